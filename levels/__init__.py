@@ -1,0 +1,5 @@
+"""Content: Mario levels and the generators that make them."""
+
+from playbench.levels.level import Level
+
+__all__ = ["Level"]

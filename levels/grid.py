@@ -1,0 +1,167 @@
+"""The generators' grid of 14 rows and 13 tiles, and its conversion to and from playable levels.
+
+A grid marks a pipe by its top left tile and a cannon by its head (Volz, section 4.3.3.2). docs/levels.md has the rules.
+"""
+
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from playbench.errors import InputError
+from playbench.kernels import kernel, subkernel
+
+Bytes = NDArray[np.uint8]
+
+SYMBOLS = "Xx-qQotpbgkrs"
+HEIGHT = 14
+SEGMENT_WIDTH = 28
+RUNWAY = 15  # columns of bare floor before and after the grid
+_START_COLUMN = 2
+_EXIT_FROM_END = RUNWAY - 1
+
+
+class GridTile(IntEnum):
+    STONE = 0
+    BRICK = 1
+    EMPTY = 2
+    COIN_BLOCK = 3
+    POWER_BLOCK = 4
+    COIN = 5
+    PIPE = 6
+    PLANT_PIPE = 7
+    CANNON = 8
+    GOOMBA = 9
+    GREEN_KOOPA = 10
+    RED_KOOPA = 11
+    SPINY = 12
+
+
+def _codes(text: str) -> Bytes:
+    return np.frombuffer(text.encode(), np.uint8)
+
+
+def _tile_table(symbols_by_tile: list[str]) -> Bytes:
+    table = np.full(256, GridTile.EMPTY, np.uint8)
+    for tile, symbols in enumerate(symbols_by_tile):
+        table[_codes(symbols)] = tile
+    return table
+
+
+_TILE_OF_SYMBOL = _tile_table(list(SYMBOLS))
+_TILE_OF_LEVEL_SYMBOL = _tile_table(["X#D%", "SL", "", "CQ!", "U?@", "o", "", "", "B", "gGE", "kK", "rR", "yY"])
+_LEVEL_SYMBOL = _codes("XS-!@o<<Bgkry")
+_WINGED_LEVEL_SYMBOL = _codes("XS-!@o<<BGKRY")
+_AIR, _GROUND, _START, _EXIT, _CANNON_BASE = b"-XMFb"
+_TOP_LEFT, _TOP_RIGHT, _SHAFT_LEFT, _SHAFT_RIGHT, _PLANT_LEFT, _PLANT_RIGHT = b"<>[]Tt"
+
+
+def checked(grid: ArrayLike) -> Bytes:
+    """A copy of `grid` as bytes, if it is a grid."""
+    tiles = np.asarray(grid)
+    if tiles.ndim != 2 or tiles.shape[0] != HEIGHT or tiles.shape[1] == 0:
+        raise InputError(f"a grid has {HEIGHT} rows and at least one column, but this one's shape is {tiles.shape}")
+    if tiles.dtype.kind not in "iu" or tiles.min() < 0 or tiles.max() >= len(SYMBOLS):
+        raise InputError(f"a grid holds whole tile numbers from 0 to {len(SYMBOLS) - 1}")
+    return tiles.astype(np.uint8, order="C")
+
+
+def from_symbols(symbols: Bytes) -> Bytes:
+    return _TILE_OF_SYMBOL[symbols]
+
+
+def to_symbols(grid: Bytes) -> Bytes:
+    return _codes(SYMBOLS)[grid]
+
+
+def playable(grids: Bytes) -> Bytes:
+    """(n, 14, width) tile numbers -> (n, 14, width + 30) symbols of the Mario AI Framework."""
+    levels = np.full((len(grids), HEIGHT, grids.shape[2] + 2 * RUNWAY), _AIR, np.uint8)
+    _build_levels(np.require(grids, np.uint8, "CW"), levels)
+    return levels
+
+
+def from_level(symbols: Bytes) -> Bytes:
+    """The grid that comes nearest to a level in the framework's symbols."""
+    if _has_runways(symbols):
+        symbols = symbols[:, RUNWAY:-RUNWAY]
+    grid = _TILE_OF_LEVEL_SYMBOL[symbols]
+    above = np.vstack([np.full_like(symbols[:1], _AIR), symbols[:-1]])
+    grid[(symbols == ord("*")) & (above != ord("*"))] = GridTile.CANNON
+    grid[symbols == _TOP_LEFT] = GridTile.PIPE
+    plain_pipe = _codes("tT")
+    for row, column in np.argwhere(np.isin(symbols, plain_pipe) & ~np.isin(above, plain_pipe)):
+        if column == 0 or grid[row, column - 1] not in (GridTile.PIPE, GridTile.PLANT_PIPE):
+            grid[row, column] = GridTile.PLANT_PIPE if symbols[row, column] == _PLANT_LEFT else GridTile.PIPE
+    while len(grid) > HEIGHT and np.array_equal(grid[-1], grid[-2]):
+        grid = grid[:-1]
+    sky = np.full((max(HEIGHT - len(grid), 0), grid.shape[1]), GridTile.EMPTY, np.uint8)
+    return np.vstack([sky, grid[-HEIGHT:]])
+
+
+def _has_runways(symbols: Bytes) -> bool:
+    height, width = symbols.shape
+    if height != HEIGHT or width <= 2 * RUNWAY:
+        return False
+    bare = playable(np.full((1, HEIGHT, width - 2 * RUNWAY), GridTile.EMPTY, np.uint8))[0]
+    ends = np.r_[:RUNWAY, -_EXIT_FROM_END:0]  # a pipe may reach into the column before the exit
+    return np.array_equal(symbols[:, ends], bare[:, ends])
+
+
+@kernel
+def _build_levels(grids: Bytes, levels: Bytes) -> None:
+    width = levels.shape[2]
+    for index in range(len(grids)):
+        level = levels[index]
+        for column in range(RUNWAY):
+            level[HEIGHT - 1, column] = level[HEIGHT - 1, width - 1 - column] = _GROUND
+        _place_terrain(grids[index], level)
+        _place_enemies(grids[index], level)
+        level[0, _START_COLUMN] = _START
+        level[HEIGHT - 2, width - _EXIT_FROM_END] = _EXIT
+
+
+@subkernel
+def _place_terrain(grid: Bytes, level: Bytes) -> None:
+    # The order matters: a pipe covers what stands to its right and below it.
+    for row in range(HEIGHT - 1, -1, -1):
+        for column in range(grid.shape[1] - 1, -1, -1):
+            tile = grid[row, column]
+            if tile == GridTile.EMPTY or tile >= GridTile.GOOMBA:
+                continue
+            level[row, RUNWAY + column] = _LEVEL_SYMBOL[tile]
+            if tile == GridTile.CANNON:
+                _extend_cannon(grid, level, row, column)
+            elif tile == GridTile.PIPE or tile == GridTile.PLANT_PIPE:
+                _extend_pipe(grid, level, row, column)
+
+
+@subkernel
+def _extend_cannon(grid: Bytes, level: Bytes, top: int, column: int) -> None:
+    for row in range(top + 1, HEIGHT):
+        if grid[row, column] != GridTile.EMPTY:
+            break
+        level[row, RUNWAY + column] = _CANNON_BASE
+
+
+@subkernel
+def _extend_pipe(grid: Bytes, level: Bytes, top: int, column: int) -> None:
+    level[top, RUNWAY + column + 1] = _TOP_RIGHT
+    right = min(column + 1, grid.shape[1] - 1)
+    for row in range(top + 1, HEIGHT):
+        if grid[row, column] != GridTile.EMPTY and grid[row, right] != GridTile.EMPTY:
+            break
+        level[row, RUNWAY + column] = _SHAFT_LEFT
+        level[row, RUNWAY + column + 1] = _SHAFT_RIGHT
+
+
+@subkernel
+def _place_enemies(grid: Bytes, level: Bytes) -> None:
+    for row in range(HEIGHT):
+        for column in range(grid.shape[1]):
+            tile, at = grid[row, column], RUNWAY + column
+            if tile == GridTile.PLANT_PIPE and level[row, at] == _TOP_LEFT and level[row, at + 1] == _TOP_RIGHT:
+                level[row, at], level[row, at + 1] = _PLANT_LEFT, _PLANT_RIGHT
+            elif tile >= GridTile.GOOMBA and level[row, at] == _AIR:
+                winged = row < HEIGHT - 1 and grid[row + 1, column] == GridTile.EMPTY
+                level[row, at] = _WINGED_LEVEL_SYMBOL[tile] if winged else _LEVEL_SYMBOL[tile]

@@ -1,0 +1,59 @@
+"""The errors that playbench raises on purpose, and the checks that every layer shares."""
+
+import difflib
+import importlib
+import numbers
+from collections.abc import Iterable
+from types import ModuleType
+
+
+class PlaybenchError(Exception):
+    """A mistake that the user can mend. The message is one line and names the cause."""
+
+
+class InputError(PlaybenchError, ValueError):
+    """A file, value or name that cannot be used."""
+
+
+class LimitError(InputError):
+    """Input beyond one of the limits in docs/limits.md."""
+
+
+class ObjectiveError(PlaybenchError):
+    """A user's function raised, or returned something that is not a number."""
+
+
+class OverwriteError(PlaybenchError, FileExistsError):
+    """A file is in the way, and nobody asked for it to be replaced."""
+
+
+class MissingExtraError(PlaybenchError, ImportError):
+    """An optional dependency is not installed."""
+
+
+def unknown_name(kind: str, name: object, known: Iterable[str]) -> InputError:
+    """The error for a name that is not among `known`, with the nearest one."""
+    known = list(known)
+    nearest = difflib.get_close_matches(str(name), known, n=1)
+    hint = f"did you mean {nearest[0]!r}?" if nearest else f"choose from {', '.join(known)}"
+    return InputError(f"unknown {kind} {name!r}; {hint}")
+
+
+def whole_number(name: str, value: object, lowest: int, highest: int | None = None) -> int:
+    """`value` as an int, if it is an integer in the range."""
+    if isinstance(value, numbers.Integral):
+        number = int(value)
+        if number >= lowest and (highest is None or number <= highest):
+            return number
+    span = f"of at least {lowest}" if highest is None else f"from {lowest} to {highest}"
+    raise InputError(f"{name} must be a whole number {span}, not {value!r}")
+
+
+def import_extra(module: str, extra: str, purpose: str) -> ModuleType:
+    """Import an optional dependency, or say how to install it."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise MissingExtraError(
+            f"{purpose} needs {module}: run pip install '.[{extra}]' in playbench's folder"
+        ) from error

@@ -1,0 +1,34 @@
+"""Files that appear whole or not at all, and never replace a user's file unasked."""
+
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from playbench.errors import InputError, OverwriteError
+
+PathLike = str | os.PathLike[str]
+
+
+def check_free(path: PathLike, *, overwrite: bool) -> Path:
+    """Raise unless a file may be written at `path`. Call it before long work, to fail early."""
+    path = Path(path)
+    if path.is_dir():
+        raise InputError(f"{path} is a folder, but a file is to be written there")
+    if path.exists() and not overwrite:
+        raise OverwriteError(f"{path} exists already; to replace it, pass --force (in Python, overwrite=True)")
+    return path
+
+
+@contextmanager
+def writing(path: PathLike, *, overwrite: bool = False) -> Iterator[Path]:
+    """Yield a scratch path with the same suffix, which becomes `path` when the block ends without an error."""
+    path = check_free(path, overwrite=overwrite)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".{uuid.uuid4().hex[:12]}{path.suffix}")
+    try:
+        yield scratch
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)

@@ -1,0 +1,123 @@
+"""The decorators that compile every kernel, and their cache on disk.
+
+Kernels are compiled without reference counting, so they cannot allocate: wrappers in Python do that. Give each
+kernel one signature, and import what it uses by the full name of the module that defines it.
+"""
+
+import contextlib
+import functools
+import hashlib
+import logging
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import platformdirs
+from numba.core import caching, registry, types
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_PACKAGE = Path(__file__).parent
+_IMPORT = re.compile(rb"^(?:from|import) playbench\.([\w.]+)", re.MULTILINE)
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. It releases the GIL and is cached on disk."""
+    return _compile(function, cached=True, nogil=True)
+
+
+def subkernel(function: Function) -> Function:
+    """Compile a function that only kernels call. It is cached as part of them."""
+    return _compile(function, no_cpython_wrapper=True)
+
+
+def inlined(function: Function) -> Function:
+    """A subkernel that is always inlined. It costs compile time, so use it where a measurement shows a gain."""
+    return _compile(function, no_cpython_wrapper=True, forceinline=True)
+
+
+def cache_folder() -> Path:
+    """Where compiled code is kept: PLAYBENCH_CACHE, or else the user's cache folder."""
+    return Path(os.environ.get("PLAYBENCH_CACHE") or platformdirs.user_cache_dir("playbench"))
+
+
+def _compile(function: Function, *, cached: bool = False, **options: bool) -> Function:
+    if numba.config.DISABLE_JIT:
+        return function
+    options = {"nopython": True, "_nrt": False, "no_cfunc_wrapper": True, **options}
+    dispatcher = _Dispatcher(function, targetoptions={"error_model": "numpy", **options})
+    if cached:
+        dispatcher._cache = _Cache(function)
+    return cast(Function, dispatcher)
+
+
+@functools.cache
+def _source(module: str) -> bytes:
+    path = _PACKAGE.joinpath(*module.split("."))
+    return (path / "__init__.py" if path.is_dir() else path.with_suffix(".py")).read_bytes()
+
+
+@functools.cache
+def _fingerprint(module: str) -> str:
+    """A hash of a module's source and of all that it imports from playbench, however indirectly."""
+    modules = [module.removeprefix("playbench.")]
+    for name in modules:
+        imported = dict.fromkeys(found.decode() for found in _IMPORT.findall(_source(name)))
+        modules += [other for other in imported if other not in modules]
+    settings = f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode()
+    return hashlib.sha256(b"\0".join([settings, *map(_source, modules)])).hexdigest()[:16]
+
+
+@functools.cache
+def _announce_compiling() -> None:
+    logging.getLogger("playbench").warning("playbench is compiling its kernels. This happens once, within a minute.")
+
+
+class _Dispatcher(registry.CPUDispatcher):  # type: ignore[misc]
+    def get_call_template(self, args: tuple[Any, ...], kws: dict[str, Any]) -> Any:
+        # Numba would compile another copy of the callee for each distinct constant argument.
+        return super().get_call_template(tuple(map(types.unliteral, args)), kws)
+
+
+class _Locator(caching._CacheLocator):  # type: ignore[misc]
+    """Numba watches only a kernel's own file, and would keep stale callees and constants from the others."""
+
+    def __init__(self, module: str) -> None:
+        self._fingerprint = _fingerprint(module)
+
+    @classmethod
+    def from_function(cls, function: Callable[..., Any], _file: str) -> "_Locator":
+        return cls(function.__module__)
+
+    def get_cache_path(self) -> str:
+        return str(cache_folder() / "kernels" / self._fingerprint)
+
+    def get_source_stamp(self) -> str:
+        return self._fingerprint
+
+    def get_disambiguator(self) -> str:
+        return "0"
+
+
+class _CacheImpl(caching.CompileResultCacheImpl):  # type: ignore[misc]
+    _locator_classes = (_Locator,)
+
+
+class _Cache(caching.FunctionCache):  # type: ignore[misc]
+    """A cache folder that is read-only or full costs time, but stops nothing."""
+
+    _impl_class = _CacheImpl
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        with contextlib.suppress(OSError):
+            if (compiled := super().load_overload(signature, context)) is not None:
+                return compiled
+        _announce_compiling()
+        return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with contextlib.suppress(OSError):
+            super().save_overload(signature, compiled)
