@@ -1,0 +1,1 @@
+"""The `playbench` command: it parses, calls the library and prints."""

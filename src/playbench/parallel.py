@@ -1,0 +1,61 @@
+"""Work spread over the cores by threads. Kernels release the GIL, so threads are enough."""
+
+import functools
+import os
+import threading
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor, wait
+from typing import TypeVar
+
+from playbench.errors import whole_number
+
+Item = TypeVar("Item")
+Answer = TypeVar("Answer")
+
+MAX_WORKERS = 1024
+
+
+def cores() -> int:
+    """How many cores this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def spread(function: Callable[[Item], Answer], items: Iterable[Item], workers: int | None = None) -> list[Answer]:
+    """`[function(item) for item in items]` on `workers` threads, the caller's among them. The default is one a core.
+
+    After an error or Ctrl-C no further item is begun.
+    """
+    workers = cores() if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
+    jobs = list(items)
+    answers: dict[int, Answer] = {}
+    pending = iter(range(len(jobs)))
+    lock = threading.Lock()
+    stopped = threading.Event()
+
+    def work() -> None:
+        try:
+            while not stopped.is_set():
+                with lock:
+                    index = next(pending, None)
+                if index is None:
+                    return
+                answers[index] = function(jobs[index])
+        finally:
+            stopped.set()
+
+    helpers = [_pool(os.getpid()).submit(work) for _ in range(min(workers, len(jobs)) - 1)]
+    try:
+        work()
+    finally:
+        # A helper that has not begun is not waited for, so nested calls cannot starve one another.
+        begun = [helper for helper in helpers if not helper.cancel()]
+        wait(begun)
+    for helper in begun:
+        helper.result()
+    return [answers[index] for index in range(len(jobs))]
+
+
+@functools.cache
+def _pool(_process: int) -> ThreadPoolExecutor:
+    """One pool a process, since threads do not survive a fork. It starts threads only as they are needed."""
+    return ThreadPoolExecutor(MAX_WORKERS, thread_name_prefix="playbench")
