@@ -1,0 +1,284 @@
+"""A stack of transposed convolutions, and the kernels that turn its latent vectors into grids.
+
+Every sum runs in a fixed order, in float32 and without fused multiply-add, so a vector gives the same grid in any batch
+and on any machine. The loops that vectorise run across independent sums, never along one.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from playbench.errors import InputError, LimitError
+from playbench.kernels import inlined, kernel, subkernel
+from playbench.levels.grid import HEIGHT, SEGMENT_WIDTH, SYMBOLS, Bytes
+
+Floats = NDArray[np.float32]
+Indices = NDArray[np.int32]
+Plan = Any  # a record of _PLAN
+
+MAX_LAYERS = 12
+MAX_LATENT_SIZE = 1024
+EPSILON = 1e-5  # added to the variance, as in torch
+_MAX_PRODUCTS = 200_000_000  # for one segment; the published networks have 20 million
+_MAX_WEIGHT = 65_504  # the largest float16
+_PRODUCTS_PER_CALL = 1_000_000_000  # then Python gets a turn, and hears Ctrl-C
+_LINE = 64  # floats in one turn of the widest vectorised loop; padding to it spares the scalar remainder
+_GROUP = 4  # input channels added in one pass
+_TILES = len(SYMBOLS)
+
+_PLAN_FIELDS = (
+    "inputs outputs in_height in_width out_height out_width kernel_width stride_y stride_x pad_y pad_x "
+    "bands band_height span weight_at scale_at shift_at normalised"
+)
+_PLAN = np.dtype((np.record, [(name, np.int64) for name in _PLAN_FIELDS.split()]), align=True)
+
+
+@dataclass(frozen=True)
+class Layer:
+    """A transposed convolution, then instance normalisation if there is a scale, the shift, and ReLU.
+
+    Attributes:
+        weight: Of shape (inputs, outputs, kernel height, kernel width), as in torch.
+        shift: One number for each output channel.
+        scale: Likewise, or None.
+    """
+
+    weight: Floats
+    shift: Floats
+    scale: Floats | None = None
+
+
+def geometry(size: int, taps: int) -> tuple[int, int, int]:
+    """Stride, padding and output size along one axis.
+
+    A single position grows to the kernel's size. Otherwise an even kernel doubles the size, and an odd one keeps it.
+    """
+    if size == 1:
+        return 1, 0, taps
+    stride = 2 - taps % 2
+    return stride, (taps - stride) // 2, size * stride
+
+
+class Decoder:
+    """Layers, checked and laid out for the kernels. Nothing in it changes, so threads may share it."""
+
+    def __init__(self, layers: Sequence[Layer]) -> None:
+        _check_layers(layers)
+        self._plans, products = _plan(layers)
+        self._numbers = _pack(layers, self._plans)
+        self._per_call = _PRODUCTS_PER_CALL // products
+        plans = self._plans
+        sizes = (plans["out_height"] * plans["out_width"] * plans["outputs"], plans["inputs"], plans["span"])
+        self._room = _padded(2 * int(np.max(sizes)))  # twice, for a mean and a gain beside each other
+
+    def decode(self, vectors: Floats) -> Bytes:
+        """(n, latent size) finite numbers in C order -> (n, 14, 28) tile numbers."""
+        grids = np.empty((len(vectors), HEIGHT, SEGMENT_WIDTH), np.uint8)
+        scratch = _aligned(3 * self._room).reshape(3, -1)
+        active = np.empty(self._room, np.int32)
+        for start in range(0, len(vectors), self._per_call):
+            part = slice(start, start + self._per_call)
+            _decode(vectors[part], self._plans, self._numbers, scratch, active, grids[part])
+        return grids
+
+
+def _check_layers(layers: Sequence[Layer]) -> None:
+    if not 2 <= len(layers) <= MAX_LAYERS:
+        raise InputError(f"a generator has 2 to {MAX_LAYERS} layers, not {len(layers)}")
+    channels = None
+    for number, layer in enumerate(layers, 1):
+        shape = layer.weight.shape
+        if len(shape) != 4 or 0 in shape:
+            raise InputError(f"layer {number} has weights of shape {shape}, not (inputs, outputs, height, width)")
+        if channels not in (None, shape[0]):
+            raise InputError(f"layer {number} takes {shape[0]} channels, but the one before gives {channels}")
+        channels = shape[1]
+        per_channel = [layer.shift] if layer.scale is None else [layer.shift, layer.scale]
+        if any(array.shape != (channels,) for array in per_channel):
+            raise InputError(f"layer {number} needs a shift and a scale of shape ({channels},), to match its weights")
+        if not all(np.abs(array).max() <= _MAX_WEIGHT for array in (layer.weight, *per_channel)):
+            raise InputError(f"layer {number} has weights that are NaN, infinite or beyond ±{_MAX_WEIGHT:,}")
+    if channels != _TILES:
+        raise InputError(f"the last layer gives {channels} kinds of tile, but a grid has {_TILES}")
+    if len(layers[0].weight) > MAX_LATENT_SIZE:
+        raise LimitError(f"the latent size is {len(layers[0].weight):,}; the limit is {MAX_LATENT_SIZE:,}")
+
+
+def _plan(layers: Sequence[Layer]) -> tuple[NDArray[Any], int]:
+    """Each layer's sizes, and the number of multiplications for one segment."""
+    plans = np.zeros(len(layers), _PLAN)
+    height = width = 1
+    products = 0
+    for plan, layer in zip(plans, layers, strict=True):
+        plan.inputs, plan.outputs, kernel_height, plan.kernel_width = layer.weight.shape
+        plan.in_height, plan.in_width = height, width
+        # A wide layer takes one kernel row at a time, so that the weights in use stay in the processor's cache.
+        plan.band_height = 1 if plan.kernel_width * plan.outputs >= 4 * _LINE else kernel_height
+        plan.bands = kernel_height // plan.band_height
+        plan.span = _padded(plan.band_height * plan.kernel_width * plan.outputs)
+        plan.normalised = layer.scale is not None
+        products += height * width * int(plan.inputs * plan.bands * plan.span)
+        if products > _MAX_PRODUCTS:
+            raise LimitError(f"the network needs more than {_MAX_PRODUCTS:,} multiplications for one segment")
+        plan.stride_y, plan.pad_y, height = geometry(height, kernel_height)
+        plan.stride_x, plan.pad_x, width = geometry(width, int(plan.kernel_width))
+        plan.out_height, plan.out_width = height, width
+    if height < HEIGHT or width < SEGMENT_WIDTH:
+        raise InputError(f"the network draws {height} x {width} tiles, but a segment has {HEIGHT} x {SEGMENT_WIDTH}")
+    if not plans[-1].normalised:
+        plans[-1].out_height, plans[-1].out_width = HEIGHT, SEGMENT_WIDTH  # the rest is never looked at
+    return plans, products
+
+
+def _pack(layers: Sequence[Layer], plans: NDArray[Any]) -> Floats:
+    """All the numbers in one array, weights as (band, input, kernel row, kernel column, output). Plans get offsets."""
+    end = 0
+    for plan in plans:
+        plan.weight_at = end
+        plan.scale_at = plan.weight_at + plan.bands * plan.inputs * plan.span
+        plan.shift_at = plan.scale_at + _padded(plan.outputs)
+        end = plan.shift_at + _padded(plan.outputs)
+    numbers = _aligned(end)
+    numbers[:] = 0
+    for plan, layer in zip(plans, layers, strict=True):
+        rows = layer.weight.transpose(0, 2, 3, 1).reshape(plan.inputs, plan.bands, -1).swapaxes(0, 1)
+        numbers[plan.weight_at : plan.scale_at].reshape(plan.bands, plan.inputs, -1)[..., : rows.shape[2]] = rows
+        numbers[plan.shift_at :][: plan.outputs] = layer.shift
+        if layer.scale is not None:
+            numbers[plan.scale_at :][: plan.outputs] = layer.scale
+    return numbers
+
+
+def _padded(size: int) -> int:
+    return math.ceil(size / _LINE) * _LINE
+
+
+def _aligned(size: int) -> Floats:
+    """An array that starts on a cache line. A vector load that straddles two lines costs double."""
+    spare = np.empty(size + 16, np.float32)
+    start = -spare.ctypes.data % 64 // spare.itemsize
+    return spare[start : start + size]
+
+
+@kernel
+def _decode(
+    vectors: Floats, plans: NDArray[Any], numbers: Floats, scratch: Floats, active: Indices, grids: Bytes
+) -> None:
+    for index in range(len(vectors)):
+        for channel in range(vectors.shape[1]):
+            scratch[0, channel] = vectors[index, channel]
+        for depth in range(len(plans)):
+            plan = plans[depth]
+            source, target = scratch[depth % 2], scratch[1 - depth % 2]
+            _convolve(plan, numbers, source, target, scratch[2], active)
+            if plan.normalised:
+                _normalise(plan, numbers, target, scratch[2])
+            _shift_and_rectify(plan, numbers, target)
+        _choose_tiles(plans[len(plans) - 1], scratch[len(plans) % 2], grids[index])
+
+
+@subkernel
+def _convolve(plan: Plan, numbers: Floats, source: Floats, target: Floats, spare: Floats, active: Indices) -> None:
+    """Each input position paints a patch, and overlapping patches add up. Images are (row, column, channel)."""
+    for at in range(plan.out_height * plan.out_width * plan.outputs):
+        target[at] = 0
+    patch = spare[: plan.span]
+    for band in range(plan.bands):
+        weights = numbers[plan.weight_at + band * plan.inputs * plan.span :]
+        for y in range(plan.in_height):
+            top = y * plan.stride_y - plan.pad_y + band * plan.band_height
+            for x in range(plan.in_width):
+                left = x * plan.stride_x - plan.pad_x
+                if -plan.band_height < top < plan.out_height and left < plan.out_width:
+                    _paint(source[(y * plan.in_width + x) * plan.inputs :][: plan.inputs], weights, patch, active)
+                    _overlay(plan, patch, target, top, left)
+
+
+@inlined
+def _paint(values: Floats, weights: Floats, patch: Floats, active: Indices) -> None:
+    """patch = values @ weights, leaving out the channels that ReLU has zeroed."""
+    count = 0
+    for channel in range(len(values)):
+        active[np.uint64(count)] = channel
+        count += int(values[channel] != 0)
+    span = len(patch)
+    for at in range(span):
+        patch[at] = 0
+    for first in range(0, count, _GROUP):
+        a, a_row = _term(values, weights, span, active, first, count)
+        b, b_row = _term(values, weights, span, active, first + 1, count)
+        c, c_row = _term(values, weights, span, active, first + 2, count)
+        d, d_row = _term(values, weights, span, active, first + 3, count)
+        for at in range(span):
+            patch[at] += (a * a_row[at] + b * b_row[at]) + (c * c_row[at] + d * d_row[at])
+
+
+@inlined
+def _term(
+    values: Floats, weights: Floats, span: int, active: Indices, index: int, count: int
+) -> tuple[np.float32, Floats]:
+    """An active channel's value and weights. Past the last one, the value is zero."""
+    channel = np.uint32(active[np.uint64(min(index, count - 1))])
+    return values[channel] if index < count else np.float32(0), weights[int(channel) * span :]
+
+
+@inlined
+def _overlay(plan: Plan, patch: Floats, target: Floats, top: int, left: int) -> None:
+    first, end = max(-left, 0), min(plan.kernel_width, plan.out_width - left)
+    for row in range(max(-top, 0), min(plan.band_height, plan.out_height - top)):
+        part = patch[(row * plan.kernel_width + first) * plan.outputs :]
+        image = target[((top + row) * plan.out_width + left + first) * plan.outputs :]
+        for at in range((end - first) * plan.outputs):
+            image[at] += part[at]
+
+
+@subkernel
+def _normalise(plan: Plan, numbers: Floats, image: Floats, spare: Floats) -> None:
+    """Give each channel a mean of zero over its positions, and its scale as the deviation."""
+    channels, positions = plan.outputs, plan.out_height * plan.out_width
+    mean, gain, scale = spare, spare[channels:], numbers[plan.scale_at :]
+    for at in range(2 * channels):
+        spare[at] = 0
+    for position in range(positions):
+        values = image[position * channels :]
+        for channel in range(channels):
+            mean[channel] += values[channel]
+    for channel in range(channels):
+        mean[channel] /= np.float32(positions)
+    for position in range(positions):
+        values = image[position * channels :]
+        for channel in range(channels):
+            values[channel] -= mean[channel]
+            gain[channel] += values[channel] * values[channel]
+    for channel in range(channels):
+        gain[channel] = scale[channel] / np.sqrt(gain[channel] / np.float32(positions) + np.float32(EPSILON))
+    for position in range(positions):
+        values = image[position * channels :]
+        for channel in range(channels):
+            values[channel] *= gain[channel]
+
+
+@subkernel
+def _shift_and_rectify(plan: Plan, numbers: Floats, image: Floats) -> None:
+    shift = numbers[plan.shift_at :]
+    for position in range(plan.out_height * plan.out_width):
+        values = image[position * plan.outputs :]
+        for channel in range(plan.outputs):
+            values[channel] = max(values[channel] + shift[channel], np.float32(0))
+
+
+@subkernel
+def _choose_tiles(plan: Plan, image: Floats, grid: Bytes) -> None:
+    """The largest output wins, and the first of equals: stone, where ReLU has zeroed them all."""
+    for row in range(HEIGHT):
+        for column in range(SEGMENT_WIDTH):
+            values = image[(row * plan.out_width + column) * _TILES :]
+            best, largest = 0, values[0]
+            for tile in range(1, _TILES):
+                if values[tile] > largest:
+                    best, largest = tile, values[tile]
+            grid[row, column] = best
