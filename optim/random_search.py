@@ -1,0 +1,24 @@
+"""Uniform random search, the baseline that any other algorithm must beat."""
+
+import numpy as np
+
+from playbench.errors import whole_number
+from playbench.optim.arrays import Floats, Indices
+from playbench.optim.base import MAX_POPULATION, Base
+
+DEFAULT_POPULATION = 32
+
+
+class RandomSearch(Base):
+    """The population is only the size of a batch: the points do not depend on it."""
+
+    def __init__(self, dimension: int, population: int | None, rng: np.random.Generator) -> None:
+        size = DEFAULT_POPULATION if population is None else whole_number("population", population, 1, MAX_POPULATION)
+        self._shape = (size, dimension)
+        self._rng = rng
+
+    def propose(self) -> Floats:
+        return self._rng.random(self._shape)
+
+    def update(self, ranking: Indices, values: Floats) -> None:
+        """Random search learns nothing."""

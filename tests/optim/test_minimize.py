@@ -1,0 +1,177 @@
+"""What `minimize` promises about any function."""
+
+import math
+import pickle
+import threading
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from playbench.errors import InputError, ObjectiveError
+from playbench.optim import ALGORITHMS, EvaluationError, minimize
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+finite = st.floats(allow_nan=False, allow_infinity=False)
+boxes = st.lists(st.tuples(finite, finite).map(sorted), min_size=1, max_size=5).map(np.transpose)
+seeds = st.integers(0, 2**70)
+
+
+def sphere(x):
+    return float(x @ x)
+
+
+class Problem:
+    def __init__(self, evaluate):
+        self.evaluate = evaluate
+
+    def __call__(self, x):
+        raise AssertionError("batches go to evaluate")
+
+
+@given(boxes, st.sampled_from(ALGORITHMS), st.integers(1, 80), seeds, st.lists(st.floats(), max_size=7))
+def test_budget_bounds_and_history_hold_whatever_the_function_does(box, algorithm, budget, seed, answers):
+    lower, upper = box
+    answers = [math.inf, *answers]
+    calls = []
+
+    def function(x):
+        calls.append((x.copy(), answers[len(calls) % len(answers)]))
+        x[:] = math.nan
+        return calls[-1][1]
+
+    result = minimize(function, lower, upper, algorithm=algorithm, budget=budget, seed=seed)
+    points, values = zip(*calls, strict=True)
+    assert result.evaluations == len(calls) == (budget if (lower < upper).any() else 1)
+    assert ((lower <= points) & (points <= upper)).all()
+    np.testing.assert_array_equal(result.points, points)
+    np.testing.assert_array_equal(result.values, values)
+    assert result.f == np.nanmin(values)
+    np.testing.assert_array_equal(result.x, points[values.index(result.f)])
+
+
+@pytest.mark.parametrize("algorithm", ["cma", "random"])
+def test_a_run_depends_on_its_seed_and_not_on_how_it_is_evaluated(algorithm):
+    def run(function, **options):
+        return minimize(function, -1, [1, 2, 3], algorithm=algorithm, budget=150, **options)
+
+    first = run(sphere)
+    batched = Problem(lambda points: [sphere(x) for x in points])
+    for other in (run(sphere, seed=first.seed, workers=3), run(batched, seed=first.seed)):
+        np.testing.assert_array_equal(other.points, first.points)
+    assert not np.array_equal(run(sphere, seed=first.seed + 1).points, first.points)
+
+
+def test_threads_are_used_only_on_request():
+    threads = set()
+    minimize(lambda x: threads.add(threading.get_ident()) or 0, 0, 1, budget=50)
+    assert threads == {threading.get_ident()}
+    both = threading.Barrier(2, timeout=10)
+    minimize(lambda x: both.wait(), 0, 1, budget=8, population=4, workers=2)
+
+
+def test_a_batch_function_may_overwrite_its_argument():
+    def evaluate(points):
+        points[:] = 9
+        return points[:, 0]
+
+    assert minimize(Problem(evaluate), 0, 1, budget=20).points.max() <= 1
+
+
+def test_target_stops_after_the_batch_that_reaches_it():
+    result = minimize(lambda x: round(sphere(x - 3)), [-5] * 3, 5, budget=999, seed=1, target=0, population=10)
+    assert result.f == 0
+    assert result.evaluations == (result.best // 10 + 1) * 10
+
+
+def test_the_callback_sees_unchanging_views_and_stops_with_true():
+    seen = []
+
+    def callback(result):
+        seen.append(result)
+        return result.evaluations == 40 or result.evaluations
+
+    result = minimize(sphere, -1, [1, 1], budget=100, population=10, callback=callback)
+    assert [each.evaluations for each in seen] == [10, 20, 30, 40]
+    assert np.shares_memory(seen[-2].points, result.points)
+    for each in seen:
+        assert each.f == each.values.min() == result.values[: each.evaluations].min()
+    with pytest.raises(ValueError, match="read-only"):
+        result.values[0] = 0
+
+
+def test_nothing_but_nan_is_an_error():
+    seen = []
+    with pytest.raises(EvaluationError, match="NaN at all 30 points") as caught:
+        minimize(lambda x: math.nan, 0, 1, budget=30, callback=lambda result: seen.append(result.f))
+    assert np.isnan(seen).all()
+    with pytest.raises(ObjectiveError, match="no best point"):
+        _ = caught.value.result.x
+
+
+@pytest.mark.parametrize(
+    ("cause", "message"),
+    [
+        (RuntimeError("no\nluck"), "the objective failed at evaluation 14 with RuntimeError: no luck"),
+        (InputError("the level is ragged"), "the level is ragged"),
+    ],
+)
+def test_a_failure_keeps_what_was_paid_for(cause, message):
+    values = []
+
+    def function(x):
+        if len(values) == 13:
+            raise cause
+        values.append(sphere(x))
+        return values[-1]
+
+    with pytest.raises(ObjectiveError) as caught:
+        minimize(function, -1, [1, 1], budget=50, population=10)
+    assert caught.value.__cause__ is cause
+    error = pickle.loads(pickle.dumps(caught.value))
+    assert str(error) == message
+    assert error.result.values.tolist() == values
+    assert sphere(error.result.x) == error.result.f == min(values)
+
+
+@pytest.mark.parametrize("answer", [None, "3", 1j, [1, 2], [], [[1], []], {}, np.eye(9)])
+def test_an_answer_that_is_no_number_is_an_error(answer):
+    with pytest.raises(EvaluationError, match=r"^the objective returned .* at evaluation 1, instead of a number$"):
+        minimize(lambda x: answer, 0, 1, budget=5)
+    with pytest.raises(EvaluationError, match=r"^the objective returned .* at evaluations 1 to 5, instead of 5 numb"):
+        minimize(Problem(lambda points: answer), 0, 1, budget=5)
+
+
+@pytest.mark.parametrize("answer", [1, True, np.float32(1), np.array(1), np.array([1.0])])
+def test_any_kind_of_number_will_do(answer):
+    assert minimize(lambda x: answer, 0, 1, budget=2).f == 1
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"function": 3}, "objective must be a function"),
+        ({"lower": [0, 0, 0]}, "lower has 3 values but upper has 2"),
+        ({"lower": [0, 2]}, r"lower\[1\] = 2.0 is above upper\[1\] = 1.0"),
+        ({"lower": []}, "lower must be a number or a flat list"),
+        ({"lower": [[0, 0]]}, "lower must be a number or a flat list"),
+        ({"upper": None}, "upper must be a number or a flat list"),
+        ({"upper": [1, math.inf]}, r"upper\[1\] is inf"),
+        ({"lower": math.nan}, r"lower\[0\] is nan"),
+        ({"budget": 0}, "budget must be a whole number"),
+        ({"budget": 2.5}, "budget must be a whole number"),
+        ({"seed": -1}, "seed must be a whole number"),
+        ({"workers": 0}, "workers must be a whole number"),
+        ({"population": 3}, "population must be a whole number from 4"),
+        ({"target": math.nan}, "target must be a number"),
+        ({"algorithm": "cmaes"}, "did you mean 'cma'"),
+        ({"callback": True}, "callback must be a function"),
+        ({"checkpoint": True}, "checkpoint must be a path"),
+        ({"label": 1}, "label must be a string"),
+    ],
+)
+def test_bad_arguments_are_named(arguments, message):
+    with pytest.raises(InputError, match=message):
+        minimize(**{"function": sphere, "lower": 0, "upper": [1, 1], "budget": 10, **arguments})
