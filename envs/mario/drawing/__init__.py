@@ -1,0 +1,29 @@
+r"""Pictures and GIFs of Mario levels and games, in our own pixel art. Nothing here needs a display.
+
+>>> from playbench.levels import Level
+>>> draw_level(Level.parse("M----F\nXXX-XX"), scale=2).shape
+(64, 192, 3)
+"""
+
+import os
+
+# Imported without this, pygame prints a greeting among the results on standard output.
+os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
+
+from playbench.envs.mario.drawing.canvas import MAX_PIXELS, MAX_SCALE
+from playbench.envs.mario.drawing.frame import draw_game
+from playbench.envs.mario.drawing.legend import draw_legend
+from playbench.envs.mario.drawing.overview import draw_level
+from playbench.envs.mario.drawing.saving import MAX_FRAMES, MAX_GIF_PIXELS, save_gif, save_picture
+
+__all__ = [
+    "MAX_FRAMES",
+    "MAX_GIF_PIXELS",
+    "MAX_PIXELS",
+    "MAX_SCALE",
+    "draw_game",
+    "draw_legend",
+    "draw_level",
+    "save_gif",
+    "save_picture",
+]
