@@ -39,12 +39,17 @@ def inlined(function: Function) -> Function:
     return _compile(function, no_cpython_wrapper=True, forceinline=True)
 
 
+def expanded(function: Function) -> Function:
+    """A subkernel that is pasted into its callers. Only so can it return a record, rather than a copy of one."""
+    return _compile(function, no_cpython_wrapper=True, inline="always")
+
+
 def cache_folder() -> Path:
     """Where compiled code is kept: PLAYBENCH_CACHE, or else the user's cache folder."""
     return Path(os.environ.get("PLAYBENCH_CACHE") or platformdirs.user_cache_dir("playbench"))
 
 
-def _compile(function: Function, *, cached: bool = False, **options: bool) -> Function:
+def _compile(function: Function, *, cached: bool = False, **options: bool | str) -> Function:
     if numba.config.DISABLE_JIT:
         return function
     options = {"nopython": True, "_nrt": False, "no_cfunc_wrapper": True, **options}

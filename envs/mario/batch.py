@@ -1,0 +1,71 @@
+"""Games on levels of one size, started together."""
+
+import math
+import numbers
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from playbench.envs.mario.codes import CELL, SCREEN, Mode
+from playbench.envs.mario.stage import stage_levels
+from playbench.envs.mario.state import HEADER, HEADER_WORDS, LEVEL_CELL, MAX_SPRITES, SPRITE_WORDS, Records, Words
+from playbench.envs.mario.tick import step_games
+from playbench.errors import InputError, LimitError, whole_number
+
+MAX_TIMER = 100_000  # seconds
+MAX_CAMERA_WIDTH = 4096  # pixels
+_EVENTS_A_SPRITE, _EVENTS_OF_PLAYER = 8, 64
+
+
+class Batch(NamedTuple):
+    """Games as the kernels take them, one a row."""
+
+    states: Words
+    cells: Records
+
+    @property
+    def headers(self) -> Records:
+        return self.states[:, :HEADER_WORDS].view(HEADER)[:, 0]
+
+
+def default_timer(width: int) -> int:
+    """Seconds for a level of so many columns: 30, and more from 200 columns on. Walking takes two thirds of it."""
+    return max(30, math.ceil(width * 3 / 20))
+
+
+def start_games(
+    levels: NDArray[np.uint8],
+    mode: int = 0,
+    timer: float | None = None,
+    camera_width: int = SCREEN,
+    *,
+    events: bool = False,
+) -> Batch:
+    """Start a game on each of (n, height, width) levels, and play its opening tick. See `Game` for the arguments."""
+    count, height, width = levels.shape
+    if timer is None:
+        timer = default_timer(width)
+    elif not isinstance(timer, numbers.Real) or not -math.inf < timer <= MAX_TIMER:
+        raise InputError(f"timer must be at most {MAX_TIMER:,} seconds, or 0 for no limit, not {timer!r}")
+
+    headers = np.zeros(count, HEADER)
+    headers["mode"] = whole_number("mode", mode, Mode.SMALL.value, Mode.FIRE.value)
+    headers["time_left_ms"] = max(round(1000 * timer), 1) if timer > 0 else 0
+    headers["camera_width"] = whole_number("camera_width", camera_width, CELL, MAX_CAMERA_WIDTH)
+    cells = np.empty((count, height * width), LEVEL_CELL)
+    stage_levels(np.require(levels, np.uint8, "CW"), cells, headers)
+
+    room = headers["sprite_room"]
+    words = HEADER_WORDS + headers["change_words"] + room * SPRITE_WORDS
+    if events:
+        words += room * _EVENTS_A_SPRITE + _EVENTS_OF_PLAYER
+    states = np.zeros((count, words.max(initial=HEADER_WORDS)), np.uint64)
+    states[:, :HEADER_WORDS] = headers.view(np.uint64).reshape(count, HEADER_WORDS)
+    if step_games(states, cells, 0):
+        raise too_many_sprites()
+    return Batch(states, cells)
+
+
+def too_many_sprites() -> LimitError:
+    return LimitError(f"the level has more than {MAX_SPRITES:,} sprites alive at once, which is the engine's limit")
