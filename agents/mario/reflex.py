@@ -1,0 +1,95 @@
+"""The agents that do not look ahead: Scared and random."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from playbench.envs.mario.batch import Batch
+from playbench.envs.mario.blocks import FALLING, SOLID, STOPS, tile_at
+from playbench.envs.mario.codes import CELL, Button, Kind
+from playbench.envs.mario.state import Records, Words, World, open_world, record
+from playbench.envs.mario.tick import is_running, step
+from playbench.kernels import inlined, kernel
+
+Mind = Any
+
+MIND = record(steps="i8", chance="u8", action="u1", fright="u1")
+
+_LONGEST_FRIGHT = 46  # ticks
+_WORK_A_CALL = 5_000_000  # bodies moved, so that Ctrl-C is heard
+# Out of 256: how often the random agent chooses anew, and how often it then holds each button.
+_CHANGE_ODDS = 51
+_BUTTON_ODDS = np.array([26, 218, 13, 154, 128])
+
+
+def play_reflex(batch: Batch, actions: NDArray[np.uint8], max_steps: int, seed: int | None) -> Records:
+    """Play each game as Scared or, given a seed, at random. Writes `actions`, and returns each game's `steps`."""
+    minds = np.zeros(len(actions), MIND)
+    minds["chance"] = seed or 0
+    played = 0
+    while played < len(minds):
+        played = _play_games(*batch, actions, minds, played, max_steps, seed is None)
+    return minds
+
+
+@kernel
+def _play_games(
+    states: Words, cells: Records, actions: NDArray[np.uint8], minds: Records, first: int, max_steps: int, scared: bool
+) -> int:
+    """Play the games from `first` on for a while, and return how many are then finished."""
+    work = 0
+    for index in range(first, len(states)):
+        world, mind = open_world(states[index], cells[index]), minds[index]
+        while is_running(world.game) and mind.steps < max_steps:
+            work += 1 + world.game.sprite_count
+            if work > _WORK_A_CALL:
+                return index
+            if scared:
+                choose_scared(world, mind)
+            else:
+                choose_random(mind)
+            actions[index, mind.steps] = mind.action
+            mind.steps += 1
+            step(world, int(mind.action))
+    return len(states)
+
+
+@inlined
+def choose_scared(world: World, mind: Mind) -> None:
+    """Walk right, and jump at any sign of danger."""
+    jump = False
+    if _senses_danger(world) and mind.fright < _LONGEST_FRIGHT:
+        mind.fright += 1
+        jump = world.game.may_jump or mind.action & Button.JUMP != 0
+    else:
+        mind.fright = 0
+    mind.action = Button.RIGHT + (Button.JUMP.value if jump else 0)
+
+
+@inlined
+def _senses_danger(world: World) -> bool:
+    player = world.game.player
+    ahead, row = int(np.floor(player.x / CELL)) + 1, int(np.floor(player.y / CELL))
+    if STOPS[tile_at(world, ahead, row)] & SOLID or not STOPS[tile_at(world, ahead, row + 1)] & FALLING:
+        return True
+    for index in range(world.game.listed):
+        sprite = world.sprites[index]
+        if sprite.last_row == row and ahead <= sprite.last_column <= ahead + 1 and sprite.kind != Kind.FIREBALL:
+            return True
+    return False
+
+
+@inlined
+def choose_random(mind: Mind) -> None:
+    """Random buttons that lean to the right and tend to stay held."""
+    # SplitMix64 (Steele, Lea and Flood, 2014).
+    mind.chance += np.uint64(0x9E3779B97F4A7C15)
+    bits = (mind.chance ^ (mind.chance >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    bits ^= bits >> np.uint64(31)
+    if mind.steps == 0 or np.int64(bits >> np.uint64(56)) < _CHANGE_ODDS:
+        mind.action = 0
+        for button in range(len(_BUTTON_ODDS)):
+            if np.int64(bits >> np.uint64(8 * button) & np.uint64(255)) < _BUTTON_ODDS[button]:
+                mind.action += 1 << button

@@ -1,0 +1,70 @@
+"""Playing levels of one size with a built-in agent, compiled from start to end."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from playbench.agents.mario.astar import play_astar
+from playbench.agents.mario.reflex import play_reflex
+from playbench.envs.mario.batch import default_timer, start_games, too_many_sprites
+from playbench.envs.mario.codes import SCREEN, TICK_MS
+from playbench.envs.mario.player import MODE_PAUSE
+from playbench.envs.mario.state import Records
+from playbench.errors import unknown_name, whole_number
+
+AGENTS = ("astar", "scared", "random")
+MAX_BUDGET = 10**12
+_UNTIMED_ALLOWANCE = 10  # default timers, after which an agent gives up a game with no time limit
+
+
+class Played(NamedTuple):
+    """The games at their end, and how they got there."""
+
+    headers: Records
+    actions: NDArray[np.uint8]  # (games, room); the first `steps` of each row count
+    steps: NDArray[np.int64]
+    nodes: NDArray[np.int64]
+
+
+def default_budget(width: int) -> int:
+    """The nodes that the agent "astar" may try on a level of so many columns."""
+    return 10_000 + 200 * width
+
+
+def step_limit(width: int, time_left_ms: int) -> int:
+    """More steps than a timed game can take, pauses included, or those after which an untimed one is given up."""
+    if time_left_ms > 0:
+        return (time_left_ms // TICK_MS + 2) * (1 + MODE_PAUSE)
+    return _UNTIMED_ALLOWANCE * default_timer(width) * 1000 // TICK_MS
+
+
+def play(
+    levels: NDArray[np.uint8],
+    agent: str,
+    *,
+    mode: int = 0,
+    timer: float | None = None,
+    camera_width: int = SCREEN,
+    seed: int = 0,
+    budget: int | None = None,
+) -> Played:
+    """Play each of (n, height, width) levels. No game depends on the others. See `rollout` for the arguments."""
+    if agent not in AGENTS:
+        raise unknown_name("agent", agent, AGENTS)
+    count, _, width = levels.shape
+    seed = whole_number("seed", seed, 0, 2**64 - 1)
+    budget = default_budget(width) if budget is None else whole_number("budget", budget, 1, MAX_BUDGET)
+    batch = start_games(levels, mode, timer, camera_width)
+    headers = batch.headers
+    limit = step_limit(width, int(headers["time_left_ms"].max(initial=0)))
+    actions = np.empty((count, limit), np.uint8)
+    if agent == "astar":
+        plans = play_astar(batch, actions, budget)
+        steps, nodes = plans["steps"], plans["nodes"]
+    else:
+        steps = play_reflex(batch, actions, limit, seed if agent == "random" else None)["steps"]
+        nodes = np.zeros_like(steps)
+    if headers["overflowed"].any():
+        raise too_many_sprites()
+    return Played(headers, actions, steps, nodes)

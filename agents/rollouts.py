@@ -1,0 +1,87 @@
+"""One playthrough of one level, and the verdict on whether it can be beaten."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from playbench.agents.playing import default_budget, play, step_limit
+from playbench.envs.mario.codes import SCREEN, Status
+from playbench.envs.mario.game import Game, checked_level
+from playbench.envs.mario.result import Result, result_of
+from playbench.levels.level import Level
+
+Policy = Callable[[Game], int]
+
+_SOLVE_EFFORT = 30  # times the budget of the agent "astar"
+
+
+@dataclass(frozen=True)
+class Rollout:
+    """A playthrough. Its actions, played on a Game with the same settings, give its result."""
+
+    result: Result
+    actions: list[int]
+    nodes: int  # the moves that A* tried; 0 for the other agents
+
+
+@dataclass(frozen=True)
+class Solution(Rollout):
+    """A winning route if the verdict is "solved", else the route to the furthest point that was found."""
+
+    verdict: Literal["solved", "unknown"]
+
+
+def rollout(
+    level: Level,
+    agent: str | Policy = "astar",
+    *,
+    mode: int = 0,
+    timer: float | None = None,
+    camera_width: int = SCREEN,
+    seed: int = 0,
+    budget: int | None = None,
+) -> Rollout:
+    """Let an agent play a level.
+
+    >>> rollout(Level.parse("M------F\\nXXX--XXX"), "scared").result.jumps
+    1
+
+    Args:
+        agent: "astar", "scared", "random", or a function that gets a copy of the Game and returns an action.
+        mode, timer, camera_width: As for Game. With no time limit, an agent gives up after ten default timers.
+        seed: Of the agent "random".
+        budget: The moves that "astar" may try. The default grows with the level's length.
+    """
+    if callable(agent):
+        return _follow_policy(Game(level, mode, timer, camera_width), agent)
+    levels = checked_level(level).symbols[np.newaxis]
+    played = play(levels, agent, mode=mode, timer=timer, camera_width=camera_width, seed=seed, budget=budget)
+    return Rollout(result_of(played.headers), played.actions[0, : played.steps[0]].tolist(), int(played.nodes[0]))
+
+
+def solve(
+    level: Level, mode: int = 0, timer: float | None = None, camera_width: int = SCREEN, *, budget: int | None = None
+) -> Solution:
+    """Look for a way to beat a level. This is the agent "astar" with a larger default budget.
+
+    "unknown" says that no way was found, not that there is none. A larger budget never gives a worse verdict.
+
+    >>> solve(Level.parse("M------F\\nXXX--XXX")).verdict
+    'solved'
+    """
+    if budget is None:
+        budget = _SOLVE_EFFORT * default_budget(checked_level(level).width)
+    run = rollout(level, "astar", mode=mode, timer=timer, camera_width=camera_width, budget=budget)
+    return Solution(run.result, run.actions, run.nodes, "solved" if run.result.won else "unknown")
+
+
+def _follow_policy(game: Game, policy: Policy) -> Rollout:
+    actions: list[int] = []
+    limit = step_limit(game.level.width, game.time_left_ms)
+    while game.status == Status.RUNNING and len(actions) < limit:
+        action = policy(game.copy())
+        game.step(action)
+        actions.append(int(action))
+    return Rollout(game.result(), actions, 0)
