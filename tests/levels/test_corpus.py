@@ -1,11 +1,14 @@
 """The shipped levels are well formed, varied and beatable."""
 
+import heapq
 from pathlib import Path
 
 import numpy as np
 import pytest
 from numpy.typing import NDArray
 
+from playbench.agents import solve
+from playbench.envs.mario import Button, Game, Status
 from playbench.errors import InputError
 from playbench.levels import Level, corpus
 from playbench.levels.grid import HEIGHT, RUNWAY, SEGMENT_WIDTH, GridTile
@@ -60,3 +63,34 @@ def test_nothing_is_covered(path: Path) -> None:
     assert np.array_equal(holds(level, "gkryGKRY"), level.grid >= GridTile.GOOMBA)
     assert np.array_equal(holds(level, "T"), level.grid == GridTile.PLANT_PIPE)
     assert (level.grid[holds(level, ">t[]b")] == GridTile.EMPTY).all()
+
+
+@every_level
+def test_a_winning_route_replays(path: Path) -> None:
+    level = Level.load(path, "gbea")
+    solution = solve(level)
+    assert solution.verdict == "solved"
+    game = Game(level)
+    for action in solution.actions:
+        game.step(action)
+    assert game.status == Status.WIN
+
+
+@every_level
+def test_a_player_who_never_runs_and_seldom_changes_buttons_can_win(path: Path) -> None:
+    ticks_held = 6
+    frontier = [(0.0, 0, Game(Level.load(path, "gbea")))]
+    seen = set()
+    while frontier and len(seen) < 20_000:
+        before = heapq.heappop(frontier)[-1]
+        for action in (Button.RIGHT, Button.RIGHT | Button.JUMP, Button.JUMP, Button.LEFT, 0):
+            game = before.copy()
+            for _ in range(ticks_held):
+                game.step(action)
+            if game.status == Status.WIN:
+                return
+            place = (game.x // 8, game.y // 8, game.may_jump)
+            if game.status == Status.RUNNING and place not in seen:
+                seen.add(place)
+                heapq.heappush(frontier, (-game.x, len(seen), game))
+    pytest.fail("no walking route was found")
