@@ -16,7 +16,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
-from numba.core import caching, registry, types
+from numba.core import caching, codegen, compiler, registry, types
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -26,22 +26,25 @@ _IMPORT = re.compile(rb"^(?:from|import) playbench\.([\w.]+)", re.MULTILINE)
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL and is cached on disk."""
-    return _compile(function, cached=True, nogil=True)
+    compiled = _compile(function, registry.CPUDispatcher, compiler.Compiler, nogil=True)
+    if compiled is not function:
+        compiled._cache = _Cache(function)  # type: ignore[attr-defined]
+    return compiled
 
 
 def subkernel(function: Function) -> Function:
     """Compile a function that only kernels call. It is cached as part of them."""
-    return _compile(function, no_cpython_wrapper=True)
+    return _compile(function, _PartDispatcher, _PartCompiler, no_cpython_wrapper=True)
 
 
 def inlined(function: Function) -> Function:
     """A subkernel that is always inlined. It costs compile time, so use it where a measurement shows a gain."""
-    return _compile(function, no_cpython_wrapper=True, forceinline=True)
+    return _compile(function, _PartDispatcher, _PartCompiler, no_cpython_wrapper=True, forceinline=True)
 
 
 def expanded(function: Function) -> Function:
     """A subkernel that is pasted into its callers. Only so can it return a record, rather than a copy of one."""
-    return _compile(function, no_cpython_wrapper=True, inline="always")
+    return _compile(function, _PartDispatcher, _PartCompiler, no_cpython_wrapper=True, inline="always")
 
 
 def cache_folder() -> Path:
@@ -49,14 +52,11 @@ def cache_folder() -> Path:
     return Path(os.environ.get("PLAYBENCH_CACHE") or platformdirs.user_cache_dir("playbench"))
 
 
-def _compile(function: Function, *, cached: bool = False, **options: bool | str) -> Function:
+def _compile(function: Function, dispatcher: Any, pipeline: Any, **options: bool | str) -> Function:
     if numba.config.DISABLE_JIT:
         return function
-    options = {"nopython": True, "_nrt": False, "no_cfunc_wrapper": True, **options}
-    dispatcher = _Dispatcher(function, targetoptions={"error_model": "numpy", **options})
-    if cached:
-        dispatcher._cache = _Cache(function)
-    return cast(Function, dispatcher)
+    options = {"nopython": True, "_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy", **options}
+    return cast(Function, dispatcher(function, targetoptions=options, pipeline_class=pipeline))
 
 
 @functools.cache
@@ -81,7 +81,32 @@ def _announce_compiling() -> None:
     logging.getLogger("playbench").warning("playbench is compiling its kernels. This happens once, within a minute.")
 
 
-class _Dispatcher(registry.CPUDispatcher):  # type: ignore[misc]
+class _PartLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """A subkernel as LLVM IR, of which only the kernel that calls it makes machine code.
+
+    Numba would optimise and assemble a function again with each caller up the chain, which takes four times as long.
+    """
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class _PartCompiler(compiler.Compiler):  # type: ignore[misc]
+    def compile_extra(self, function: Callable[..., Any]) -> Any:
+        self.state.flags.no_compile = True
+        self.state.library = _PartLibrary(self.state.targetctx.codegen(), function.__name__)
+        return super().compile_extra(function)
+
+
+class _PartDispatcher(registry.CPUDispatcher):  # type: ignore[misc]
+    def add_overload(self, compiled: Any) -> None:
+        # Callers look a function up by its entry point, and a part has none.
+        self.overloads[tuple(compiled.signature.args)] = compiled._replace(entry_point=compiled.fndesc)
+        self.targetctx.insert_user_function(compiled.fndesc, compiled.fndesc, [compiled.library])
+
     def get_call_template(self, args: tuple[Any, ...], kws: dict[str, Any]) -> Any:
         # Numba would compile another copy of the callee for each distinct constant argument.
         return super().get_call_template(tuple(map(types.unliteral, args)), kws)
