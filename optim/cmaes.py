@@ -58,13 +58,12 @@ class CMA(Base):
             # A flat generation shows no direction, so look further afield for the edge of the plateau.
             es.sigma *= min(WIDENING, LARGEST_STEP / steps.min())
         # What the option `maxstd` does, without its loop over the variables.
-        es.sigma_vec.scaling *= np.minimum(1, LARGEST_STEP / es.stds)
+        es.sigma_vec *= np.minimum(1, LARGEST_STEP / es.stds)
 
     def _start(self, mean: Floats) -> None:
         cma = import_cma()
         options = {
             "popsize": self._population,
-            "CMA_stds": np.ones(self._padded),  # makes `sigma_vec.scaling` a vector
             # With any other seed pycma seeds NumPy's global generator.
             "seed": math.nan,
             "randn": _Normal(self._rng),

@@ -37,6 +37,25 @@ def test_it_finds_the_optimum(case):
     assert minimize(function, lower, upper, algorithm="cma", budget=budget, seed=1, target=1e-8).f <= 1e-8
 
 
+def test_it_samples_what_pycma_does_with_its_own_bounds_and_step_limit():
+    import cma
+
+    rng = np.random.default_rng(1)
+    # With so large a population, both decompose the covariance in every generation.
+    options = {"bounds": [0, 1], "popsize": 64, "seed": math.nan, "verbose": -9}
+    plain = cma.CMAEvolutionStrategy([0.5] * 5, 0.25, {**options, "randn": lambda *shape: rng.standard_normal(shape)})
+    ours = Optimizer([0] * 5, 1, budget=9999, seed=1, population=64)
+    widest = 0
+    for _ in range(30):
+        points = plain.ask()
+        np.testing.assert_allclose(ours.ask(), points, atol=1e-8)
+        values = [x[0] - abs(x[1] - 0.5) for x in points]
+        plain.tell(points, values)
+        ours.tell(values)
+        widest = max(widest, *plain.stds)
+    assert widest == pytest.approx(1 / 3)
+
+
 def test_only_the_order_of_values_matters_not_their_scale():
     runs = [minimize(lambda x, k=k: k * (x @ x), -1, [2, 2], budget=1500, seed=1) for k in (2.0**-80, 2.0**80)]
     np.testing.assert_array_equal(runs[0].points, runs[1].points)
