@@ -2,5 +2,6 @@
 
 from playbench.levels.generator import Generator
 from playbench.levels.level import Level
+from playbench.levels.training import train
 
-__all__ = ["Generator", "Level"]
+__all__ = ["Generator", "Level", "train"]

@@ -1,0 +1,61 @@
+"""playbench train"""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from playbench.cli.common import Dialect, Force, Json, Seed, UnknownAsEmpty, progress_bar
+from playbench.files import check_free
+
+
+def train(
+    out: Annotated[Path, typer.Option(help="The generator's file, usually ending in .npz.")],
+    folder: Annotated[
+        Path | None, typer.Argument(help="A folder of .txt levels. Without it, the shipped overworld corpus.")
+    ] = None,
+    dialect: Dialect = "framework",
+    unknown_as_empty: UnknownAsEmpty = False,
+    latent_size: Annotated[int, typer.Option(help="The numbers that make one segment of 28 columns.")] = 10,
+    steps: Annotated[int, typer.Option(help="More steps give cleaner levels.")] = 8000,
+    seed: Seed = 1,
+    as_json: Json = False,
+    force: Force = False,
+) -> None:
+    """Train a level generator on a folder of levels.
+
+    It takes a few minutes on one core, and needs the extra "train". After Ctrl-C, the same command goes on from the
+    file OUT.checkpoint, which is deleted at the end.
+
+    \b
+    Example:
+      playbench train my-levels --out my-generator.npz
+    """
+    check_free(out, overwrite=force)
+    from playbench import levels
+    from playbench.levels import corpus
+
+    checkpoint = out.with_name(f"{out.name}.checkpoint")
+    try:
+        with progress_bar("Training") as report:
+            generator = levels.train(
+                corpus.load() if folder is None else folder,
+                dialect=dialect,
+                unknown_as_empty=unknown_as_empty,
+                latent_size=latent_size,
+                steps=steps,
+                seed=seed,
+                checkpoint=checkpoint,
+                progress=report,
+            )
+    except KeyboardInterrupt:
+        print("playbench: stopped; run the same command again to go on", file=sys.stderr)
+        raise
+    generator.save(out, overwrite=force)
+    checkpoint.unlink()
+    if as_json:
+        print(json.dumps({"path": str(out), "sha256": generator.sha256, **generator.origin}))
+    else:
+        print(f"Wrote {out}: latent size {latent_size}, {steps:,} steps, sha256 {generator.sha256[:12]}")

@@ -1,0 +1,181 @@
+"""The steps that fit a generator to a corpus, in torch. docs/generators.md describes the recipe.
+
+A Wasserstein GAN (Arjovsky et al., 2017) trains a critic to estimate the cost of the best transport from generated to
+real samples. Patches of a few columns are small enough to solve for that transport directly, in each batch.
+"""
+
+import copy
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn import functional
+
+from playbench.levels.grid import HEIGHT, SEGMENT_WIDTH, Bytes, GridTile
+from playbench.levels.network import TILES, Network
+
+_WARM_SHARE = 0.2  # of the steps, which fit the anchors alone
+_ANCHORS = 400
+_ANCHOR_BATCH = 32
+_ANCHOR_NOISE = 0.15  # beside a code of length 1
+_ANCHOR_WEIGHT = 0.3
+_BATCH = 64
+_PATCH_WIDTH = 5
+_ZONES = 6  # each is matched apart, or the network would learn to put all its pipes in one column
+_PATCHES_PER_ZONE = 2  # from each segment
+_MAX_CELL_COST = 18.0  # one wrong cell must not outweigh the rest of a patch
+_TEMPERATURE = 4.0
+_SINKHORN_TURNS = 20
+_LEARNING_RATE = 4e-3
+_CODE_LEARNING_RATE = 1e-2
+_BALANCE_RATE = 0.005
+_TILE_WEIGHT_RANGE = (0.5, 30.0)
+_AVERAGING = 0.01
+
+
+class Trainer:
+    """All that changes in training. A step's chance comes from the seed and its number, so resuming is exact."""
+
+    def __init__(self, grids: Sequence[Bytes], latent_size: int, steps: int, seed: int) -> None:
+        self.done = 0
+        self._latent_size, self._steps, self._seed = latent_size, steps, seed
+        self._columns = np.hstack(grids).T
+        self._patch_starts = _starts(grids, _PATCH_WIDTH)
+        row_rates = np.stack([(self._columns == tile).mean(0, np.float32) for tile in range(TILES)])
+        self._rates = torch.from_numpy(row_rates.mean(1))
+        self._tile_weights = (self._rates.max() / self._rates.clamp(min=1e-4)) ** 0.2
+
+        rng = np.random.default_rng(seed)
+        starts = _starts(grids, SEGMENT_WIDTH)
+        evenly = (np.arange(_ANCHORS) + rng.random(_ANCHORS)) * len(starts) / _ANCHORS
+        self._anchors = self._cut(starts[evenly.astype(int)], SEGMENT_WIDTH)
+        self._codes = _spread(torch.from_numpy(rng.standard_normal((_ANCHORS, latent_size), np.float32)))
+        self._network = Network(latent_size, row_rates, rng)
+        self.average = copy.deepcopy(self._network)
+        groups = [{"params": self._network.parameters()}, {"params": self._codes.requires_grad_()}]
+        self._optimiser = torch.optim.Adam(groups, _CODE_LEARNING_RATE, betas=(0.9, 0.99), fused=True)
+
+    def step(self) -> None:
+        rng = np.random.default_rng([self._seed, self.done + 1])
+        warming = self.done < _WARM_SHARE * self._steps
+        self._optimiser.zero_grad()
+        torch.autograd.backward(self._warm_loss(rng) if warming else self._wasserstein_loss(rng))
+        self._optimiser.param_groups[0]["lr"] = _LEARNING_RATE * min(1, 2 * (1 - self.done / self._steps))
+        self._optimiser.step()
+        self.done += 1
+        with torch.no_grad():
+            if warming:
+                self._codes.copy_(_spread(self._codes))
+            for mean, latest in zip(self.average.parameters(), self._network.parameters(), strict=True):
+                mean.lerp_(latest, max(_AVERAGING, 10 / (self.done + 9)))
+
+    def state(self) -> dict[str, Any]:
+        parts = {name: part.state_dict() for name, part in self._parts().items()}
+        return {"done": self.done, "codes": self._codes.detach(), "tile_weights": self._tile_weights, **parts}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self.done = state["done"]
+        self._codes.detach().copy_(state["codes"])
+        self._tile_weights.copy_(state["tile_weights"])
+        for name, part in self._parts().items():
+            part.load_state_dict(state[name])
+
+    def _parts(self) -> dict[str, torch.nn.Module | torch.optim.Optimizer]:
+        return {"network": self._network, "average": self.average, "optimiser": self._optimiser}
+
+    def _warm_loss(self, rng: np.random.Generator) -> Tensor:
+        """Learn to draw the anchors from codes that move too (Bojanowski et al., 2018). It gives variety."""
+        vectors, anchors = self._anchor_batch(rng, self._codes)
+        return _mean_cost(self._costs(self._network(vectors)), anchors)
+
+    def _wasserstein_loss(self, rng: np.random.Generator) -> Tensor:
+        """The cost of turning generated patches into the real ones that they are matched with."""
+        near_anchors, anchors = self._anchor_batch(rng, self._codes.detach())
+        anywhere = torch.from_numpy(2 * rng.random((_BATCH, self._latent_size), np.float32) - 1)
+        logits = self._network(torch.vstack([anywhere, near_anchors]))
+        self._balance(logits.detach()[:, :, :_BATCH])
+        costs = self._costs(logits)
+        places = _patch_places(rng)
+        real = self._cut(rng.choice(self._patch_starts, places.shape[:2]), _PATCH_WIDTH)
+        partners = _match(_patch_costs(costs.detach(), places, real))
+        matched = real.take_along_dim(partners[:, :, None, None], 1)
+        anchor_places = torch.arange(_BATCH * SEGMENT_WIDTH, costs.shape[2]).view(-1, SEGMENT_WIDTH)
+        return _mean_cost(costs, matched, places) + _ANCHOR_WEIGHT * _mean_cost(costs, anchors, anchor_places)
+
+    def _cut(self, starts: NDArray[np.int64], width: int) -> Tensor:
+        """Pieces of the corpus, of shape (*starts.shape, width, 14)."""
+        return torch.from_numpy(self._columns[starts[..., np.newaxis] + np.arange(width)]).long()
+
+    def _anchor_batch(self, rng: np.random.Generator, codes: Tensor) -> tuple[Tensor, Tensor]:
+        chosen = torch.from_numpy(rng.choice(_ANCHORS, _ANCHOR_BATCH, replace=False))
+        noise = torch.from_numpy(rng.standard_normal((_ANCHOR_BATCH, self._latent_size), np.float32))
+        vectors = codes[chosen] * self._latent_size**0.5 + _ANCHOR_NOISE * noise
+        return vectors, self._anchors[chosen]
+
+    def _costs(self, logits: Tensor) -> Tensor:
+        """Weighted cross-entropy, were each cell to be each tile: (13, 14, the columns of all segments)."""
+        return logits.flatten(2).log_softmax(0) * -self._tile_weights[:, None, None]
+
+    def _balance(self, logits: Tensor) -> None:
+        """Raise the weight of tiles that are drawn too seldom. Rare ones would otherwise never be the likeliest."""
+        drawn = (logits == logits.amax(0)).mean((1, 2, 3), dtype=torch.float32)
+        shortfall = torch.where(self._rates > 0, 1 - drawn / self._rates, 0).clamp(min=-3)
+        weights = self._tile_weights * torch.exp(_BALANCE_RATE * (shortfall - shortfall[GridTile.EMPTY.value]))
+        self._tile_weights = weights.clamp(*_TILE_WEIGHT_RANGE)
+
+
+def _starts(grids: Sequence[Bytes], width: int) -> NDArray[np.int64]:
+    """The columns of the joined grids at which a piece of this width lies within one level."""
+    widths = [grid.shape[1] for grid in grids]
+    ends = np.cumsum(widths)
+    return np.concatenate([np.arange(end - size, end - width + 1) for size, end in zip(widths, ends, strict=True)])
+
+
+def _spread(codes: Tensor) -> Tensor:
+    """Centre and whiten the codes and put them on the unit sphere, so that they cover every direction."""
+    left, _, right = torch.linalg.svd(codes - codes.mean(0), full_matrices=False)
+    return functional.normalize(left @ right)
+
+
+def _patch_places(rng: np.random.Generator) -> Tensor:
+    """Random patches of a batch, as (zone, patch, patch width) numbers of its columns."""
+    slots = np.arange(_ZONES * _PATCHES_PER_ZONE).reshape(_ZONES, -1, 1)
+    offsets = (
+        (slots + rng.random((_ZONES, _PATCHES_PER_ZONE, _BATCH))) * (SEGMENT_WIDTH - _PATCH_WIDTH + 1) / slots.size
+    )
+    starts = offsets.astype(np.int64) + SEGMENT_WIDTH * np.arange(_BATCH)
+    return torch.from_numpy(starts.reshape(_ZONES, -1, 1) + np.arange(_PATCH_WIDTH))
+
+
+def _patch_costs(costs: Tensor, places: Tensor, real: Tensor) -> Tensor:
+    """(zone, real patch, generated patch): the cost of turning the second into the first."""
+    zones, patches, width = places.shape
+    # A real patch picks one row of this table for each of its cells, and the rows' sum covers all generated patches.
+    table = costs.flatten(0, 1).index_select(1, places.mT.flatten()).clamp(max=_MAX_CELL_COST).view(-1, patches)
+    strips = torch.arange(zones * width).view(zones, 1, width, 1)
+    rows = (real * HEIGHT + torch.arange(HEIGHT)) * (zones * width) + strips
+    return functional.embedding_bag(rows.view(zones * patches, -1), table, mode="sum").view(zones, patches, patches)
+
+
+def _match(costs: Tensor) -> Tensor:
+    """Each generated patch's partner in the cheapest transport that uses all real ones alike (Cuturi, 2013)."""
+    costs = costs - costs.amin(2, keepdim=True)
+    costs = costs - costs.amin(1, keepdim=True)
+    affinity = (costs / -_TEMPERATURE).clamp(min=-40).exp()  # the floor keeps denormals away, which are slow
+    transposed = affinity.mT.contiguous()
+    real = torch.ones_like(costs[:, :1])
+    for _ in range(_SINKHORN_TURNS):
+        real = 1 / (1 / (real @ affinity) @ transposed)
+    # The likeliest partner alone: a blend of several would teach the network to blur.
+    return (transposed * real).argmax(2)
+
+
+def _mean_cost(costs: Tensor, tiles: Tensor, places: Tensor | None = None) -> Tensor:
+    """The mean cost of having `tiles`, of shape (..., 14), in the columns `places`, or else in all."""
+    columns = costs.shape[2]
+    places = torch.arange(columns) if places is None else places
+    cells = (tiles.reshape(-1, HEIGHT) * HEIGHT + torch.arange(HEIGHT)) * columns + places.reshape(-1, 1)
+    return costs.flatten().index_select(0, cells.flatten()).sum() / len(cells)

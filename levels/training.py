@@ -1,0 +1,131 @@
+"""Training a generator on levels: the input, the checkpoint and the loop. Importing this does not import torch."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from playbench import __version__
+from playbench.errors import InputError, import_extra, whole_number
+from playbench.files import PathLike, writing
+from playbench.levels.generator import Generator
+from playbench.levels.grid import SEGMENT_WIDTH, Bytes
+from playbench.levels.level import Level
+
+if TYPE_CHECKING:
+    from playbench.levels.trainer import Trainer
+
+DEFAULT_STEPS = 8000
+MAX_LATENT_SIZE = 256
+_RECIPE = 1  # raise it when the network or its steps change, so that older checkpoints are refused
+_STEPS_PER_CHECKPOINT = 200
+
+
+def train(
+    levels: PathLike | Level | Iterable[Level | PathLike],
+    *,
+    dialect: str = "framework",
+    unknown_as_empty: bool = False,
+    latent_size: int = 10,
+    steps: int = DEFAULT_STEPS,
+    seed: int = 1,
+    checkpoint: PathLike | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> Generator:
+    """Train a generator whose segments resemble `levels`. It needs torch, and uses one core.
+
+    Args:
+        levels: A folder of .txt files, or a list of levels, files and folders. Each level needs 28 columns or more.
+        dialect: How files are read, together with `unknown_as_empty`: see `Level.parse`.
+        seed: On one machine and version of torch, the same seed gives the same weights.
+        checkpoint: A file that is rewritten every few seconds, and kept. If it exists, training goes on from it, and
+            ends with the weights of an unbroken run.
+        progress: Called with the steps done and their total, after each step.
+    """
+    latent_size = whole_number("latent_size", latent_size, 2, MAX_LATENT_SIZE)
+    steps, seed = whole_number("steps", steps, 1), whole_number("seed", seed, 0)
+    grids = [_grid(name, level) for name, level in _named_levels(levels, dialect, unknown_as_empty)]
+    if not grids:
+        raise InputError("there are no levels to train on")
+    digest = hashlib.sha256(b"\xff".join(grid.tobytes() for grid in grids)).hexdigest()
+    settings = {"recipe": _RECIPE, "latent_size": latent_size, "steps": steps, "seed": seed, "levels_sha256": digest}
+    torch = import_extra("torch", "train", "training a generator")
+    from playbench.levels.trainer import Trainer
+
+    with _one_thread(torch), torch.enable_grad():
+        trainer = Trainer(grids, latent_size, steps, seed)
+        if checkpoint is not None:
+            # Saving at once finds out early if the file cannot be written.
+            (_resume if Path(checkpoint).exists() else _save)(torch, trainer, settings, checkpoint)
+        while trainer.done < steps:
+            trainer.step()
+            if checkpoint is not None and (trainer.done % _STEPS_PER_CHECKPOINT == 0 or trainer.done == steps):
+                _save(torch, trainer, settings, checkpoint)
+            if progress is not None:
+                progress(trainer.done, steps)
+    versions = {"playbench": __version__, "torch": str(torch.__version__)}
+    return Generator(trainer.average.layers(), {**settings, "levels": len(grids), **versions})
+
+
+def _named_levels(levels: object, dialect: str, unknown_as_empty: bool) -> Iterator[tuple[str, Level]]:
+    items = levels if isinstance(levels, Iterable) and not isinstance(levels, str) else [levels]
+    for index, item in enumerate(items):
+        if isinstance(item, Level):
+            yield f"the level at index {index}", item
+        elif isinstance(item, str | os.PathLike):
+            for path in _level_files(Path(item)):
+                yield str(path), Level.load(path, dialect, unknown_as_empty=unknown_as_empty)
+        else:
+            raise InputError(f"levels must be Level objects, files or folders, not {type(item).__name__}")
+
+
+def _level_files(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    files = sorted(file for file in path.iterdir() if file.suffix.lower() == ".txt" and not file.name.startswith("."))
+    if not files:
+        raise InputError(f"{path} holds no .txt files, so there are no levels to train on")
+    return files
+
+
+def _grid(name: str, level: Level) -> Bytes:
+    if level.grid.shape[1] < SEGMENT_WIDTH:
+        raise InputError(f"{name} has {level.grid.shape[1]} columns, but training needs at least {SEGMENT_WIDTH}")
+    return level.grid
+
+
+@contextmanager
+def _one_thread(torch: Any) -> Iterator[None]:
+    """With more threads, sums would change their order, and the weights would depend on the number of cores."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
+
+
+def _save(torch: Any, trainer: Trainer, settings: dict[str, Any], path: PathLike) -> None:
+    with writing(path, overwrite=True) as scratch, scratch.open("wb") as file:
+        torch.save({"settings": settings, "state": trainer.state()}, file)
+
+
+def _resume(torch: Any, trainer: Trainer, settings: dict[str, Any], path: PathLike) -> None:
+    advice = "delete it to start afresh"
+    with Path(path).open("rb") as file, warnings.catch_warnings(action="ignore"):
+        try:
+            saved = torch.load(file, weights_only=True)
+            changed = [name for name, value in settings.items() if saved["settings"][name] != value]
+            if not changed:
+                trainer.restore(saved["state"])
+                return
+        except Exception as error:  # torch raises many kinds of error on damaged bytes
+            raise InputError(f"{path} is damaged, or is no checkpoint of training; move it or {advice}") from error
+    name = changed[0]
+    cause = "other levels" if name == "levels_sha256" else f"{name} {saved['settings'][name]}, not {settings[name]}"
+    raise InputError(f"the checkpoint {path} was made with {cause}; repeat its settings, or {advice}")
