@@ -12,6 +12,7 @@ from playbench.errors import InputError
 from playbench.kernels import kernel, subkernel
 
 Bytes = NDArray[np.uint8]
+Mask = NDArray[np.bool_]
 
 SYMBOLS = "Xx-qQotpbgkrs"
 HEIGHT = 14
@@ -49,7 +50,7 @@ def _tile_table(symbols_by_tile: list[str]) -> Bytes:
 
 
 _TILE_OF_SYMBOL = _tile_table(list(SYMBOLS))
-_TILE_OF_LEVEL_SYMBOL = _tile_table(["X#D%", "SL", "", "CQ!", "U?@", "o", "", "", "B", "gGE", "kK", "rR", "yY"])
+_TILE_OF_LEVEL_SYMBOL = _tile_table(["X#D%", "SL", "", "CQ!", "U?@", "o", "<", "", "", "gGE", "kK", "rR", "yY"])
 _LEVEL_SYMBOL = _codes("XS-!@o<<Bgkry")
 _WINGED_LEVEL_SYMBOL = _codes("XS-!@o<<BGKRY")
 _AIR, _GROUND, _START, _EXIT, _CANNON_BASE = b"-XMFb"
@@ -77,7 +78,7 @@ def to_symbols(grid: Bytes) -> Bytes:
 def playable(grids: Bytes) -> Bytes:
     """(n, 14, width) tile numbers -> (n, 14, width + 30) symbols of the Mario AI Framework."""
     levels = np.full((len(grids), HEIGHT, grids.shape[2] + 2 * RUNWAY), _AIR, np.uint8)
-    _build_levels(np.require(grids, np.uint8, "CW"), levels)
+    _build_levels(np.require(grids, np.uint8, ["C", "W"]), levels)
     return levels
 
 
@@ -86,17 +87,35 @@ def from_level(symbols: Bytes) -> Bytes:
     if _has_runways(symbols):
         symbols = symbols[:, RUNWAY:-RUNWAY]
     grid = _TILE_OF_LEVEL_SYMBOL[symbols]
-    above = np.vstack([np.full_like(symbols[:1], _AIR), symbols[:-1]])
-    grid[(symbols == ord("*")) & (above != ord("*"))] = GridTile.CANNON
-    grid[symbols == _TOP_LEFT] = GridTile.PIPE
-    plain_pipe = _codes("tT")
-    for row, column in np.argwhere(np.isin(symbols, plain_pipe) & ~np.isin(above, plain_pipe)):
-        if column == 0 or grid[row, column - 1] not in (GridTile.PIPE, GridTile.PLANT_PIPE):
-            grid[row, column] = GridTile.PLANT_PIPE if symbols[row, column] == _PLANT_LEFT else GridTile.PIPE
+    grid[cannon_heads(symbols)] = GridTile.CANNON
+    tops = plain_pipe_tops(symbols)
+    grid[tops] = np.where(symbols[tops] == _PLANT_LEFT, GridTile.PLANT_PIPE, GridTile.PIPE)
     while len(grid) > HEIGHT and np.array_equal(grid[-1], grid[-2]):
         grid = grid[:-1]
     sky = np.full((max(HEIGHT - len(grid), 0), grid.shape[1]), GridTile.EMPTY, np.uint8)
     return np.vstack([sky, grid[-HEIGHT:]])
+
+
+def cannon_heads(symbols: Bytes) -> Mask:
+    """Where levels of shape (..., height, width) have a cannon's head."""
+    star = symbols == ord("*")
+    return np.asarray((symbols == ord("B")) | (star & ~_below(star)))
+
+
+def plain_pipe_tops(symbols: Bytes) -> Mask:
+    """Where levels of shape (..., height, width) have the top left cell of a pipe written with t or T."""
+    pipe = (symbols == _PLANT_LEFT) | (symbols == _PLANT_RIGHT)
+    tops = pipe & ~_below(pipe)
+    # Tops side by side pair up from the left.
+    columns = np.arange(symbols.shape[-1])
+    latest_other = np.maximum.accumulate(np.where(tops, -1, columns), axis=-1)
+    return np.asarray(tops & ((columns - latest_other) % 2 == 1))
+
+
+def _below(mask: Mask) -> Mask:
+    below = np.zeros_like(mask)
+    below[..., 1:, :] = mask[..., :-1, :]
+    return below
 
 
 def _has_runways(symbols: Bytes) -> bool:

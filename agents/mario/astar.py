@@ -6,6 +6,7 @@ length, and memory not at all. The turns do not depend on the budget, which only
 """
 
 import threading
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,14 +20,20 @@ from playbench.envs.mario.tick import is_running, step
 from playbench.kernels import inlined, kernel
 
 Bytes = NDArray[np.uint8]
+Plan = Any
 
 _MANNERS = np.array(
     [
         # nodes, retreat, weight, jump cost, margin, holds on the ground and in the air, grains of x, y and xa, thorough
-        (1_500, 160, 1.1, 1, 0.5, 2, 3, 8, 8, 2, False),
-        (1_500, 160, 1.5, 2, 4, 2, 3, 8, 8, 2, False),
-        (3_000, 256, 3, 2, 1e9, 2, 3, 12, 16, 4, False),
-        (6_000, 192, 2, 2, 1e9, 1, 2, 4, 8, 2, False),
+        (4_000, 192, 1.04, 1.2, 0.5, 1, 2, 8, 8, 2, False),  # careful
+        (2_000, 160, 1.3, 3, 2, 2, 3, 8, 8, 2, False),
+        (3_000, 256, 3, 3, np.inf, 2, 3, 12, 16, 4, False),  # coarse, to find another way round
+        (8_000, 192, 2, 3, np.inf, 1, 2, 4, 8, 2, False),
+        (20_000, 160, 2, 3, np.inf, 2, 3, 8, 8, 3, True),
+        (20_000, 512, 2, 3, np.inf, 2, 3, 8, 8, 2, False),
+        (50_000, 256, 2, 3, np.inf, 1, 1, 2, 4, 1, False),  # fine, for jumps with no pixel to spare
+        (200_000, 4096, 3, 3, np.inf, 2, 3, 8, 8, 3, False),  # for a wrong turn taken long ago
+        (200_000, 512, 3, 3, np.inf, 2, 3, 8, 8, 3, True),
     ],
     MANNER,
 )
@@ -128,7 +135,7 @@ def _follow(world: World, route: Bytes, first: int, end: int, until_x: float) ->
 
 @inlined
 def _retreat(
-    world: World, state: Words, start: Words, trail: Words, route: Bytes, plan: Records, distance: float
+    world: World, state: Words, start: Words, trail: Words, route: Bytes, plan: Plan, distance: float
 ) -> int:
     """Put `state` at the route's last footing that is `distance` behind its furthest point, and return that step."""
     trail_x = plan.furthest - distance - _TRAIL

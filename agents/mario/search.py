@@ -1,7 +1,7 @@
 """One weighted A* search from one state towards the exit (Hart, Nilsson and Raphael, 1968; Pohl, 1970).
 
 A route costs its ticks, and a little more for each jump. States that are nearly alike are merged, so a search that
-runs dry proves nothing. A move is played only when its turn comes: its estimate is known beforehand (see `_ticks_left`).
+runs dry proves nothing. A move is played only when its turn comes, as its promise is known beforehand.
 """
 
 from typing import Any, NamedTuple

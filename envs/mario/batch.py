@@ -54,7 +54,7 @@ def start_games(
     headers["time_left_ms"] = max(round(1000 * timer), 1) if timer > 0 else 0
     headers["camera_width"] = whole_number("camera_width", camera_width, CELL, MAX_CAMERA_WIDTH)
     cells = np.empty((count, height * width), LEVEL_CELL)
-    stage_levels(np.require(levels, np.uint8, "CW"), cells, headers)
+    stage_levels(np.require(levels, np.uint8, ["C", "W"]), cells, headers)
 
     room = headers["sprite_room"]
     words = HEADER_WORDS + headers["change_words"] + room * SPRITE_WORDS

@@ -151,7 +151,7 @@ class Game:
 
     def marks(self) -> NDArray[np.uint8]:
         """The type of enemy that spawns in each cell, or 0, indexed [row, column]."""
-        return self._cells[0]["mark"].reshape(self.level.width, self.level.height).T.copy()
+        return np.array(self._cells[0]["mark"].reshape(self.level.width, self.level.height).T, order="C")
 
 
 def checked_level(level: object) -> Level:

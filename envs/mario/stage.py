@@ -81,7 +81,7 @@ def _symbol(symbols: Bytes, row: int, column: int) -> int:
 @subkernel
 def _is_pipe(symbols: Bytes, row: int, column: int) -> bool:
     symbol = _symbol(symbols, row, column)
-    return symbol == _PIPE or symbol == _PLANT_PIPE  # noqa: SIM109
+    return symbol == _PIPE or symbol == _PLANT_PIPE
 
 
 @subkernel

@@ -31,7 +31,7 @@ def record(**fields: Any) -> np.dtype[Any]:
     """A record type that fills whole words, and whose fields read as attributes, compiled or not."""
     words = -(-np.dtype(list(fields.items()), align=True).itemsize // 8)
     layout = {"names": list(fields), "formats": list(fields.values()), "itemsize": 8 * words}
-    return np.dtype((np.record, np.dtype(layout, align=True)))  # type: ignore[call-overload, no-any-return]
+    return np.dtype((np.record, np.dtype(layout, align=True)))  # type: ignore[call-overload]
 
 
 LEVEL_CELL = record(

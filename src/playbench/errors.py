@@ -31,11 +31,11 @@ class MissingExtraError(PlaybenchError, ImportError):
     """An optional dependency is not installed."""
 
 
-def unknown_name(kind: str, name: object, known: Iterable[str]) -> InputError:
-    """The error for a name that is not among `known`, with the nearest one."""
+def unknown_name(kind: str, name: object, known: Iterable[str], otherwise: str = "") -> InputError:
+    """The error for a name that is not among `known`, with the nearest one, or else `otherwise` or them all."""
     known = list(known)
     nearest = difflib.get_close_matches(str(name), known, n=1)
-    hint = f"did you mean {nearest[0]!r}?" if nearest else f"choose from {', '.join(known)}"
+    hint = f"did you mean {nearest[0]!r}?" if nearest else otherwise or f"choose from {', '.join(known)}"
     return InputError(f"unknown {kind} {name!r}; {hint}")
 
 

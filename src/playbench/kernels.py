@@ -16,7 +16,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
-from numba.core import caching, codegen, compiler, registry, types
+from numba.core import caching, codegen, compiler, registry
+from numba.core.types.misc import unliteral
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -109,7 +110,7 @@ class _PartDispatcher(registry.CPUDispatcher):  # type: ignore[misc]
 
     def get_call_template(self, args: tuple[Any, ...], kws: dict[str, Any]) -> Any:
         # Numba would compile another copy of the callee for each distinct constant argument.
-        return super().get_call_template(tuple(map(types.unliteral, args)), kws)
+        return super().get_call_template(tuple(map(unliteral, args)), kws)
 
 
 class _Locator(caching._CacheLocator):  # type: ignore[misc]

@@ -1,0 +1,89 @@
+"""A generator's latent space as a problem for an optimiser."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from playbench.errors import InputError, whole_number
+from playbench.levels.generator import Generator
+from playbench.levels.grid import playable
+from playbench.levels.level import Level
+from playbench.optim.arrays import as_floats, describe
+from playbench.parallel import MAX_WORKERS, cores, spread
+from playbench.suites.measures import Measure, OwnMeasure
+from playbench.suites.objective import Objective
+from playbench.suites.sample import Floats, Sample
+
+MAX_SEGMENTS = 100
+# Few enough that Ctrl-C is heard and the cores finish together, and enough that Python takes little of the time.
+_SEGMENTS_A_CHUNK = 64
+_CHUNKS_A_WORKER = 2
+
+
+class LevelProblem:
+    """Vector -> level -> measures -> the objective's score. A vector gets the same score in any batch.
+
+    >>> problem = LevelProblem(Generator.builtin(), Objective(minimize="density", beatable=False))
+    >>> problem.evaluate(np.full((3, problem.dimension), 0.5)).shape
+    (3,)
+
+    Args:
+        segments: The level's length, in segments of 28 columns. Each takes its own part of the vector.
+        workers: Threads for a batch. The default is one a core. Users' own measures run in the caller's thread.
+    """
+
+    def __init__(
+        self, generator: Generator, objective: Objective, segments: int = 1, workers: int | None = None
+    ) -> None:
+        if not isinstance(generator, Generator):
+            raise InputError(f"expected a Generator, not {generator!r:.60}; use Generator.load(path)")
+        self.generator, self.objective = generator, objective
+        self.segments = whole_number("segments", segments, 1, MAX_SEGMENTS)
+        self.workers = None if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
+        self.dimension = self.segments * generator.latent_size
+        self.lower, self.upper = np.full(self.dimension, -1.0), np.full(self.dimension, 1.0)
+
+    def __call__(self, x: ArrayLike) -> float:
+        return float(self.evaluate(self._checked(x, dimensions=1)[np.newaxis])[0])
+
+    def evaluate(self, X: ArrayLike) -> Floats:
+        """(n, dimension) vectors -> n scores."""
+        return self.objective.score(self.measure(X))
+
+    def content(self, x: ArrayLike) -> Level:
+        return self.generator.level(self._checked(x, dimensions=1))
+
+    def measure(self, X: ArrayLike) -> Floats:
+        """(n, dimension) vectors -> (n, measures) values of the objective's measures."""
+        vectors = self._checked(X, dimensions=2)
+        measures = self.objective.measures
+        own = {found: None for found in measures if isinstance(found, OwnMeasure)}
+        values = np.empty((len(vectors), len(measures)))
+
+        def measure_chunk(rows: slice) -> list[NDArray[np.uint8]]:
+            grids = self.generator.decode(vectors[rows])
+            sample = Sample(grids, playable(grids))
+            for column, found in enumerate(measures):
+                if isinstance(found, Measure):
+                    values[rows, column] = found.of_sample(sample)
+            return list(grids) if own else []
+
+        workers = self.workers or cores()
+        size = max(min(_SEGMENTS_A_CHUNK // self.segments, -(-len(vectors) // (workers * _CHUNKS_A_WORKER))), 1)
+        chunks = spread(measure_chunk, [slice(first, first + size) for first in range(0, len(vectors), size)], workers)
+        for row, grid in enumerate(grid for chunk in chunks for grid in chunk):
+            level = Level.from_grid(grid)
+            for found in own:
+                values[row, [other == found for other in measures]] = found.of_level(level)
+        return values
+
+    def _checked(self, vectors: ArrayLike, dimensions: int) -> Floats:
+        array = as_floats(vectors)
+        if array is None:
+            raise InputError(f"expected vectors of {self.dimension} real numbers, not {describe(vectors)}")
+        if array.ndim != dimensions or array.shape[-1] != self.dimension:
+            wanted = f"({self.dimension},)" if dimensions == 1 else f"(n, {self.dimension})"
+            raise InputError(f"this problem takes numbers in the shape {wanted}, not {array.shape}")
+        if not np.isfinite(array).all():
+            index = np.argwhere(~np.isfinite(array))[0].tolist()
+            raise InputError(f"a vector must hold finite numbers, but at index {index} there is {array[tuple(index)]}")
+        return array

@@ -1,0 +1,60 @@
+"""The numbered problems of the suite "mario-gan" (Volz, section 4.3.3.2)."""
+
+from pathlib import Path
+
+from playbench.errors import InputError, unknown_name, whole_number
+from playbench.files import PathLike
+from playbench.levels.generator import Generator
+from playbench.suites.level_problem import LevelProblem
+from playbench.suites.objective import Objective
+from playbench.suites.play_measures import SUITE_PLAY_MEASURES
+from playbench.suites.tile_measures import SUITE_TILE_MEASURES
+
+SUITES = ("mario-gan",)
+_SETS = ("overworld", "underground", "overworlds")
+_MEASURES = [
+    *SUITE_TILE_MEASURES,
+    *(f"{agent}.{name}" for agent in ("astar", "scared") for name in SUITE_PLAY_MEASURES),
+]
+_DIMENSIONS = (10, 20, 30, 40)
+_TRAINING_SEEDS = (5641, 3854, 8370, 494, 1944, 9249, 2517)  # of the published instances
+_JOINED_LATENT_SIZE = 5
+
+
+def problem(
+    suite: str,
+    function: int,
+    instance: int = 1,
+    dimension: int = 10,
+    *,
+    generators: PathLike | None = None,
+    workers: int | None = None,
+) -> LevelProblem:
+    """A benchmark problem in the thesis's numbering: function = 1 + set + 3 measure + 42 joined.
+
+    >>> problem("mario-gan", function=22, instance=1, dimension=10).objective.wishes[0].text
+    'minimize astar.basicFitness'
+
+    Args:
+        generators: A folder of published checkpoints, laid out as published. The default is the built-in weights.
+        workers: Threads for a batch. The default is one a core.
+    """
+    if suite not in SUITES:
+        raise unknown_name("suite", suite, SUITES)
+    plain_functions = len(_SETS) * len(_MEASURES)
+    joined, rest = divmod(whole_number("function", function, 1, 2 * plain_functions) - 1, plain_functions)
+    measure, level_set = divmod(rest, len(_SETS))
+    instance = whole_number("instance", instance, 1, len(_TRAINING_SEEDS))
+    if dimension not in _DIMENSIONS:
+        raise InputError(f"dimension must be one of {', '.join(map(str, _DIMENSIONS))}, not {dimension!r}")
+
+    name, latent_size = _SETS[level_set], _JOINED_LATENT_SIZE if joined else int(dimension)
+    if generators is None:
+        generator = Generator.builtin(name, latent_size, instance)
+    else:
+        file = f"{name}-{latent_size}-5000/netG_epoch_4999_{_TRAINING_SEEDS[instance - 1]}.pth"
+        if not Path(generators, file).is_file():
+            raise InputError(f"this problem needs the checkpoint {file}, which is not in {generators}")
+        generator = Generator.load(Path(generators, file))
+    objective = Objective(minimize=_MEASURES[measure], beatable=False)
+    return LevelProblem(generator, objective, int(dimension) // latent_size, workers)

@@ -1,0 +1,115 @@
+"""What a user wants of a level, read from text such as "2 * jumps", "ground = 0.8" and "4 <= enemies <= 6"."""
+
+import math
+import numbers
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from playbench.errors import InputError
+from playbench.suites.measures import LevelFunction, Measure, OwnMeasure, find_measure
+from playbench.suites.sample import Floats
+
+Own = Mapping[str, LevelFunction]
+
+TARGET_TOLERANCE = 0.05  # of the value aimed at
+_COMPARISON = re.compile(r"(<=|>=|==|=|<|>)")
+_MIRRORED = str.maketrans("<>", "><")
+
+
+@dataclass(frozen=True)
+class Wish:
+    """One measure, the bounds that it must keep, and what it costs within them."""
+
+    text: str
+    measure: Measure | OwnMeasure
+    low: float = -math.inf
+    high: float = math.inf
+    weight: float = 0  # negative to maximise
+    aim: float | None = None  # if given, the cost is the distance from it
+
+    @property
+    def bounded(self) -> bool:
+        return self.low > -math.inf or self.high < math.inf
+
+    def cost(self, values: Floats) -> Floats:
+        return self.weight * (values if self.aim is None else np.abs(values - self.aim))
+
+    def shortfall(self, values: Floats) -> Floats:
+        """0 within the bounds, and else the distance to them, in proportion to the bound."""
+        nearest = np.clip(values, self.low, self.high)
+        return np.asarray(np.abs(values - nearest) / np.maximum(np.abs(nearest), 1))
+
+
+def goal(what: str | LevelFunction, own: Own, *, maximize: bool) -> Wish:
+    """ "jumps", "2 * jumps", or a function."""
+    weight, name = 1.0, what
+    if isinstance(what, str) and "*" in what:
+        factor, _, name = what.partition("*")
+        weight = _number(factor, what)
+        if weight <= 0:
+            raise InputError(f"the weight in {what!r} must be positive")
+    found = find_measure(name, own)
+    text = f"{'maximize' if maximize else 'minimize'} {_text(what, found)}"
+    return Wish(text, found, weight=-weight if maximize else weight)
+
+
+def target(what: str | tuple[str | LevelFunction, float], own: Own) -> Wish:
+    """ "ground = 0.8", or a measure and a value."""
+    if isinstance(what, str) and what.count("=") == 1 and not re.search("[<>]", what):
+        name: str | LevelFunction = what.partition("=")[0]
+        aim = _number(what.partition("=")[2], what)
+    elif isinstance(what, tuple) and len(what) == 2 and isinstance(what[1], numbers.Real):
+        name, aim = what[0], _number(str(float(what[1])), what)
+    else:
+        raise InputError(f'a target is a measure and a value, as in "ground = 0.8", not {what!r}')
+    found, slack = find_measure(name, own), TARGET_TOLERANCE * abs(aim)
+    return Wish(f"{_text(name, found)} near {aim:g}", found, aim - slack, aim + slack, weight=1, aim=aim)
+
+
+def requirement(what: str | LevelFunction, own: Own) -> Wish:
+    """ "enemies >= 4", "4 <= enemies <= 6", "scared.died", "not scared.won", or a function that must be true."""
+    if isinstance(what, str) and _COMPARISON.search(what):
+        return _comparison(what.strip(), own)
+    if isinstance(what, str) and what.strip().lower().startswith("not "):
+        return Wish(what.strip(), find_measure(what.strip()[4:], own), 0, 0)
+    found = find_measure(what, own)
+    return Wish(_text(what, found), found, low=math.ulp(0))
+
+
+def _comparison(text: str, own: Own) -> Wish:
+    parts = [part.strip() for part in _COMPARISON.split(text)]
+    names = [index for index in range(0, len(parts), 2) if re.match(r"[^\W\d]", parts[index])]
+    if len(names) != 1 or len(parts) > 5 or (len(parts) == 5 and names != [2]):
+        raise InputError(
+            f'cannot read the requirement {text!r}; compare one measure with numbers, as in "4 <= enemies <= 6"'
+        )
+    at = names[0]
+    sides = [(parts[at - 1].translate(_MIRRORED), parts[at - 2])] if at > 0 else []
+    sides += [(parts[at + 1], parts[at + 2])] if at + 1 < len(parts) else []
+    low, high = -math.inf, math.inf
+    for sign, number in sides:
+        bound = _number(number, text)
+        if "<" not in sign:
+            low = max(low, bound if "=" in sign else math.nextafter(bound, math.inf))
+        if ">" not in sign:
+            high = min(high, bound if "=" in sign else math.nextafter(bound, -math.inf))
+    if low > high:
+        raise InputError(f"no value can meet the requirement {text!r}")
+    return Wish(text, find_measure(parts[at], own), low, high)
+
+
+def _number(text: str, wish: object) -> float:
+    try:
+        number = float(text)
+    except ValueError:
+        number = math.nan
+    if not math.isfinite(number):
+        raise InputError(f"expected a number such as 4 or 0.5 in {wish!r}, but found {text.strip()!r}")
+    return number
+
+
+def _text(what: str | LevelFunction, found: Measure | OwnMeasure) -> str:
+    return what.strip() if isinstance(what, str) else found.name
