@@ -56,7 +56,7 @@ class LevelProblem:
         """(n, dimension) vectors -> (n, measures) values of the objective's measures."""
         vectors = self._checked(X, dimensions=2)
         measures = self.objective.measures
-        own = {found: None for found in measures if isinstance(found, OwnMeasure)}
+        own = [(column, found) for column, found in enumerate(measures) if isinstance(found, OwnMeasure)]
         values = np.empty((len(vectors), len(measures)))
 
         def measure_chunk(rows: slice) -> list[NDArray[np.uint8]]:
@@ -71,9 +71,11 @@ class LevelProblem:
         size = max(min(_SEGMENTS_A_CHUNK // self.segments, -(-len(vectors) // (workers * _CHUNKS_A_WORKER))), 1)
         chunks = spread(measure_chunk, [slice(first, first + size) for first in range(0, len(vectors), size)], workers)
         for row, grid in enumerate(grid for chunk in chunks for grid in chunk):
-            level = Level.from_grid(grid)
-            for found in own:
-                values[row, [other == found for other in measures]] = found.of_level(level)
+            level, known = Level.from_grid(grid), {}
+            for column, found in own:
+                if id(found.function) not in known:
+                    known[id(found.function)] = found.of_level(level)
+                values[row, column] = known[id(found.function)]
         return values
 
     def _checked(self, vectors: ArrayLike, dimensions: int) -> Floats:

@@ -15,6 +15,7 @@ from playbench.suites.sample import Floats
 Own = Mapping[str, LevelFunction]
 
 TARGET_TOLERANCE = 0.05  # of the value aimed at
+TRUE = math.ulp(0)  # the least value that counts as true
 _COMPARISON = re.compile(r"(<=|>=|==|=|<|>)")
 _MIRRORED = str.maketrans("<>", "><")
 
@@ -76,7 +77,7 @@ def requirement(what: str | LevelFunction, own: Own) -> Wish:
     if isinstance(what, str) and what.strip().lower().startswith("not "):
         return Wish(what.strip(), find_measure(what.strip()[4:], own), 0, 0)
     found = find_measure(what, own)
-    return Wish(_text(what, found), found, low=math.ulp(0))
+    return Wish(_text(what, found), found, low=TRUE)
 
 
 def _comparison(text: str, own: Own) -> Wish:

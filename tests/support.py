@@ -3,9 +3,18 @@
 import functools
 import gzip
 import json
+import os
+import subprocess
+import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
+from hypothesis import strategies as st
+
+from playbench.envs.mario import Game
+from playbench.levels import Level
+from playbench.levels.level import SYMBOLS
 
 ROOT = Path(__file__).parent.parent
 # Outside data that may not be copied into the repository. Tests that need it skip without it.
@@ -18,3 +27,35 @@ def episodes(path=ROOT / "tests/data/synthetic.jsonl.gz"):
     """Games recorded from the Java engine; tests/data/README.md has the format."""
     with gzip.open(path, "rt") as file:
         return [json.loads(line) for line in file]
+
+
+def level_of(*rows):
+    return Level.parse("\n".join(rows))
+
+
+def replayed(level, actions, **settings):
+    game = Game(level, **settings)
+    for action in actions:
+        assert game.status == 0, "no action may follow the end of a game"
+        game.step(action)
+    return game
+
+
+@st.composite
+def levels(draw, symbols=SYMBOLS):
+    """Random levels with a floor that has holes, from sparse to crowded."""
+    rng = np.random.default_rng(draw(st.integers(0, 2**32)))
+    height, width = draw(st.integers(2, 20)), draw(st.integers(1, 60))
+    clutter = rng.choice(list(symbols), (height, width))
+    cells = np.where(rng.random((height, width)) < draw(st.sampled_from([0.02, 0.1, 0.4])), clutter, "-")
+    cells[-1, rng.random(width) < 0.85] = "X"
+    return level_of(*map("".join, cells))
+
+
+def run_python(code, cwd=None, **environment):
+    """The standard output and error of a fresh interpreter, which must succeed."""
+    done = subprocess.run(
+        [sys.executable, "-c", code], cwd=cwd, env=os.environ | environment, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout, done.stderr

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from playbench.optim import Result
 from playbench.suites import LevelProblem
 from playbench.suites.objective import UNBEATEN, UNMET
+from playbench.suites.wishes import TRUE
 
 _BEST, _TRIED, _WANTED = "#c2185b", "#5b8db8", "#43a047"
 _BINS = 50
@@ -36,7 +37,7 @@ def plot_search(problem: LevelProblem, search: Result) -> Figure:
         panel.step(*steps, where="post", color=_BEST, linewidth=2, label="best level so far")
         panel.plot(steps[0][-2], steps[1][-2], "o", color=_BEST)
         if wish.bounded:
-            _shade(panel, wish.low, wish.high)
+            _shade(panel, 0.5 if wish.low == TRUE else wish.low, wish.high)
         if np.all(values[:, index] % 1 == 0):
             panel.yaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
         panel.set_title(wish.text, loc="left", fontsize=11, parse_math=False)
