@@ -1,5 +1,7 @@
 """Moving a body through the tiles, one axis at a time."""
 
+import numpy as np
+
 from playbench.envs.mario.blocks import FALLING, RISING, SOLID, STOPS, bump, collect_coin, tile_at
 from playbench.envs.mario.codes import CELL, Kind, Mode, Tile
 from playbench.envs.mario.state import HALF_WIDTH, Sprite, World, cell, f32
@@ -59,13 +61,14 @@ def _probe(world: World, body: Sprite, column: int, row: int) -> int:
 def _wall_ahead(world: World, body: Sprite, step: f32) -> bool:
     column = cell((body.x + step) + (HALF_WIDTH if step > 0 else -HALF_WIDTH))
     blocked = False
-    for halves in range(2, -1, -1):
-        row = cell(body.y - f32(halves * (body.height // 2)))
-        tile = _probe(world, body, column, row)
-        if STOPS[tile] & SOLID:
-            blocked = True
-            if body.kind == Kind.SHELL:
-                bump(world, column, row, tile, True)
+    if not _has_headroom(world, column, cell(body.y)):
+        for halves in range(2, -1, -1):
+            row = cell(body.y - f32(halves * (body.height // 2)))
+            tile = _probe(world, body, column, row)
+            if STOPS[tile] & SOLID:
+                blocked = True
+                if body.kind == Kind.SHELL:
+                    bump(world, column, row, tile, True)
     if body.grounded and (body.kind == Kind.RED_KOOPA or body.kind == Kind.WINGED_RED_KOOPA):
         return blocked or not STOPS[tile_at(world, column, int(body.y / f32(CELL) + f32(1)))] & FALLING
     return blocked
@@ -87,10 +90,21 @@ def ceiling_above(world: World, body: Sprite, step: f32) -> bool:
 @inlined
 def _floor_below(world: World, body: Sprite, step: f32) -> bool:
     feet = body.y + step
-    for probe in range(4):
-        lower = probe >= 2
-        row = cell(feet + f32(1) if lower else feet)
-        column = cell(body.x + HALF_WIDTH if probe & 1 else body.x - HALF_WIDTH)
-        if STOPS[_probe(world, body, column, row)] & (FALLING if lower else SOLID):
-            return True
-    return False
+    left, right = cell(body.x - HALF_WIDTH), cell(body.x + HALF_WIDTH)
+    # Two probes at the feet, and two a pixel lower, which alone feel platforms. Mostly they lie in one row.
+    upper, lower = cell(feet), cell(feet + f32(1))
+    if upper != lower:
+        for column in (left, right):
+            if STOPS[_probe(world, body, column, upper)] & SOLID:
+                return True
+    first = STOPS[_probe(world, body, left, lower)]
+    if first & (SOLID if upper == lower else FALLING):
+        return True
+    return bool((first | STOPS[_probe(world, body, right, lower)]) & FALLING)
+
+
+@inlined
+def _has_headroom(world: World, column: int, row: int) -> bool:
+    game = world.game
+    inside = 0 <= row < game.height and 0 <= column < game.width
+    return bool(inside and world.cells[np.uint64(column * game.height + row)].headroom)

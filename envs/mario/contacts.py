@@ -5,7 +5,7 @@ import numpy as np
 from playbench.envs.mario.blocks import gain_coin
 from playbench.envs.mario.codes import EventKind, Kind, Mode, Status
 from playbench.envs.mario.player import MODE_PAUSE, bounce, harm
-from playbench.envs.mario.sprites import move_sprite
+from playbench.envs.mario.sprites import move_newborn
 from playbench.envs.mario.state import Sprite, World, add_sprite, emit, f32
 from playbench.kernels import inlined
 
@@ -71,7 +71,7 @@ def _stomp(world: World, sprite: Sprite) -> None:
         if sprite.kind >= Kind.RED_KOOPA:
             shell = add_sprite(world, Kind.SHELL.value, sprite.x, sprite.y, 0)
             shell.mark, shell.ya = sprite.mark, f32(-5)
-            move_sprite(world, shell)
+            move_newborn(world, shell)
         _kill(world, sprite, EventKind.STOMP_KILL)
 
 

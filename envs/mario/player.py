@@ -2,7 +2,7 @@
 
 from playbench.envs.mario.codes import CELL, Button, EventKind, Kind, Mode, Status
 from playbench.envs.mario.collision import ceiling_above, move_sideways, move_vertically
-from playbench.envs.mario.sprites import move_sprite
+from playbench.envs.mario.sprites import move_newborn
 from playbench.envs.mario.state import Header, Sprite, World, add_sprite, emit, f32
 from playbench.kernels import inlined, subkernel
 
@@ -89,7 +89,7 @@ def _shoot(world: World, held: bool, fireballs: int) -> None:
         x, y = player.x + f32(6 * player.facing), player.y - f32(20)
         fireball = add_sprite(world, Kind.FIREBALL.value, x, y, player.facing)
         fireball.ya = f32(4)
-        move_sprite(world, fireball)
+        move_newborn(world, fireball)
     game.speed_held = held
 
 

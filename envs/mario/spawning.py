@@ -5,7 +5,7 @@ import numpy as np
 from playbench.envs.mario.blocks import tile_at
 from playbench.envs.mario.codes import CELL, SCREEN, EventKind, Kind, Tile
 from playbench.envs.mario.player import lose
-from playbench.envs.mario.sprites import PLANT_HOME, move_sprite
+from playbench.envs.mario.sprites import PLANT_HOME, move_newborn
 from playbench.envs.mario.state import Header, Words, World, add_sprite, cell, emit, f32
 from playbench.kernels import inlined
 
@@ -97,7 +97,7 @@ def _spawn_mark(world: World, column: int, row: int) -> None:
     facing = -1 if _towards_player(game, column) < 0 else 1
     enemy = add_sprite(world, kind, f32(CELL * column + x), f32(CELL * row + y), facing)
     enemy.mark = mark
-    move_sprite(world, enemy)
+    move_newborn(world, enemy)
 
 
 @inlined
@@ -105,7 +105,7 @@ def _fire_cannon(world: World, column: int, row: int) -> None:
     facing = _towards_player(world.game, column)
     if facing != 0:
         x, y = f32(CELL * column + 8 + 8 * facing), f32(CELL * row + 15)
-        move_sprite(world, add_sprite(world, Kind.BULLET.value, x, y, facing))
+        move_newborn(world, add_sprite(world, Kind.BULLET.value, x, y, facing))
 
 
 @inlined

@@ -20,6 +20,12 @@ _PLANT_SHYNESS = 24  # pixels from the player within which it stays in its pipe
 
 
 @subkernel
+def move_newborn(world: World, sprite: Sprite) -> None:
+    """The move that a sprite makes as it is born. Births are rare, so they share one copy of the code."""
+    move_sprite(world, sprite)
+
+
+@inlined
 def move_sprite(world: World, sprite: Sprite) -> None:
     sprite.last_column, sprite.last_row = cell(sprite.x), cell(sprite.y)
     kind = sprite.kind

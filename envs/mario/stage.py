@@ -47,6 +47,7 @@ _GIVES_ITEM = _by_symbol({"U?@L1": True})
 _GIVES_COIN = _by_symbol({"CQ!2": True})
 _START, _EXIT, _PLATFORM, _CANNON, _CANNON_HEAD, _CANNON_BASE, _PIPE, _PLANT_PIPE = b"MF%*BbtT"
 _FLAG_HEIGHT = 11  # cells above the exit
+_BODY_ROWS = 3  # the most that one body spans
 _FIREBALL_ROOM = 4
 _BULLET_SPACING = 400  # pixels that a bullet flies between two shots of its cannon
 
@@ -70,6 +71,7 @@ def stage_levels(levels: Bytes, cells: Records, games: Records) -> None:
             cells[index, game.exit_column * game.height + row].tile = Tile.FLAG_TOP if row == top else Tile.FLAG_POLE
 
         game.window_left, game.window_right = 0, -1
+        _note_headroom(cells[index], game)
         _reserve_room(symbols, cells[index], game)
 
 
@@ -130,6 +132,17 @@ def _find(symbols: Bytes, wanted: int, default_column: int) -> tuple[int, int]:
         if _IS_FLOOR[symbols[row + 1, default_column]] and not _IS_FLOOR[symbols[row, default_column]]:
             return default_column, row
     return default_column, -1
+
+
+@subkernel
+def _note_headroom(cells: Records, game: Header) -> None:
+    for column in range(game.width):
+        lowest_filled = -_BODY_ROWS
+        for row in range(game.height):
+            place = cells[column * game.height + row]
+            if place.tile != Tile.EMPTY:
+                lowest_filled = row
+            place.headroom = row - lowest_filled >= _BODY_ROWS
 
 
 @subkernel

@@ -38,6 +38,7 @@ LEVEL_CELL = record(
     tile="u1",
     changed_tile="u1",  # what the tile becomes when it is collected, broken or emptied
     mark="u1",  # the Kind that spawns here
+    headroom="?",  # this cell and the two above are empty, so nothing there can stop a body
     slot="i4",  # the bit that says whether it has changed
 )
 

@@ -38,14 +38,17 @@ def step(world: World, action: int) -> None:
             move_sprite(world, sprites[index])
     if game.status != Status.LOSE:
         move_player(world, action, fireballs)
+    armed = False
     for index in range(game.listed - 1, -1, -1):
         if not sprites[index].removed:
+            armed |= sprites[index].armed
             touch_player(world, sprites[index])
-    _attacks(world)
+    if armed or fireballs > 0 or game.sprite_count > game.listed:
+        _attacks(world)
     settle_list(world)
 
 
-@inlined
+@subkernel
 def _attacks(world: World) -> None:
     """Shells hit first, then fireballs in list order, and a newborn fireball last."""
     game = world.game

@@ -35,7 +35,8 @@ def kernel(function: Function) -> Function:
 
 def subkernel(function: Function) -> Function:
     """Compile a function that only kernels call. It is cached as part of them."""
-    return _compile(function, _PartDispatcher, _PartCompiler, no_cpython_wrapper=True)
+    # Left unset, forceinline would be inherited from the caller.
+    return _compile(function, _PartDispatcher, _PartCompiler, no_cpython_wrapper=True, forceinline=False)
 
 
 def inlined(function: Function) -> Function:
@@ -85,7 +86,7 @@ def _announce_compiling() -> None:
 class _PartLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
     """A subkernel as LLVM IR, of which only the kernel that calls it makes machine code.
 
-    Numba would optimise and assemble a function again with each caller up the chain, which takes four times as long.
+    Numba would optimise and assemble a function again with each caller up the chain, which takes twice as long.
     """
 
     def _optimize_final_module(self) -> None:
