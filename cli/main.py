@@ -1,0 +1,51 @@
+"""The command's entry point. Commands import the library only when they run, so that --help is quick."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+import playbench
+from playbench.cli.measures import measures
+from playbench.cli.optimize import optimize
+from playbench.cli.render import render
+from playbench.cli.train import train
+from playbench.errors import PlaybenchError
+
+USER_MISTAKE = 2
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.add_typer(optimize, name="optimize")
+for command in (measures, render, train):
+    app.command()(command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(playbench.__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """Let agents play game content, measure what happened, and search for better content.
+
+    \b
+    Example:
+      playbench optimize mario --out my-level
+    """
+
+
+def main(arguments: list[str] | None = None) -> int:
+    try:
+        return app(arguments, prog_name="playbench", standalone_mode=False) or 0
+    except PlaybenchError as error:
+        message = str(error)
+    except OSError as error:
+        message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+    except typer.TyperException as error:
+        message = error.format_message()
+    print(message if message.startswith("Usage:") else f"playbench: {message}", file=sys.stderr)
+    return USER_MISTAKE

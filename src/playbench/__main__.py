@@ -1,0 +1,5 @@
+import sys
+
+from playbench.cli.main import main
+
+sys.exit(main())
