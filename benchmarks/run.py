@@ -1,0 +1,16 @@
+"""Print the tables of docs/speed.md. Name parts to run only those: python benchmarks/run.py engine search"""
+
+import importlib
+import sys
+
+from timing import best_seconds
+
+# Start-up comes first: a child's peak memory is never reported below its parent's.
+PARTS = ("start_up", "engine", "evaluation", "search")
+
+loop = best_seconds(lambda: sum(i * i % 7 for i in range(5_000_000)), repeats=5)
+print(f"The calibration loop takes {loop:.3f} s here. It took 0.250 s where the Java peers were timed.")
+for name in sys.argv[1:] or PARTS:
+    part = importlib.import_module(name)
+    print(f"\n## {part.__doc__.splitlines()[0].rstrip('.')}\n\n| Job | playbench | Peer |\n|---|---|---|")
+    part.run()

@@ -1,0 +1,30 @@
+"""Whole commands, start-up included."""
+
+import tempfile
+from pathlib import Path
+
+from timing import process_cost, report
+
+FIRST_RESULT = """
+from playbench.suites import problem
+problem("mario-gan", function=22)([0.5] * 10)
+"""
+
+
+def run():
+    def show(job, *arguments, **options):
+        report(job, "{:.2f} s, {:.0f} MB".format(*process_cost(*arguments, **options)))
+
+    show("`import playbench`", "-c", "import playbench")
+    show("`playbench --help`", "-m", "playbench", "--help")
+    with tempfile.TemporaryDirectory() as folder:
+        cache = {"PLAYBENCH_CACHE": folder}
+        optimize = ["-m", "playbench", "optimize", "mario", "--out", folder, "--force"]
+        everything = [*optimize, "--budget", 1, "--minimize", "scared.jumps"]
+        show("A first `optimize`, which compiles every kernel", *everything, repeats=1, **cache)
+        show("A first A* evaluation in a new process", "-c", FIRST_RESULT, **cache)
+        render = ["-m", "playbench", "render", Path(folder, "level.txt"), "--force", "--out"]
+        show("`playbench render`, a picture", *render, Path(folder, "a.png"), **cache)
+        show("`playbench render`, a GIF of A*", *render, Path(folder, "a.gif"), **cache)
+        show("`make demo`", *optimize, "--segments", 2, "--seed", 1, repeats=1, **cache)
+        show("The same with 20 segments", *optimize, "--segments", 20, "--seed", 1, repeats=1, **cache)
