@@ -110,7 +110,7 @@ def _check_layers(layers: Sequence[Layer]) -> None:
 
 def _plan(layers: Sequence[Layer]) -> tuple[NDArray[Any], int]:
     """Each layer's sizes, and the number of multiplications for one segment."""
-    plans = np.zeros(len(layers), _PLAN)
+    plans: NDArray[Any] = np.zeros(len(layers), _PLAN)
     height = width = 1
     products = 0
     for plan, layer in zip(plans, layers, strict=True):

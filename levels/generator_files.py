@@ -101,9 +101,10 @@ def _read_published(path: Path) -> tuple[list[Layer], dict[str, Any]]:
         raise InputError(f"the checkpoint holds a {type(state).__name__}, not a generator's state_dict")
     # Newer versions of the training code write colons for the inner dots.
     arrays = {str(key).replace(":", "."): value.detach() for key, value in state.items() if torch.is_tensor(value)}
+    _check_size(sum(array.nbytes for array in arrays.values()))  # a tensor may be a vast view of a few bytes
     names = [name for name in arrays if name.endswith(".convt.weight")]
     if not names:
-        critic = any(name.endswith(".conv.weight") for name in arrays)
+        critic = any(".conv." in name for name in arrays)
         raise InputError(
             "this checkpoint is a critic's (netD), not a generator's (netG)"
             if critic

@@ -33,14 +33,14 @@ class Network(nn.Module):
         self.bias = nn.Parameter(torch.from_numpy(np.log(row_rates + 1e-3)).reshape(-1, 1))
 
     def forward(self, vectors: Tensor) -> Tensor:
-        """(n, latent size) -> logits of shape (13, 14, n, 28): with the tiles first, softmax vectorises."""
+        """(n, latent size) -> scores of shape (13, 14, n, 28): with the tiles first, sums over them vectorise."""
         image = vectors[:, :, None]
         for weight, scale, shift in zip(self.weights, self.scales, self.shifts, strict=True):
             stride, padding, _ = geometry(image.shape[2], weight.shape[2])
             image = functional.conv_transpose1d(image, weight, stride=stride, padding=padding)
             image = functional.group_norm(image, len(scale), scale, shift, EPSILON).relu()  # one group a channel
-        logits = torch.addmm(self.bias, self.columns, image.transpose(0, 1).flatten(1))
-        return logits.view(TILES, HEIGHT, len(vectors), SEGMENT_WIDTH)
+        scores = torch.addmm(self.bias, self.columns, image.transpose(0, 1).flatten(1))
+        return scores.view(TILES, HEIGHT, len(vectors), SEGMENT_WIDTH)
 
     @torch.no_grad()
     def layers(self) -> list[Layer]:
@@ -55,7 +55,7 @@ class Network(nn.Module):
         weight = np.pad(last.weight, ((0, 0), (0, 1), (0, 0), (0, 0)))
         hidden.append(Layer(weight, np.pad(last.shift, (0, 1), constant_values=1), np.pad(last.scale, (0, 1))))
         columns = torch.hstack([self.columns, self.bias]).T.reshape(-1, TILES, HEIGHT, 1)
-        # The decoder's last ReLU makes stone of negative logits. Measured against stone's own, that is only right.
+        # The decoder's last ReLU makes stone of negative scores. Measured against stone's own, that is only right.
         columns = columns - columns[:, [GridTile.STONE.value]]
         return [*hidden, Layer(_rounded(columns), np.zeros(TILES, np.float32))]
 

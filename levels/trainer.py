@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
@@ -17,22 +18,24 @@ from torch.nn import functional
 from playbench.levels.grid import HEIGHT, SEGMENT_WIDTH, Bytes, GridTile
 from playbench.levels.network import TILES, Network
 
-_WARM_SHARE = 0.2  # of the steps, which fit the anchors alone
+_WARM_SHARE = 0.25  # of the steps, which fit anchors: windows of the corpus, each with a latent code
 _ANCHORS = 400
 _ANCHOR_BATCH = 32
 _ANCHOR_NOISE = 0.15  # beside a code of length 1
-_ANCHOR_WEIGHT = 0.3
 _BATCH = 64
-_PATCH_WIDTH = 5
-_ZONES = 6  # each is matched apart, or the network would learn to put all its pipes in one column
-_PATCHES_PER_ZONE = 2  # from each segment
-_MAX_CELL_COST = 18.0  # one wrong cell must not outweigh the rest of a patch
-_TEMPERATURE = 4.0
-_SINKHORN_TURNS = 20
+_PATCH_WIDTH = 6
+_ZONES = 4  # each is matched apart, or the network would learn to put all its pipes in one column
+_PATCHES_PER_ZONE = 3  # from each segment
+_REAL_PATCHES = 640  # for each zone; with fewer, a generated patch's partner keeps changing, and it blurs
+_OVERHANG = 2  # offsets past either end count as the end, whose columns would else be in few patches
+_MARGIN = 8.0  # by which the right tile's score should lead
+_MAX_CELL_COST = 10.0  # one wrong cell must not outweigh the rest of a patch
+_TEMPERATURE = 1.0
+_SINKHORN_TURNS = 10
 _LEARNING_RATE = 4e-3
 _CODE_LEARNING_RATE = 1e-2
 _BALANCE_RATE = 0.005
-_TILE_WEIGHT_RANGE = (0.5, 30.0)
+_BOOST_RANGE = (0.25, 8.0)
 _AVERAGING = 0.01
 
 
@@ -46,7 +49,11 @@ class Trainer:
         self._patch_starts = _starts(grids, _PATCH_WIDTH)
         row_rates = np.stack([(self._columns == tile).mean(0, np.float32) for tile in range(TILES)])
         self._rates = torch.from_numpy(row_rates.mean(1))
-        self._tile_weights = (self._rates.max() / self._rates.clamp(min=1e-4)) ** 0.2
+        self._usual_weights = (self._rates.max() / self._rates.clamp(min=1e-4)) ** 0.2
+        self._boosts = torch.ones_like(self._rates)
+        by_rarity = np.argsort(row_rates.mean(1), kind="stable")
+        ranks = sliding_window_view(np.argsort(by_rarity)[self._columns].min(1), _PATCH_WIDTH).min(1)
+        self._rarest_tiles = by_rarity[ranks[self._patch_starts]]  # of each patch
 
         rng = np.random.default_rng(seed)
         starts = _starts(grids, SEGMENT_WIDTH)
@@ -55,7 +62,7 @@ class Trainer:
         self._codes = _spread(torch.from_numpy(rng.standard_normal((_ANCHORS, latent_size), np.float32)))
         self._network = Network(latent_size, row_rates, rng)
         self.average = copy.deepcopy(self._network)
-        groups = [{"params": self._network.parameters()}, {"params": self._codes.requires_grad_()}]
+        groups = [{"params": tensors} for tensors in (self._network.parameters(), [self._codes.requires_grad_()])]
         self._optimiser = torch.optim.Adam(groups, _CODE_LEARNING_RATE, betas=(0.9, 0.99), fused=True)
 
     def step(self) -> None:
@@ -74,12 +81,12 @@ class Trainer:
 
     def state(self) -> dict[str, Any]:
         parts = {name: part.state_dict() for name, part in self._parts().items()}
-        return {"done": self.done, "codes": self._codes.detach(), "tile_weights": self._tile_weights, **parts}
+        return {"done": self.done, "codes": self._codes.detach(), "boosts": self._boosts, **parts}
 
     def restore(self, state: dict[str, Any]) -> None:
         self.done = state["done"]
         self._codes.detach().copy_(state["codes"])
-        self._tile_weights.copy_(state["tile_weights"])
+        self._boosts.copy_(state["boosts"])
         for name, part in self._parts().items():
             part.load_state_dict(state[name])
 
@@ -88,43 +95,43 @@ class Trainer:
 
     def _warm_loss(self, rng: np.random.Generator) -> Tensor:
         """Learn to draw the anchors from codes that move too (Bojanowski et al., 2018). It gives variety."""
-        vectors, anchors = self._anchor_batch(rng, self._codes)
-        return _mean_cost(self._costs(self._network(vectors)), anchors)
+        chosen = torch.from_numpy(rng.choice(_ANCHORS, _ANCHOR_BATCH, replace=False))
+        noise = torch.from_numpy(rng.standard_normal((_ANCHOR_BATCH, self._latent_size), np.float32))
+        costs = self._costs(self._network(self._codes[chosen] * self._latent_size**0.5 + _ANCHOR_NOISE * noise))
+        return _mean_cost(costs, self._anchors[chosen], torch.arange(costs.shape[2]))
 
     def _wasserstein_loss(self, rng: np.random.Generator) -> Tensor:
         """The cost of turning generated patches into the real ones that they are matched with."""
-        near_anchors, anchors = self._anchor_batch(rng, self._codes.detach())
-        anywhere = torch.from_numpy(2 * rng.random((_BATCH, self._latent_size), np.float32) - 1)
-        logits = self._network(torch.vstack([anywhere, near_anchors]))
-        self._balance(logits.detach()[:, :, :_BATCH])
-        costs = self._costs(logits)
+        scores = self._network(torch.from_numpy(2 * rng.random((_BATCH, self._latent_size), np.float32) - 1))
+        self._balance(scores.detach())
+        costs = self._costs(scores)
         places = _patch_places(rng)
-        real = self._cut(rng.choice(self._patch_starts, places.shape[:2]), _PATCH_WIDTH)
+        odds = self._boosts.double().numpy()[self._rarest_tiles]
+        real = self._cut(rng.choice(self._patch_starts, (_ZONES, _REAL_PATCHES), p=odds / odds.sum()), _PATCH_WIDTH)
         partners = _match(_patch_costs(costs.detach(), places, real))
         matched = real.take_along_dim(partners[:, :, None, None], 1)
-        anchor_places = torch.arange(_BATCH * SEGMENT_WIDTH, costs.shape[2]).view(-1, SEGMENT_WIDTH)
-        return _mean_cost(costs, matched, places) + _ANCHOR_WEIGHT * _mean_cost(costs, anchors, anchor_places)
+        return _mean_cost(costs, matched, places)
 
     def _cut(self, starts: NDArray[np.int64], width: int) -> Tensor:
         """Pieces of the corpus, of shape (*starts.shape, width, 14)."""
         return torch.from_numpy(self._columns[starts[..., np.newaxis] + np.arange(width)]).long()
 
-    def _anchor_batch(self, rng: np.random.Generator, codes: Tensor) -> tuple[Tensor, Tensor]:
-        chosen = torch.from_numpy(rng.choice(_ANCHORS, _ANCHOR_BATCH, replace=False))
-        noise = torch.from_numpy(rng.standard_normal((_ANCHOR_BATCH, self._latent_size), np.float32))
-        vectors = codes[chosen] * self._latent_size**0.5 + _ANCHOR_NOISE * noise
-        return vectors, self._anchors[chosen]
+    def _costs(self, scores: Tensor) -> Tensor:
+        """Were each cell to be each tile, its weighted squared error: (13, 14, the columns of all segments).
 
-    def _costs(self, logits: Tensor) -> Tensor:
-        """Weighted cross-entropy, were each cell to be each tile: (13, 14, the columns of all segments)."""
-        return logits.flatten(2).log_softmax(0) * -self._tile_weights[:, None, None]
+        Cross-entropy leaves more debris. Here every cell wins by one margin, so between two designs all flip together.
+        """
+        scores = scores.flatten(2)
+        shares = (scores - scores.mean(0)) / _MARGIN + 1 / TILES
+        weights = self._usual_weights * self._boosts * (_MARGIN / 2)
+        return torch.add(shares.square().sum(0) + 1, shares, alpha=-2) * weights[:, None, None]
 
-    def _balance(self, logits: Tensor) -> None:
-        """Raise the weight of tiles that are drawn too seldom. Rare ones would otherwise never be the likeliest."""
-        drawn = (logits == logits.amax(0)).mean((1, 2, 3), dtype=torch.float32)
+    def _balance(self, scores: Tensor) -> None:
+        """Boost the weight and the real patches of tiles that are drawn too seldom. Rare ones would else die out."""
+        drawn = (scores == scores.amax(0)).mean((1, 2, 3), dtype=torch.float32)
         shortfall = torch.where(self._rates > 0, 1 - drawn / self._rates, 0).clamp(min=-3)
-        weights = self._tile_weights * torch.exp(_BALANCE_RATE * (shortfall - shortfall[GridTile.EMPTY.value]))
-        self._tile_weights = weights.clamp(*_TILE_WEIGHT_RANGE)
+        boosts = self._boosts * torch.exp(_BALANCE_RATE * (shortfall - shortfall[GridTile.EMPTY.value]))
+        self._boosts = boosts.clamp(*_BOOST_RANGE)
 
 
 def _starts(grids: Sequence[Bytes], width: int) -> NDArray[np.int64]:
@@ -143,10 +150,10 @@ def _spread(codes: Tensor) -> Tensor:
 def _patch_places(rng: np.random.Generator) -> Tensor:
     """Random patches of a batch, as (zone, patch, patch width) numbers of its columns."""
     slots = np.arange(_ZONES * _PATCHES_PER_ZONE).reshape(_ZONES, -1, 1)
-    offsets = (
-        (slots + rng.random((_ZONES, _PATCHES_PER_ZONE, _BATCH))) * (SEGMENT_WIDTH - _PATCH_WIDTH + 1) / slots.size
-    )
-    starts = offsets.astype(np.int64) + SEGMENT_WIDTH * np.arange(_BATCH)
+    shares = (slots + rng.random((_ZONES, _PATCHES_PER_ZONE, _BATCH))) / slots.size
+    last = SEGMENT_WIDTH - _PATCH_WIDTH
+    offsets = (shares * (last + 1 + 2 * _OVERHANG)).astype(np.int64) - _OVERHANG
+    starts = offsets.clip(0, last) + SEGMENT_WIDTH * np.arange(_BATCH)
     return torch.from_numpy(starts.reshape(_ZONES, -1, 1) + np.arange(_PATCH_WIDTH))
 
 
@@ -157,7 +164,7 @@ def _patch_costs(costs: Tensor, places: Tensor, real: Tensor) -> Tensor:
     table = costs.flatten(0, 1).index_select(1, places.mT.flatten()).clamp(max=_MAX_CELL_COST).view(-1, patches)
     strips = torch.arange(zones * width).view(zones, 1, width, 1)
     rows = (real * HEIGHT + torch.arange(HEIGHT)) * (zones * width) + strips
-    return functional.embedding_bag(rows.view(zones * patches, -1), table, mode="sum").view(zones, patches, patches)
+    return functional.embedding_bag(rows.view(-1, width * HEIGHT), table, mode="sum").view(zones, -1, patches)
 
 
 def _match(costs: Tensor) -> Tensor:
@@ -166,16 +173,15 @@ def _match(costs: Tensor) -> Tensor:
     costs = costs - costs.amin(1, keepdim=True)
     affinity = (costs / -_TEMPERATURE).clamp(min=-40).exp()  # the floor keeps denormals away, which are slow
     transposed = affinity.mT.contiguous()
-    real = torch.ones_like(costs[:, :1])
+    real = torch.ones_like(transposed[:, :1])
     for _ in range(_SINKHORN_TURNS):
         real = 1 / (1 / (real @ affinity) @ transposed)
     # The likeliest partner alone: a blend of several would teach the network to blur.
     return (transposed * real).argmax(2)
 
 
-def _mean_cost(costs: Tensor, tiles: Tensor, places: Tensor | None = None) -> Tensor:
-    """The mean cost of having `tiles`, of shape (..., 14), in the columns `places`, or else in all."""
+def _mean_cost(costs: Tensor, tiles: Tensor, places: Tensor) -> Tensor:
+    """The mean cost of having `tiles`, of shape (..., 14), in the columns `places`."""
     columns = costs.shape[2]
-    places = torch.arange(columns) if places is None else places
     cells = (tiles.reshape(-1, HEIGHT) * HEIGHT + torch.arange(HEIGHT)) * columns + places.reshape(-1, 1)
     return costs.flatten().index_select(0, cells.flatten()).sum() / len(cells)

@@ -1,0 +1,162 @@
+"""Training, in Python and on the command line."""
+
+import inspect
+import json
+import sys
+from contextlib import contextmanager
+
+import numpy as np
+import pytest
+import torch
+
+from playbench.cli import train as command
+from playbench.cli.main import main
+from playbench.errors import InputError, MissingExtraError
+from playbench.levels import Generator, Level, corpus, train, training
+from playbench.levels.network import Network
+
+X = np.random.default_rng(0).uniform(-1, 1, (200, 10)).astype(np.float32)
+
+
+def plain(width=30):
+    return Level.parse("-" * width + "\n" + "X" * width)
+
+
+def stop_at(step):
+    def report(done, total):
+        if done == step:
+            raise KeyboardInterrupt
+
+    return report
+
+
+def test_the_decoder_computes_what_was_trained():
+    rng = np.random.default_rng(0)
+    network = Network(10, np.zeros((13, 14), np.float32), rng)
+    for parameter in network.parameters():  # multiples of 1/256, which float16 holds exactly
+        parameter.data = torch.from_numpy(rng.integers(-64, 64, parameter.shape) / 256).float()
+    scores = network(torch.from_numpy(X)).detach().numpy().transpose(0, 2, 1, 3)
+    grids = Generator(network.layers(), {}).decode(X)
+    assert len(np.unique(grids)) == 13
+    np.testing.assert_allclose(np.take_along_axis(scores, grids[None].astype(int), 0)[0], scores.max(0), atol=1e-5)
+
+
+def test_a_short_run_learns_a_simple_style():
+    rows = ["-" * 60] * 11 + ["-oo-------" * 6, "------g---" * 6, "X--XXXXXXX" * 6]
+    level = Level.parse("\n".join(rows), "gbea")
+    grids = train([level], steps=150).decode(X)
+    assert set(np.unique(grids)) == set(np.unique(level.grid))
+    known = {column.tobytes() for column in level.grid.T}
+    assert np.mean([column.tobytes() in known for grid in grids for column in grid.T]) > 0.95
+    assert len(np.unique(grids, axis=0)) > 20
+
+
+def test_the_seed_and_levels_alone_decide(tmp_path):
+    levels = corpus.load()[:2]
+    for name, level in zip("ab", levels, strict=True):
+        level.save(tmp_path / f"{name}.txt")
+    (tmp_path / "notes.md").write_text("not a level")
+    gan = train(levels, steps=5, latent_size=3, seed=7)
+    assert gan.latent_size == 3
+    assert {"steps": 5, "seed": 7, "levels": 2}.items() <= gan.origin.items()
+    with torch.no_grad():
+        assert train(tmp_path, steps=5, latent_size=3, seed=7).sha256 == gan.sha256
+    assert train([tmp_path / "a.txt", levels[1]], steps=5, latent_size=3, seed=7).sha256 == gan.sha256
+    assert train(levels, steps=5, latent_size=3, seed=8).sha256 != gan.sha256
+
+
+def test_global_state_is_left_alone():
+    def state():
+        return torch.get_num_threads(), torch.get_rng_state().tolist(), str(np.random.get_state())  # noqa: NPY002
+
+    before = state()
+    train(plain(28), steps=3)
+    assert state() == before
+
+
+@pytest.mark.parametrize("step", [1, 3, 11, 20])
+def test_a_resumed_run_equals_an_unbroken_one(tmp_path, monkeypatch, step):
+    monkeypatch.setattr(training, "_STEPS_PER_CHECKPOINT", 2)
+    levels, path, seen = corpus.load(), tmp_path / "checkpoint", []
+    with pytest.raises(KeyboardInterrupt):
+        train(levels, steps=20, checkpoint=path, progress=stop_at(step))
+    resumed = train(levels, steps=20, checkpoint=path, progress=lambda *counts: seen.append(counts))
+    assert seen == [(done, 20) for done in range(step // 2 * 2 + 1, 21)]
+    assert resumed.sha256 == train(levels, steps=20).sha256
+
+
+def test_a_foreign_checkpoint_is_refused_and_kept(tmp_path):
+    settings = {"levels": plain(), "steps": 2, "checkpoint": tmp_path / "checkpoint"}
+    train(**settings)
+    for change, cause in [
+        ({"seed": 2}, "seed 1, not 2"),
+        ({"steps": 3}, "steps 2, not 3"),
+        ({"latent_size": 5}, "latent_size 10, not 5"),
+        ({"levels": plain(31)}, "other levels"),
+    ]:
+        with pytest.raises(InputError, match=cause):
+            train(**settings | change)
+    for content in (settings["checkpoint"].read_bytes()[:5000], b"my notes"):
+        settings["checkpoint"].write_bytes(content)
+        with pytest.raises(InputError, match="damaged, or is no checkpoint"):
+            train(**settings)
+        assert settings["checkpoint"].read_bytes() == content
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ({"levels": []}, "no levels"),
+        ({"levels": [plain(), plain(27)]}, "index 1 has 27 columns"),
+        ({"levels": [3]}, "not int"),
+        ({"levels": None}, "not NoneType"),
+        ({"steps": 0}, "steps"),
+        ({"seed": -1}, "seed"),
+        ({"latent_size": 1}, "latent_size"),
+        ({"latent_size": 10**6}, "latent_size"),
+    ],
+)
+def test_bad_arguments_are_named(arguments, cause):
+    with pytest.raises(InputError, match=cause):
+        train(**{"levels": plain()} | arguments)
+
+
+def test_missing_torch_names_the_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    with pytest.raises(MissingExtraError, match=r"\[train\]"):
+        train(plain())
+
+
+def test_the_command_has_the_librarys_defaults():
+    library, options = inspect.signature(train).parameters, inspect.signature(command.train).parameters
+    for name in library.keys() & options.keys():
+        assert options[name].default == library[name].default
+
+
+def test_the_command_stops_resumes_and_overwrites_only_on_request(tmp_path, capsys, monkeypatch):
+    out = tmp_path / "new" / "gan.npz"
+    arguments = ["train", "--out", str(out), "--steps", "4", "--json"]
+    with monkeypatch.context() as patch:
+        patch.setattr(command, "progress_bar", contextmanager(lambda title: (yield stop_at(2))))
+        assert main(arguments) == 130
+    assert "same command" in capsys.readouterr().err
+    assert [path.name for path in out.parent.iterdir()] == ["gan.npz.checkpoint"]
+    assert main(arguments) == 0
+    sha256 = json.loads(capsys.readouterr().out)["sha256"]
+    assert sha256 == Generator.load(out).sha256 == train(corpus.load(), steps=4).sha256
+    assert list(out.parent.iterdir()) == [out]
+    assert main(["train", "--out", str(out)]) == 2
+    assert "exists already" in capsys.readouterr().err
+    assert main(["train", str(corpus.folder()), "--dialect", "gbea", *arguments[1:], "--seed", "2", "--force"]) == 0
+    assert Generator.load(out).sha256 != sha256
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"), [(None, "no .txt files"), ("--\nXX", "a.txt has 2 columns"), ("-~\nXX", "line 1, column 2")]
+)
+def test_the_command_names_a_bad_folder(tmp_path, capsys, text, cause):
+    if text:
+        (tmp_path / "a.txt").write_text(text)
+    assert main(["train", str(tmp_path), "--out", str(tmp_path / "gan.npz")]) == 2
+    assert cause in capsys.readouterr().err
+    assert not list(tmp_path.glob("gan*"))
