@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from playbench.agents.mario.frontier import VISIT
 from playbench.agents.mario.search import MANNER, MAX_NODES, NODE, Space, search, write_route
 from playbench.envs.mario.batch import Batch
-from playbench.envs.mario.codes import CELL
+from playbench.envs.mario.codes import CELL, Button
 from playbench.envs.mario.state import Records, Words, World, copy_words, live_words, open_world, record
 from playbench.envs.mario.tick import is_running, step
 from playbench.kernels import inlined, kernel
@@ -24,16 +24,17 @@ Plan = Any
 
 _MANNERS = np.array(
     [
+        # Where the route's speed is given up, jumps cost much: else the player would hop about to pass the time.
         # nodes, retreat, weight, jump cost, margin, holds on the ground and in the air, grains of x, y and xa, thorough
         (4_000, 192, 1.04, 1.2, 0.5, 1, 2, 8, 8, 2, False),  # careful
         (2_000, 160, 1.3, 3, 2, 2, 3, 8, 8, 2, False),
-        (3_000, 256, 3, 3, np.inf, 2, 3, 12, 16, 4, False),  # coarse, to find another way round
-        (8_000, 192, 2, 3, np.inf, 1, 2, 4, 8, 2, False),
-        (20_000, 160, 2, 3, np.inf, 2, 3, 8, 8, 3, True),
-        (20_000, 512, 2, 3, np.inf, 2, 3, 8, 8, 2, False),
-        (50_000, 256, 2, 3, np.inf, 1, 1, 2, 4, 1, False),  # fine, for jumps with no pixel to spare
-        (200_000, 4096, 3, 3, np.inf, 2, 3, 8, 8, 3, False),  # for a wrong turn taken long ago
-        (200_000, 512, 3, 3, np.inf, 2, 3, 8, 8, 3, True),
+        (3_000, 256, 3, 20, 10, 2, 3, 12, 16, 4, False),  # coarse, to find another way round
+        (8_000, 192, 2, 20, 10, 1, 2, 4, 8, 2, False),
+        (20_000, 160, 2, 20, 10, 2, 3, 8, 8, 3, True),
+        (20_000, 512, 2, 20, 10, 2, 3, 8, 8, 2, False),
+        (50_000, 256, 2, 20, 10, 1, 1, 2, 4, 1, False),  # fine, for jumps with no pixel to spare
+        (200_000, 4096, 3, 20, 10, 2, 3, 8, 8, 3, False),  # for a wrong turn taken long ago
+        (200_000, 512, 3, 20, 10, 2, 3, 8, 8, 3, True),
     ],
     MANNER,
 )
@@ -116,8 +117,29 @@ def _plan_games(
             if plan.furthest >= plan.stuck_at + CELL:
                 plan.turn, plan.stuck_at = 0, plan.furthest
 
-        _follow(played, route, 0, plan.steps, np.inf)
+        for at in range(plan.steps):
+            if route[at] & Button.JUMP and played.game.may_jump:
+                copy_words(start, 0, state, 0, live_words(played.game))
+                copy_words(start, 0, trail, 0, live_words(played.game))
+                _drop_needless_jump(world, open_world(trail, cells[index]), route[at : plan.steps])
+            step(played, int(route[at]))
     return len(states)
+
+
+@inlined
+def _drop_needless_jump(jumping: World, staying: World, route: Bytes) -> None:
+    """Take out the jump that begins a route, if the player gets on just the same without it. Both are copies."""
+    held = 0
+    while held < len(route) and route[held] & Button.JUMP:
+        held += 1
+    for at in range(len(route)):
+        step(jumping, int(route[at]))
+        step(staying, route[at] - (Button.JUMP.value if at < held else 0))
+        one, other = jumping.game, staying.game
+        if one.player.x != other.player.x or one.status != other.status or other.overflowed:
+            return
+    for at in range(held):
+        route[at] -= Button.JUMP.value
 
 
 @inlined
@@ -134,9 +156,7 @@ def _follow(world: World, route: Bytes, first: int, end: int, until_x: float) ->
 
 
 @inlined
-def _retreat(
-    world: World, state: Words, start: Words, trail: Words, route: Bytes, plan: Plan, distance: float
-) -> int:
+def _retreat(world: World, state: Words, start: Words, trail: Words, route: Bytes, plan: Plan, distance: float) -> int:
     """Put `state` at the route's last footing that is `distance` behind its furthest point, and return that step."""
     trail_x = plan.furthest - distance - _TRAIL
     if trail_x < plan.trail_x:

@@ -235,6 +235,6 @@ def _digest(game: Header, manner: Manner) -> np.uint64:
     digest = mix(digest, stance)
     if manner.thorough:
         digest = mix(digest, game.blocks_bumped + game.bricks_broken)
-        if game.sprite_count > 0:
+        if game.has_sprites:
             digest = mix(digest, game.tick // _WAIT_TICKS)
     return digest

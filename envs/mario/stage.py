@@ -83,7 +83,7 @@ def _symbol(symbols: Bytes, row: int, column: int) -> int:
 @subkernel
 def _is_pipe(symbols: Bytes, row: int, column: int) -> bool:
     symbol = _symbol(symbols, row, column)
-    return symbol == _PIPE or symbol == _PLANT_PIPE
+    return symbol in (_PIPE, _PLANT_PIPE)
 
 
 @subkernel
@@ -168,4 +168,4 @@ def _reserve_room(symbols: Bytes, cells: Records, game: Header) -> None:
             # An edge column repeats outside the level, where its blocks never run empty.
             sprites += MAX_SPRITES if born and (column == 0 or column == game.width - 1) else born
     game.change_words = (slots + 63) // 64
-    game.sprite_room = min(sprites, MAX_SPRITES)
+    game.sprite_room, game.has_sprites = min(sprites, MAX_SPRITES), sprites > _FIREBALL_ROOM

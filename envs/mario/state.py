@@ -77,6 +77,7 @@ HEADER = record(
     speed_held="?",
     jump_open="?",
     overflowed="?",  # a sprite found no room, so the game is no longer right
+    has_sprites="?",  # the level can bring forth any
     tick="i4",
     time_left_ms="i4",
     camera_x="f4",
@@ -186,23 +187,19 @@ def emit(world: World, kind: int, parameter: int) -> None:
     game.event_count += 1
 
 
-@expanded
+@subkernel
 def add_sprite(world: World, kind: int, x: f32, y: f32, facing: int) -> Sprite:
     """A newborn, which has yet to make its first move."""
-    _append_sprite(world.game, world.sprites, int(kind), x, y, int(facing))
-    return world.sprites[world.game.sprite_count - 1]
-
-
-@subkernel
-def _append_sprite(game: Header, sprites: Records, kind: int, x: f32, y: f32, facing: int) -> None:
+    game = world.game
     if game.sprite_count == game.sprite_room:
         game.overflowed = True
     else:
         game.sprite_count += 1
-    sprite = sprites[game.sprite_count - 1]
+    sprite = world.sprites[game.sprite_count - 1]
     sprite.kind, sprite.height, sprite.facing, sprite.mark = kind, _HEIGHT[kind], facing, NO_MARK
     sprite.x, sprite.y, sprite.ya = x, y, f32(0)
     sprite.last_column, sprite.last_row = cell(x), cell(y)
     sprite.momentum = sprite.count = 0
     sprite.grounded = sprite.removed = sprite.armed = sprite.sinking = False
     sprite.winged = is_walker(kind) and kind % 2 == 1
+    return sprite

@@ -45,7 +45,7 @@ def inlined(function: Function) -> Function:
 
 
 def expanded(function: Function) -> Function:
-    """A subkernel that is pasted into its callers. Only so can it return a record, rather than a copy of one."""
+    """A subkernel that is pasted into its callers. Only so can it return a tuple that holds a record."""
     return _compile(function, _PartDispatcher, _PartCompiler, no_cpython_wrapper=True, inline="always")
 
 

@@ -59,6 +59,28 @@ def test_gaps_cost_no_time_and_the_fewest_jumps(floor, jumps):
     assert (result.won, result.ticks, result.jumps) == (True, ticks_of_a_plain_run(len(floor)), jumps)
 
 
+@given(levels("XXS!oB<>gkryGK"))
+def test_the_last_jump_of_a_win_is_needed(level):
+    run = rollout(level)
+    held = [at for at, action in enumerate(run.actions) if action & Button.JUMP]
+    if run.result.won and held:
+        first = max(at for at in held if at - 1 not in held)
+        steady = run.actions[:first] + [action & ~Button.JUMP for action in run.actions[first:]]
+        game, twin, same_way = Game(level), Game(level), True
+        for action, other in zip(run.actions, steady, strict=True):
+            game.step(action)
+            twin.step(other)
+            same_way &= game.x == twin.x
+        assert not (same_way and twin.result().won)
+
+
+def test_it_waits_for_a_bullet_without_hopping_about():
+    # Only a bounce off the bullet carries the player across.
+    level = on_floor("X" * 20 + "-" * 13 + "X" * 11, "-" * 15 + "B" + "-" * 28)
+    result = solve(level).result
+    assert result.won and result.ticks > 100 and result.jumps <= 3
+
+
 def test_it_stops_at_a_wall_that_it_cannot_pass():
     level = level_of(*["-" * 20 + "X" + "-" * 9] * 13, "X" * 30)
     found = solve(level)

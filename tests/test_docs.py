@@ -1,0 +1,59 @@
+"""The examples in the manual and the docstrings run, each page's in order and in an empty folder."""
+
+import doctest
+import importlib
+import re
+import runpy
+import shlex
+from pathlib import Path
+
+import pytest
+
+import playbench
+from playbench.cli.main import main
+from playbench.suites import MEASURES
+from support import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"^```(python|console)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if BLOCK.search(page.read_text())], ids=lambda page: page.name)
+def test_a_pages_examples(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {"__name__": "example"}
+    for language, code in BLOCK.findall(page.read_text()):
+        if language == "python":
+            exec(code, names)
+            continue
+        for command in re.findall(r"^\$ playbench (.*)", code.replace("\\\n", " "), re.MULTILINE):
+            assert main(shlex.split(command, comments=True)) == 0, command
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_pages_links_lead_somewhere(page):
+    links = re.findall(r"\]\((?!https://|#)([^)#]+)", page.read_text())
+    assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+@pytest.mark.parametrize("example", sorted((ROOT / "examples").glob("*.py")), ids=lambda path: path.name)
+def test_an_example_runs(example, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    runpy.run_path(str(example), run_name="__main__")
+    assert capsys.readouterr().out
+
+
+def test_the_docstrings_examples():
+    package, attempted = Path(playbench.__file__).parent, 0
+    for path in [*package.glob("*.py"), *(path for part in package.glob("*/") for path in part.rglob("*.py"))]:
+        if ">>>" in path.read_text():
+            name = ".".join(path.relative_to(package.parent).with_suffix("").parts).removesuffix(".__init__")
+            outcome = doctest.testmod(importlib.import_module(name))
+            assert not outcome.failed, name
+            attempted += outcome.attempted
+    assert attempted > 10
+
+
+def test_every_measure_is_documented():
+    manual = (ROOT / "docs/objectives.md").read_text() + (ROOT / "docs/mario.md").read_text()
+    assert [name for name in MEASURES if f"`{name.rpartition('.')[2]}`" not in manual] == []
