@@ -1,7 +1,8 @@
-"""Content: Mario levels and the generators that make them."""
+"""Content: Mario levels, the generators that make them, and TopTrumps decks."""
 
+from playbench.levels.deck import Deck
 from playbench.levels.generator import Generator
 from playbench.levels.level import Level
 from playbench.levels.training import train
 
-__all__ = ["Generator", "Level", "train"]
+__all__ = ["Deck", "Generator", "Level", "train"]

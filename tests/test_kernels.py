@@ -83,4 +83,4 @@ def test_no_kernel_reads_out_of_bounds(monkeypatch):
 
 def test_importing_the_package_or_its_command_loads_nothing_heavy():
     out, _ = run_python("import sys, playbench.cli.main; print(*sys.modules)")
-    assert not {"numba", "numpy", "torch", "matplotlib", "pygame"} & set(out.split())
+    assert not {"numba", "torch", "matplotlib", "pygame"} & set(out.split())

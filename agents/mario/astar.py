@@ -15,9 +15,9 @@ from playbench.agents.mario.frontier import VISIT
 from playbench.agents.mario.search import MANNER, MAX_NODES, NODE, Space, search, write_route
 from playbench.envs.mario.batch import Batch
 from playbench.envs.mario.codes import CELL, Button
-from playbench.envs.mario.state import Records, Words, World, copy_words, live_words, open_world, record
+from playbench.envs.mario.state import Records, Words, World, copy_words, live_words, open_world
 from playbench.envs.mario.tick import is_running, step
-from playbench.kernels import inlined, kernel
+from playbench.kernels import inlined, kernel, record
 
 Bytes = NDArray[np.uint8]
 Plan = Any

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from playbench.envs.mario.state import Records, record
-from playbench.kernels import inlined
+from playbench.envs.mario.state import Records
+from playbench.kernels import inlined, record
 
 Keys = NDArray[np.int64]
 

@@ -5,12 +5,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from playbench.chance import STRIDE, scramble
 from playbench.envs.mario.batch import Batch
 from playbench.envs.mario.blocks import FALLING, SOLID, STOPS, tile_at
 from playbench.envs.mario.codes import CELL, Button, Kind
-from playbench.envs.mario.state import Records, Words, World, open_world, record
+from playbench.envs.mario.state import Records, Words, World, open_world
 from playbench.envs.mario.tick import is_running, step
-from playbench.kernels import inlined, kernel
+from playbench.kernels import inlined, kernel, record
 
 Mind = Any
 
@@ -83,11 +84,8 @@ def _senses_danger(world: World) -> bool:
 @inlined
 def choose_random(mind: Mind) -> None:
     """Random buttons that lean to the right and tend to stay held."""
-    # SplitMix64 (Steele, Lea and Flood, 2014).
-    mind.chance += np.uint64(0x9E3779B97F4A7C15)
-    bits = (mind.chance ^ (mind.chance >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    bits ^= bits >> np.uint64(31)
+    mind.chance += STRIDE
+    bits = scramble(mind.chance)
     if mind.steps == 0 or np.int64(bits >> np.uint64(56)) < _CHANGE_ODDS:
         mind.action = 0
         for button in range(len(_BUTTON_ODDS)):

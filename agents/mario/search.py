@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from playbench.agents.mario.frontier import NOWHERE, Keys, mix, push, replace_least, visit
 from playbench.envs.mario.codes import CELL, Button, Mode, Status
 from playbench.envs.mario.player import RUNNING_PUSH, SIDEWAYS_DRAG
-from playbench.envs.mario.state import Header, Records, Words, World, copy_words, live_words, record
+from playbench.envs.mario.state import Header, Records, Words, World, copy_words, live_words
 from playbench.envs.mario.tick import is_running, step
-from playbench.kernels import inlined
+from playbench.kernels import inlined, record
 
 Manner = Any
 Node = Any

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from playbench.envs.mario.codes import CELL, Kind
-from playbench.kernels import expanded, inlined, subkernel
+from playbench.kernels import expanded, inlined, record, subkernel
 
 # Record fields are opaque to mypy.
 Sprite = Any
@@ -25,14 +25,6 @@ MAX_SPRITES = 4096
 NO_MARK = -1
 NO_SLOT = -1
 HALF_WIDTH = f32(4)  # pixels, of every body but a plant
-
-
-def record(**fields: Any) -> np.dtype[Any]:
-    """A record type that fills whole words, and whose fields read as attributes, compiled or not."""
-    words = -(-np.dtype(list(fields.items()), align=True).itemsize // 8)
-    layout = {"names": list(fields), "formats": list(fields.values()), "itemsize": 8 * words}
-    return np.dtype((np.record, np.dtype(layout, align=True)))  # type: ignore[call-overload]
-
 
 LEVEL_CELL = record(
     tile="u1",

@@ -1,3 +1,23 @@
-"""Let agents play game content, measure what happened, and search for better content."""
+"""Let agents play game content, measure what happened, and search for better content.
+
+Importing this registers the Gymnasium environments. Everything else loads when it is first used.
+"""
+
+import importlib
+from types import ModuleType
+
+import gymnasium
 
 __version__ = "0.1.0"
+
+gymnasium.register(
+    "playbench/TopTrumps-v0",
+    entry_point="playbench.envs.toptrumps.single:TopTrumpsEnv",
+    vector_entry_point="playbench.envs.toptrumps.vector:TopTrumpsVectorEnv",
+)
+
+
+def __getattr__(name: str) -> ModuleType:
+    if name not in ("agents", "envs", "levels", "optim", "suites", "workflows"):
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return importlib.import_module(f"{__name__}.{name}")

@@ -15,11 +15,17 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 import platformdirs
 from numba.core import caching, codegen, compiler, registry
 from numba.core.types.misc import unliteral
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+Bare = tuple[Any, ...]
+
+# In a kernel, `int` leaves a narrow or unsigned integer as it is.
+widen = cast(Callable[[Any], int], np.int64)
 
 _PACKAGE = Path(__file__).parent
 _IMPORT = re.compile(rb"^(?:from|import) playbench\.([\w.]+)", re.MULTILINE)
@@ -47,6 +53,18 @@ def inlined(function: Function) -> Function:
 def expanded(function: Function) -> Function:
     """A subkernel that is pasted into its callers. Only so can it return a tuple that holds a record."""
     return _compile(function, _PartDispatcher, _PartCompiler, no_cpython_wrapper=True, inline="always")
+
+
+def record(**fields: Any) -> np.dtype[Any]:
+    """A record type that fills whole words, and whose fields read as attributes, compiled or not."""
+    words = -(-np.dtype(list(fields.items()), align=True).itemsize // 8)
+    layout = {"names": list(fields), "formats": list(fields.values()), "itemsize": 8 * words}
+    return np.dtype((np.record, np.dtype(layout, align=True)))  # type: ignore[call-overload]
+
+
+def unnamed(*parts: tuple[Any, ...]) -> Bare:
+    """Named tuples as plain ones, for a kernel to name again: Numba takes microseconds to tell a named one's type."""
+    return tuple(map(tuple, parts))
 
 
 def cache_folder() -> Path:

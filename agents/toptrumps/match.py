@@ -1,0 +1,116 @@
+"""The figures of many games, each with its standard error."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from playbench.envs.toptrumps.rules import Setup
+from playbench.envs.toptrumps.seats import Tally
+from playbench.envs.toptrumps.table import NOBODY
+from playbench.errors import InputError
+
+Floats = NDArray[np.float64]
+Counts = NDArray[np.int32]
+
+
+class Estimate(NamedTuple):
+    """A mean over games and its standard error, which is 0 for an exact figure."""
+
+    mean: float
+    se: float
+
+    @classmethod
+    def of(cls, samples: NDArray[Any]) -> "Estimate":
+        # Floats hold sums of these small whole numbers exactly.
+        samples, count = samples.astype(float), len(samples)
+        mean = float(samples.sum()) / count
+        variance = max(float(np.square(samples).sum()) / count - mean * mean, 0)
+        return cls(mean, math.sqrt(variance / (count - 1)) if count > 1 else math.inf)
+
+    def scaled(self, factor: float, offset: float = 0) -> "Estimate":
+        return Estimate(offset + factor * self.mean, abs(factor) * self.se)
+
+    def __str__(self) -> str:
+        return f"{self.mean:.4g} ± {self.se:.2g}" if self.se else f"{self.mean:.6g}"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Match:
+    """What came of many games. Plural names are arrays with a row for each game."""
+
+    _games: NDArray[Any]
+    _setup: Setup
+    _tally: Tally
+
+    @property
+    def scores(self) -> Counts:
+        """(games, seats): the tricks won, or the cards held at the end if cards are kept."""
+        return self._games["scores"][:, : self._setup.players]
+
+    @cached_property
+    def margins(self) -> Counts:
+        """The highest score less the second."""
+        best, second = self.scores[:, 0], np.zeros(len(self._games), np.int32)
+        for scores in self.scores.T[1:]:
+            best, second = np.maximum(best, scores), np.maximum(second, np.minimum(best, scores))
+        return best - second
+
+    @property
+    def winners(self) -> Counts:
+        """The winning seat, or -1 for a draw."""
+        return np.where(self.margins > 0, self.scores.argmax(axis=1), NOBODY)
+
+    def win_rate(self, seat: int = 0) -> Estimate:
+        others = np.delete(self.scores.T, seat, axis=0)
+        return Estimate.of(self.scores[:, seat] > others.max(axis=0))
+
+    def score(self, seat: int = 0) -> Estimate:
+        return Estimate.of(self.scores[:, seat])
+
+    @property
+    def draw_rate(self) -> Estimate:
+        return Estimate.of(self.margins == 0)
+
+    @property
+    def margin(self) -> Estimate:
+        return Estimate.of(self.margins)
+
+    @property
+    def chooser_changes(self) -> Estimate:
+        """The tricks in a game that the chooser lost."""
+        return Estimate.of(self._games["changes"])
+
+    @property
+    def lead_changes(self) -> Estimate:
+        """How often in a game a player overtook the one who last had the highest score alone."""
+        self._check_detailed()
+        return Estimate.of(self._games["lead_changes"])
+
+    @property
+    def rounds(self) -> Estimate:
+        return Estimate.of(self._games["round"])
+
+    @property
+    def card_shares(self) -> Floats:
+        """By card: the share of its tricks that it took."""
+        self._check_detailed()
+        return np.asarray(self._tally.taken / np.maximum(self._tally.shown, 1))
+
+    @property
+    def category_shares(self) -> Floats:
+        """(seats, categories): the share of a seat's choices that fell on each."""
+        self._check_detailed()
+        picks = self._tally.picks.reshape(self._setup.players, -1)
+        return np.asarray(picks / np.maximum(picks.sum(axis=1, keepdims=True), 1))
+
+    def _check_detailed(self) -> None:
+        if not len(self._tally.picks):
+            raise InputError("leads, cards and categories were not counted; play the games with detailed=True")
+
+    def __repr__(self) -> str:
+        rates = ", ".join(str(self.win_rate(seat)) for seat in range(self._setup.players))
+        return f"<Match of {len(self._games):,} games; win rates {rates}>"

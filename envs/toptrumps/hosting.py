@@ -1,0 +1,91 @@
+"""What the PettingZoo and Gymnasium environments share: their settings, spaces, rewards and rendering."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+
+from playbench.envs.toptrumps.batch import RUNNING, Batch, prepare
+from playbench.envs.toptrumps.game import Game
+from playbench.envs.toptrumps.rules import Rules
+from playbench.envs.toptrumps.seats import seats_of
+from playbench.errors import InputError, unknown_name
+from playbench.files import PathLike
+from playbench.levels.deck import Deck
+
+if TYPE_CHECKING:
+    from playbench.envs.window import Window
+
+METADATA: dict[str, Any] = {"render_modes": ["human", "rgb_array", "ansi"], "render_fps": 1}
+
+
+class Host:
+    """Games of one deck. The caller has seat 0, or with no opponents, every seat."""
+
+    def __init__(
+        self,
+        deck: Deck | PathLike | None,
+        rules: Rules | None,
+        opponents: str | Sequence[str] | None,
+        render_mode: str | None,
+        count: int = 1,
+    ) -> None:
+        if render_mode is not None and render_mode not in METADATA["render_modes"]:
+            raise unknown_name("render_mode", render_mode, METADATA["render_modes"])
+        listed = opponents is not None and not isinstance(opponents, str)
+        self.deck = deck if isinstance(deck, Deck) else Deck.example() if deck is None else Deck.load(deck)
+        self.rules = rules or Rules(players=1 + len(opponents) if opponents and listed else 2)
+        pack, setup = prepare(self.deck, self.rules)
+        others: list[Any] = list(opponents or ()) if listed else [opponents] * (setup.players - 1)
+        if len(others) != setup.players - 1 or (listed and None in others):
+            raise InputError(f"the rules call for {setup.players - 1} opponents by name, not {opponents!r}")
+        self.batch = Batch(pack, setup, seats_of([None, *others]), count)
+        self._render_mode = render_mode
+        self._window: Window | None = None
+
+    def observation_space(self) -> spaces.Space[Any]:
+        return spaces.Box(0, 1, (self.batch.observation_size,), np.float32)
+
+    def action_space(self) -> spaces.Space[Any]:
+        return spaces.Discrete(len(self.deck.categories))
+
+    def game(self, index: int = 0) -> Game:
+        return Game.of_batch(self.deck, self.rules, self.batch.part(slice(index, index + 1)))
+
+    def rewards(self, seat: int) -> NDArray[np.float64]:
+        """By game: 0 while it runs, and then 1 for the highest score, 0 for a share of it, and else -1."""
+        tables = self.batch.tables
+        rewards = np.zeros(len(tables.winners))
+        if len(ended := np.flatnonzero(tables.winners != RUNNING)):
+            scores = tables.games["scores"][ended]
+            rewards[ended] = np.where(scores[:, seat] < scores.max(axis=1), -1, tables.winners[ended] == seat)
+        return rewards
+
+    def render(self, seat: int, index: int = 0) -> Any:
+        """A game as a seat sees it."""
+        if self._render_mode is None:
+            return None
+        if self._render_mode == "ansi":
+            from playbench.envs.toptrumps.text import describe_table
+
+            return describe_table(self.game(index), seat)
+        from playbench.envs.toptrumps.drawing import draw_table
+
+        frame = draw_table(self.game(index), seat)
+        if self._render_mode == "rgb_array":
+            return frame
+        from playbench.envs.window import Window
+
+        self._window = self._window or Window("TopTrumps")
+        self._window.show(frame, METADATA["render_fps"])
+        return None
+
+    def close(self) -> None:
+        if self._window:
+            self._window.close()
+        self._window = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_window": None}

@@ -1,0 +1,176 @@
+"""A TopTrumps deck."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from playbench.errors import InputError, LimitError, unknown_name
+
+Floats = NDArray[np.float64]
+
+MAX_CARDS = 2000
+MAX_CATEGORIES = 50
+MAX_MAGNITUDE = 1e100
+
+
+class Deck:
+    """Cards that each have a value in every category. It never changes.
+
+    >>> deck = Deck([[3, 10], [5, 12], [4, 8]], ["Ant", "Bee", "Cat"], ["Speed", "Weight"], lower_wins=["Weight"])
+    >>> deck.faults()
+    []
+
+    Args:
+        values: Of shape (cards, categories).
+        names, categories: By default "Card 1", "Card 2", ... and "A", "B", ...
+        lower_wins: The categories, by name or index, in which the lower value takes the trick.
+        bounds: The lowest and highest values that a card could have, which are all that the agent p0 knows. By default,
+            the least and the greatest in each category.
+
+    Attributes:
+        lower_wins: One boolean for each category.
+        lower, upper: The bounds, one for each category.
+    """
+
+    def __init__(
+        self,
+        values: ArrayLike,
+        names: Sequence[str] | None = None,
+        categories: Sequence[str] | None = None,
+        *,
+        lower_wins: str | Iterable[str | int] = (),
+        bounds: tuple[ArrayLike, ArrayLike] | None = None,
+    ) -> None:
+        self.values = _checked_values(values)
+        cards, width = self.values.shape
+        self.names = _labels("names", names, [f"Card {card + 1}" for card in range(cards)])
+        self.categories = _labels("categories", categories, [_letters(index) for index in range(width)])
+        self.lower_wins = np.zeros(width, bool)
+        for category in [lower_wins] if isinstance(lower_wins, str) else lower_wins:
+            self.lower_wins[self.category_index(category)] = True
+        self.lower, self.upper = self._checked_bounds(bounds)
+        for array in (self.values, self.lower_wins, self.lower, self.upper):
+            array.flags.writeable = False
+
+    def with_values(self, values: ArrayLike) -> Deck:
+        """The same cards, categories and bounds with other values."""
+        lower_wins = np.flatnonzero(self.lower_wins).tolist()
+        return Deck(values, self.names, self.categories, lower_wins=lower_wins, bounds=(self.lower, self.upper))
+
+    def category_index(self, category: str | int) -> int:
+        """Where a category stands, given its name in any letter case, or its index."""
+        if isinstance(category, int | np.integer) and not isinstance(category, bool):
+            if 0 <= category < len(self.categories):
+                return int(category)
+        elif category in self.categories:
+            return self.categories.index(category)
+        elif (folded := str(category).strip().casefold()) in (known := [name.casefold() for name in self.categories]):
+            return known.index(folded)
+        raise unknown_name("category", category, self.categories)
+
+    @property
+    def strengths(self) -> Floats:
+        """The values, negated where the lower one wins."""
+        return np.where(self.lower_wins, -self.values, self.values)
+
+    @property
+    def shares(self) -> Floats:
+        """Each value between its category's worst bound, 0, and its best, 1. With equal bounds it is 0.5."""
+        span = self.upper - self.lower
+        above_worst = np.where(self.lower_wins, self.upper - self.values, self.values - self.lower)
+        return np.divide(above_worst, span, out=np.full(self.values.shape, 0.5), where=span > 0)  # type: ignore[no-any-return]
+
+    def faults(self) -> list[str]:
+        """What makes the deck invalid by Volz, section 2.4.1.2: equal cards, or one that beats all in everything."""
+        faults = []
+        first_alike: dict[bytes, int] = {}
+        for card, row in enumerate(self.values):
+            if (first := first_alike.setdefault(row.tobytes(), card)) != card:
+                faults.append(f"{self.names[card]} has the same values as {self.names[first]}")
+        strengths = self.strengths
+        best = int(strengths[:, 0].argmax())
+        if (strengths[best] > np.delete(strengths, best, axis=0)).all():
+            faults.append(f"{self.names[best]} beats every other card in every category")
+        return faults
+
+    @property
+    def valid(self) -> bool:
+        return not self.faults()
+
+    def _checked_bounds(self, bounds: tuple[ArrayLike, ArrayLike] | None) -> tuple[Floats, Floats]:
+        if bounds is None:
+            return self.values.min(axis=0), self.values.max(axis=0)
+        try:
+            lower, upper = (np.broadcast_to(bound, len(self.categories)).astype(float) for bound in bounds)
+        except (TypeError, ValueError):
+            raise InputError(f"bounds are a lowest and a highest value for {len(self.categories)} categories") from None
+        if not (np.abs([lower, upper]) <= MAX_MAGNITUDE).all():
+            raise InputError(f"bounds must be finite and within ±{MAX_MAGNITUDE:g}")
+        if (outside := (self.values < lower) | (self.values > upper)).any():
+            card, category = np.argwhere(outside)[0]
+            raise InputError(
+                f"{self.names[card]} has {self.values[card, category]:g} in category {self.categories[category]}, "
+                f"outside its bounds {lower[category]:g} to {upper[category]:g}"
+            )
+        return lower, upper
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Deck) and self._content() == other._content()
+
+    def __hash__(self) -> int:
+        return hash(self._content())
+
+    def _content(self) -> tuple[Any, ...]:
+        arrays = self.values, self.lower_wins, self.lower, self.upper
+        return *self.names, *self.categories, *(array.tobytes() for array in arrays)
+
+    def __repr__(self) -> str:
+        return f"<Deck of {len(self)} cards in {len(self.categories)} categories>"
+
+
+def check_size(cards: int, categories: int) -> None:
+    if cards < 2 or categories < 1:
+        raise InputError(f"a deck needs at least 2 cards and 1 category, but this has {cards} and {categories}")
+    if cards > MAX_CARDS or categories > MAX_CATEGORIES:
+        raise LimitError(
+            f"the deck has {cards:,} cards and {categories:,} categories; "
+            f"the limits are {MAX_CARDS:,} and {MAX_CATEGORIES}"
+        )
+
+
+def _checked_values(values: ArrayLike) -> Floats:
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise InputError("every card must have the same number of values") from None
+    if array.ndim != 2 or array.dtype.kind not in "fiub":
+        raise InputError(f"a deck's values are numbers of shape (cards, categories), not {array.dtype} {array.shape}")
+    check_size(*array.shape)
+    # Adding zero copies the array, and turns -0.0 into 0.0.
+    array = np.ascontiguousarray(array, np.float64) + 0.0
+    if not (usable := np.abs(array) <= MAX_MAGNITUDE).all():
+        card, category = np.argwhere(~usable)[0]
+        raise InputError(
+            f"values must be finite and within ±{MAX_MAGNITUDE:g}, "
+            f"but card {card + 1} has {array[card, category]} in category {category + 1}"
+        )
+    return array
+
+
+def _labels(what: str, given: Sequence[str] | None, default: list[str]) -> list[str]:
+    labels = default if given is None else [str(label) for label in given]
+    if len(labels) != len(default):
+        raise InputError(f"the values call for {len(default)} {what}, but there are {len(labels)}")
+    return labels
+
+
+def _letters(index: int) -> str:
+    """A to Z, then AA, as in a spreadsheet."""
+    return (_letters(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
