@@ -7,11 +7,12 @@ from playbench.errors import InputError, whole_number
 from playbench.levels.generator import Generator
 from playbench.levels.grid import playable
 from playbench.levels.level import Level
-from playbench.optim.arrays import as_floats, describe
 from playbench.parallel import MAX_WORKERS, cores, spread
-from playbench.suites.measures import Measure, OwnMeasure
+from playbench.suites.measures import Measure
+from playbench.suites.names import OwnMeasure
 from playbench.suites.objective import Objective
 from playbench.suites.sample import Floats, Sample
+from playbench.suites.vectors import checked_vectors
 
 MAX_SEGMENTS = 100
 # Few enough that Ctrl-C is heard and the cores finish together, and enough that Python takes little of the time.
@@ -43,18 +44,18 @@ class LevelProblem:
         self.lower, self.upper = np.full(self.dimension, -1.0), np.full(self.dimension, 1.0)
 
     def __call__(self, x: ArrayLike) -> float:
-        return float(self.evaluate(self._checked(x, dimensions=1)[np.newaxis])[0])
+        return float(self.evaluate(checked_vectors(x, self.dimension, dimensions=1)[np.newaxis])[0])
 
     def evaluate(self, X: ArrayLike) -> Floats:
         """(n, dimension) vectors -> n scores."""
         return self.objective.score(self.measure(X))
 
     def content(self, x: ArrayLike) -> Level:
-        return self.generator.level(self._checked(x, dimensions=1))
+        return self.generator.level(checked_vectors(x, self.dimension, dimensions=1))
 
     def measure(self, X: ArrayLike) -> Floats:
         """(n, dimension) vectors -> (n, measures) values of the objective's measures."""
-        vectors = self._checked(X, dimensions=2)
+        vectors = checked_vectors(X, self.dimension, dimensions=2)
         measures = self.objective.measures
         own = [(column, found) for column, found in enumerate(measures) if isinstance(found, OwnMeasure)]
         values = np.empty((len(vectors), len(measures)))
@@ -74,18 +75,6 @@ class LevelProblem:
             level, known = Level.from_grid(grid), {}
             for column, found in own:
                 if id(found.function) not in known:
-                    known[id(found.function)] = found.of_level(level)
+                    known[id(found.function)] = found.of(level)
                 values[row, column] = known[id(found.function)]
         return values
-
-    def _checked(self, vectors: ArrayLike, dimensions: int) -> Floats:
-        array = as_floats(vectors)
-        if array is None:
-            raise InputError(f"expected vectors of {self.dimension} real numbers, not {describe(vectors)}")
-        if array.ndim != dimensions or array.shape[-1] != self.dimension:
-            wanted = f"({self.dimension},)" if dimensions == 1 else f"(n, {self.dimension})"
-            raise InputError(f"this problem takes numbers in the shape {wanted}, not {array.shape}")
-        if not np.isfinite(array).all():
-            index = np.argwhere(~np.isfinite(array))[0].tolist()
-            raise InputError(f"a vector must hold finite numbers, but at index {index} there is {array[tuple(index)]}")
-        return array

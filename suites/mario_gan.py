@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from playbench.errors import InputError, unknown_name, whole_number
+from playbench.errors import InputError, whole_number
 from playbench.files import PathLike
 from playbench.levels.generator import Generator
 from playbench.suites.level_problem import LevelProblem
@@ -10,7 +10,6 @@ from playbench.suites.objective import Objective
 from playbench.suites.play_measures import SUITE_PLAY_MEASURES
 from playbench.suites.tile_measures import SUITE_TILE_MEASURES
 
-SUITES = ("mario-gan",)
 _SETS = ("overworld", "underground", "overworlds")
 _MEASURES = [
     *SUITE_TILE_MEASURES,
@@ -21,26 +20,10 @@ _TRAINING_SEEDS = (5641, 3854, 8370, 494, 1944, 9249, 2517)  # of the published 
 _JOINED_LATENT_SIZE = 5
 
 
-def problem(
-    suite: str,
-    function: int,
-    instance: int = 1,
-    dimension: int = 10,
-    *,
-    generators: PathLike | None = None,
-    workers: int | None = None,
+def mario_gan(
+    function: int, instance: int, dimension: int, generators: PathLike | None, workers: int | None
 ) -> LevelProblem:
-    """A benchmark problem in the thesis's numbering: function = 1 + set + 3 measure + 42 joined.
-
-    >>> problem("mario-gan", function=22, instance=1, dimension=10).objective.wishes[0].text
-    'minimize astar.basicFitness'
-
-    Args:
-        generators: A folder of published checkpoints, laid out as published. The default is the built-in weights.
-        workers: Threads for a batch. The default is one a core.
-    """
-    if suite not in SUITES:
-        raise unknown_name("suite", suite, SUITES)
+    """function = 1 + set + 3 measure + 42 joined."""
     plain_functions = len(_SETS) * len(_MEASURES)
     joined, rest = divmod(whole_number("function", function, 1, 2 * plain_functions) - 1, plain_functions)
     measure, level_set = divmod(rest, len(_SETS))

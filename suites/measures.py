@@ -1,7 +1,6 @@
-"""Measures by name, and users' own."""
+"""The measures of a level, by name."""
 
 import math
-import numbers
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -11,8 +10,9 @@ import numpy as np
 
 from playbench.agents.playing import AGENTS
 from playbench.envs.mario.game import checked_level
-from playbench.errors import InputError, ObjectiveError, unknown_name
+from playbench.errors import InputError
 from playbench.levels.level import Level
+from playbench.suites.names import Names, OwnMeasure
 from playbench.suites.play_measures import PLAY_MEASURES
 from playbench.suites.sample import Floats, Sample
 from playbench.suites.tile_measures import GROUND_MEASURES, TILE_MEASURES
@@ -30,28 +30,6 @@ class Measure:
     of_sample: Callable[[Sample], Floats] = field(compare=False)
 
 
-@dataclass(frozen=True)
-class OwnMeasure:
-    """A user's function of a level."""
-
-    name: str
-    function: LevelFunction
-
-    def of_level(self, level: Level) -> float:
-        try:
-            value = self.function(level)
-        except Exception as error:
-            cause = " ".join(f"{type(error).__name__}: {error}".split()).removesuffix(":")
-            raise ObjectiveError(f"the measure {self.name} failed with {cause}") from error
-        if not isinstance(value, numbers.Real | np.bool_) or not math.isfinite(value):
-            raise ObjectiveError(f"the measure {self.name} returned {value!r:.60}, which is not a finite number")
-        return float(value)
-
-
-def _spelling(name: str) -> str:
-    return name.replace("_", "").lower()
-
-
 def _catalogue() -> dict[str, Measure]:
     played = {
         f"{agent}.{name}": Measure(f"{agent}.{name}", partial(function, agent=agent))  # type: ignore[call-arg]
@@ -65,24 +43,15 @@ def _catalogue() -> dict[str, Measure]:
 
 
 _CATALOGUE = _catalogue()
-_BY_SPELLING = {_spelling(name): found for name, found in _CATALOGUE.items()}
+_NAMES = Names(_CATALOGUE)
 MEASURES = tuple(_CATALOGUE)
 
 
 def find_measure(what: str | LevelFunction, own: Mapping[str, LevelFunction] | None = None) -> Measure | OwnMeasure:
     """The measure for a function, or for a name among `own` or the built-in ones."""
-    if callable(what):
-        return OwnMeasure(getattr(what, "__name__", type(what).__name__), what)
-    if not isinstance(what, str):
-        raise InputError(f"a measure is a name or a function of a level, not {what!r}")
-    name, own = what.strip(), own or {}
-    if name in own:
-        return OwnMeasure(name, own[name])
-    if call := _WITH_ARGUMENT.fullmatch(name):
+    if isinstance(what, str) and (call := _WITH_ARGUMENT.fullmatch(what.strip())):
         return _aimed_at_ground(find_measure(call[1]).name, call[2])
-    if _spelling(name) not in _BY_SPELLING:
-        raise unknown_name("measure", name, [*own, *MEASURES], otherwise="`playbench measures` lists them")
-    return _BY_SPELLING[_spelling(name)]
+    return _NAMES.find(what, own)
 
 
 def _aimed_at_ground(name: str, argument: str) -> Measure:
@@ -104,7 +73,7 @@ def measure(level: Level, name: str) -> float:
     2.0
     """
     found, sample = find_measure(name), _alone(level)
-    return found.of_level(level) if isinstance(found, OwnMeasure) else float(found.of_sample(sample)[0])
+    return found.of(level) if isinstance(found, OwnMeasure) else float(found.of_sample(sample)[0])
 
 
 def measure_all(level: Level) -> dict[str, float]:

@@ -1,18 +1,21 @@
-"""What a user wants of a level, read from text such as "2 * jumps", "ground = 0.8" and "4 <= enemies <= 6"."""
+"""What a user wants of content, read from text such as "2 * jumps", "ground = 0.8" and "4 <= enemies <= 6"."""
 
 import math
 import numbers
 import re
-from collections.abc import Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from playbench.errors import InputError
-from playbench.suites.measures import LevelFunction, Measure, OwnMeasure, find_measure
-from playbench.suites.sample import Floats
 
-Own = Mapping[str, LevelFunction]
+Floats = NDArray[np.float64]
+Named = str | Callable[[Any], float]
+# From a name or a user's function to a measure of some kind of content, which has a `name`.
+Find = Callable[[Any], Any]
 
 TARGET_TOLERANCE = 0.05  # of the value aimed at
 TRUE = math.ulp(0)  # the least value that counts as true
@@ -25,7 +28,7 @@ class Wish:
     """One measure, the bounds that it must keep, and what it costs within them."""
 
     text: str
-    measure: Measure | OwnMeasure
+    measure: Any
     low: float = -math.inf
     high: float = math.inf
     weight: float = 0  # negative to maximise
@@ -44,43 +47,43 @@ class Wish:
         return np.asarray(np.abs(values - nearest) / np.maximum(np.abs(nearest), 1))
 
 
-def goal(what: str | LevelFunction, own: Own, *, maximize: bool) -> Wish:
-    """ "jumps", "2 * jumps", or a function."""
+def goal(what: Named, find: Find, *, maximize: bool) -> Wish:
+    """From "jumps", "2 * jumps", or a function."""
     weight, name = 1.0, what
     if isinstance(what, str) and "*" in what:
         factor, _, name = what.partition("*")
         weight = _number(factor, what)
         if weight <= 0:
             raise InputError(f"the weight in {what!r} must be positive")
-    found = find_measure(name, own)
+    found = find(name)
     text = f"{'maximize' if maximize else 'minimize'} {_text(what, found)}"
     return Wish(text, found, weight=-weight if maximize else weight)
 
 
-def target(what: str | tuple[str | LevelFunction, float], own: Own) -> Wish:
-    """ "ground = 0.8", or a measure and a value."""
+def target(what: str | tuple[Named, float], find: Find) -> Wish:
+    """From "ground = 0.8", or a measure and a value."""
     if isinstance(what, str) and what.count("=") == 1 and not re.search("[<>]", what):
-        name: str | LevelFunction = what.partition("=")[0]
+        name: Named = what.partition("=")[0]
         aim = _number(what.partition("=")[2], what)
     elif isinstance(what, tuple) and len(what) == 2 and isinstance(what[1], numbers.Real):
         name, aim = what[0], _number(str(float(what[1])), what)
     else:
         raise InputError(f'a target is a measure and a value, as in "ground = 0.8", not {what!r}')
-    found, slack = find_measure(name, own), TARGET_TOLERANCE * abs(aim)
+    found, slack = find(name), TARGET_TOLERANCE * abs(aim)
     return Wish(f"{_text(name, found)} near {aim:g}", found, aim - slack, aim + slack, weight=1, aim=aim)
 
 
-def requirement(what: str | LevelFunction, own: Own) -> Wish:
-    """ "enemies >= 4", "4 <= enemies <= 6", "scared.died", "not scared.won", or a function that must be true."""
+def requirement(what: Named, find: Find) -> Wish:
+    """From "enemies >= 4", "4 <= enemies <= 6", "scared.died", "not scared.won", or a function that must be true."""
     if isinstance(what, str) and _COMPARISON.search(what):
-        return _comparison(what.strip(), own)
+        return _comparison(what.strip(), find)
     if isinstance(what, str) and what.strip().lower().startswith("not "):
-        return Wish(what.strip(), find_measure(what.strip()[4:], own), 0, 0)
-    found = find_measure(what, own)
+        return Wish(what.strip(), find(what.strip()[4:]), 0, 0)
+    found = find(what)
     return Wish(_text(what, found), found, low=TRUE)
 
 
-def _comparison(text: str, own: Own) -> Wish:
+def _comparison(text: str, find: Find) -> Wish:
     parts = [part.strip() for part in _COMPARISON.split(text)]
     names = [index for index in range(0, len(parts), 2) if re.match(r"[^\W\d]", parts[index])]
     if len(names) != 1 or len(parts) > 5 or (len(parts) == 5 and names != [2]):
@@ -99,7 +102,7 @@ def _comparison(text: str, own: Own) -> Wish:
             high = min(high, bound if "=" in sign else math.nextafter(bound, -math.inf))
     if low > high:
         raise InputError(f"no value can meet the requirement {text!r}")
-    return Wish(text, find_measure(parts[at], own), low, high)
+    return Wish(text, find(parts[at]), low, high)
 
 
 def _number(text: str, wish: object) -> float:
@@ -112,5 +115,5 @@ def _number(text: str, wish: object) -> float:
     return number
 
 
-def _text(what: str | LevelFunction, found: Measure | OwnMeasure) -> str:
-    return what.strip() if isinstance(what, str) else found.name
+def _text(what: Named, found: Any) -> str:
+    return what.strip() if isinstance(what, str) else str(found.name)

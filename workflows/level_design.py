@@ -17,8 +17,9 @@ from playbench.agents import Rollout, rollout
 from playbench.files import PathLike, check_free, writing
 from playbench.levels import Generator, Level
 from playbench.suites import LevelProblem, Objective
-from playbench.suites.measures import LevelFunction, OwnMeasure
-from playbench.suites.objective import Several, Targets
+from playbench.suites.measures import LevelFunction
+from playbench.suites.names import OwnMeasure
+from playbench.suites.scoring import Several, Targets
 
 FILES = ("level.txt", "level.png", "playthrough.gif", "search.png", "result.json")
 RESULT_FORMAT = 1

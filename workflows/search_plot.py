@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from playbench.optim import Result
 from playbench.suites import LevelProblem
-from playbench.suites.objective import UNBEATEN, UNMET
+from playbench.suites.scoring import UNMET, UNUSABLE
 from playbench.suites.wishes import TRUE
 
 _BEST, _TRIED, _WANTED = "#c2185b", "#5b8db8", "#43a047"
@@ -43,7 +43,7 @@ def plot_search(problem: LevelProblem, search: Result) -> Figure:
         panel.set_title(wish.text, loc="left", fontsize=11, parse_math=False)
     if objective.bounded:
         if any(wish.text == "beatable" for wish in objective.wishes):
-            _plot_share(panels[-1], scores < UNBEATEN, _TRIED, "beatable")
+            _plot_share(panels[-1], scores < UNUSABLE, _TRIED, "beatable")
         if any(wish.bounded for _, wish in shown):
             _plot_share(panels[-1], scores < UNMET, _WANTED, "met every bound")
         panels[-1].set_title("share of the levels tried", loc="left", fontsize=11)

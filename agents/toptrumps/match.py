@@ -25,11 +25,16 @@ class Estimate(NamedTuple):
 
     @classmethod
     def of(cls, samples: NDArray[Any]) -> "Estimate":
-        # Floats hold sums of these small whole numbers exactly.
         samples, count = samples.astype(float), len(samples)
         mean = float(samples.sum()) / count
         variance = max(float(np.square(samples).sum()) / count - mean * mean, 0)
         return cls(mean, math.sqrt(variance / (count - 1)) if count > 1 else math.inf)
+
+    @classmethod
+    def of_share(cls, count: int, total: int) -> "Estimate":
+        """Of `total` trials, taken as independent."""
+        share = count / max(total, 1)
+        return cls(share, math.sqrt(share * (1 - share) / max(total, 1)))
 
     def scaled(self, factor: float, offset: float = 0) -> "Estimate":
         return Estimate(offset + factor * self.mean, abs(factor) * self.se)
@@ -85,6 +90,11 @@ class Match:
         return Estimate.of(self._games["changes"])
 
     @property
+    def change_share(self) -> Estimate:
+        """The share of a game's tricks that the chooser lost."""
+        return Estimate.of(self._games["changes"] / self._games["round"])
+
+    @property
     def lead_changes(self) -> Estimate:
         """How often in a game a player overtook the one who last had the highest score alone."""
         self._check_detailed()
@@ -106,6 +116,15 @@ class Match:
         self._check_detailed()
         picks = self._tally.picks.reshape(self._setup.players, -1)
         return np.asarray(picks / np.maximum(picks.sum(axis=1, keepdims=True), 1))
+
+    def card_share(self, card: int) -> Estimate:
+        self._check_detailed()
+        return Estimate.of_share(int(self._tally.taken[card]), int(self._tally.shown[card]))
+
+    def category_share(self, category: int, seat: int = 0) -> Estimate:
+        self._check_detailed()
+        picks = self._tally.picks.reshape(self._setup.players, -1)[seat]
+        return Estimate.of_share(int(picks[category]), int(picks.sum()))
 
     def _check_detailed(self) -> None:
         if not len(self._tally.picks):

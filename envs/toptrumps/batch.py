@@ -63,12 +63,17 @@ def stream_of(seed: int) -> int:
     return int(np.random.SeedSequence(seed).generate_state(1, np.uint64)[0])
 
 
-def prepare(deck: Deck, rules: Rules) -> tuple[Pack, Setup]:
-    """A deck and rules as the kernels take them."""
+def checked(deck: Deck, rules: Rules | None) -> tuple[Deck, Rules]:
     if not isinstance(deck, Deck):
         raise InputError(f"expected a Deck, not a {type(deck).__name__}; use Deck.load(path) or Deck(values)")
-    if not isinstance(rules, Rules):
+    if not isinstance(rules, Rules | None):
         raise InputError(f"expected Rules, not {rules!r}")
+    return deck, rules or Rules()
+
+
+def prepare(deck: Deck, rules: Rules) -> tuple[Pack, Setup]:
+    """A deck and rules as the kernels take them."""
+    checked(deck, rules)
     return pack_of(deck.strengths, deck.shares), rules.setup(*deck.values.shape)
 
 

@@ -76,9 +76,9 @@ def test_the_last_jump_of_a_win_is_needed(level):
 
 def test_it_waits_for_a_bullet_without_hopping_about():
     # Only a bounce off the bullet carries the player across.
-    level = on_floor("X" * 20 + "-" * 13 + "X" * 11, "-" * 15 + "B" + "-" * 28)
+    level = on_floor("X" * 20 + "-" * 11 + "X" * 13, "-" * 15 + "B" + "-" * 28)
     result = solve(level).result
-    assert result.won and result.ticks > 100 and result.jumps <= 3
+    assert result.won and result.ticks > 100 and result.jumps == 2
 
 
 def test_it_stops_at_a_wall_that_it_cannot_pass():

@@ -1,0 +1,24 @@
+"""The options for the rules of TopTrumps and for reading a deck, which several commands share."""
+
+from typing import Annotated
+
+import typer
+
+# The fields of playbench.envs.toptrumps.Rules.
+Players = Annotated[int, typer.Option(help="From 2 to 6.")]
+KeepCards = Annotated[
+    bool, typer.Option("--keep-cards", help="The winner of a trick keeps its cards. Otherwise each is played once.")
+]
+Pot = Annotated[bool, typer.Option("--pot", help="A tied trick goes to the next winner. Otherwise chance settles it.")]
+MaxRounds = Annotated[int | None, typer.Option(help="End a game after so many tricks.", show_default=False)]
+
+# The options of Deck.load.
+LowerWins = Annotated[
+    list[str] | None, typer.Option(metavar="CATEGORY", help="There the lower value wins. May be repeated.")
+]
+Ignore = Annotated[list[str] | None, typer.Option(metavar="COLUMN", help="It is no category. May be repeated.")]
+Decimal = Annotated[
+    str | None, typer.Option(metavar="MARK", help="The decimal mark, . or , if the file leaves it open.")
+]
+Encoding = Annotated[str, typer.Option(help="Of a CSV file, such as cp1252.")]
+Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="The sheet of an xlsx file that holds the deck.")]

@@ -1,0 +1,190 @@
+"""The measures of a TopTrumps deck (Volz, sections 2.4.1.3 and 4.3.3.1)."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from operator import attrgetter
+
+import moocore
+import numpy as np
+
+from playbench.agents.toptrumps.match import Estimate, Match
+from playbench.agents.toptrumps.playing import play_deck
+from playbench.envs.toptrumps.batch import checked
+from playbench.envs.toptrumps.rules import Rules
+from playbench.errors import LimitError
+from playbench.levels.deck import Deck
+from playbench.suites.names import Names, OwnMeasure
+
+# By categories, the most cards whose exact hypervolume takes about a second.
+_HYPERVOLUME_CARDS = {6: 1000, 7: 300, 8: 100, 9: 64, 10: 52, 11: 40, 12: 32}
+_HYPERVOLUME_CARDS_BEYOND = 16
+
+
+def _extreme_card(match: Match, pick: Callable[..., np.intp]) -> Estimate:
+    return match.card_share(int(pick(match.card_shares)))
+
+
+def _rarest_category(match: Match) -> Estimate:
+    return match.category_share(int(match.category_shares[0].argmin()))
+
+
+# For a designer, of a Match in which p4 has seat 0 and p0 the others.
+_QUICK_FIGURES: dict[str, Callable[[Match], Estimate]] = {
+    "skill": Match.win_rate,
+    "draws": attrgetter("draw_rate"),
+    "chooser_changes": attrgetter("chooser_changes"),
+    "margin": attrgetter("margin"),
+    "rounds": attrgetter("rounds"),
+}
+PLAY_FIGURES: dict[str, Callable[[Match], Estimate]] = {
+    **_QUICK_FIGURES,
+    "lead_changes": attrgetter("lead_changes"),
+    "strongest_card": lambda match: _extreme_card(match, np.argmax),
+    "weakest_card": lambda match: _extreme_card(match, np.argmin),
+    "rarest_category": _rarest_category,
+}
+
+
+class DeckFitness:
+    """A deck's fitness functions, each worked out when it is asked for, and all to be minimised.
+
+    Those that are simulated share their games, in which p4 plays p0, and are Estimates with a standard error.
+
+    >>> fitness = DeckFitness(Deck([[1, 9], [2, 8], [3, 7], [4, 6]], bounds=(1, 10)))
+    >>> round(fitness.f1, 3), fitness.fD, fitness.f3.se > 0
+    (0.7, -4.0, True)
+
+    Args:
+        rules, games, seed, detailed, workers: As for `play_deck`.
+    """
+
+    def __init__(
+        self,
+        deck: Deck,
+        rules: Rules | None = None,
+        *,
+        games: int = 2000,
+        seed: int = 0,
+        detailed: bool = False,
+        workers: int | None = None,
+    ) -> None:
+        self.deck, self.rules = checked(deck, rules)
+        self._games, self._seed, self._detailed, self._workers = games, seed, detailed, workers
+
+    @cached_property
+    def match(self) -> Match:
+        players = ["p4"] + ["p0"] * (self.rules.players - 1)
+        return play_deck(
+            self.deck,
+            players,
+            self.rules,
+            games=self._games,
+            seed=self._seed,
+            detailed=self._detailed,
+            workers=self._workers,
+        )
+
+    @cached_property
+    def f1(self) -> float:
+        """1 less the share of the bounds' box that the cards dominate. The box begins 1 below the worst bounds."""
+        deck = self.deck
+        cards, categories = deck.values.shape
+        limit = _HYPERVOLUME_CARDS.get(categories, _HYPERVOLUME_CARDS_BEYOND)
+        if categories >= min(_HYPERVOLUME_CARDS) and cards > limit:
+            raise LimitError(f"the hypervolume in {categories} categories is limited to {limit} cards, not {cards}")
+        from_best = np.where(deck.lower_wins, deck.values - deck.lower, deck.upper - deck.values)
+        return 1 - float(moocore.hypervolume(from_best / (deck.upper - deck.lower + 1), ref=np.ones(categories)))
+
+    @property
+    def f2(self) -> float:
+        """1 less the deviation of the categories' means, as a share of the most that the bounds' whole span allows."""
+        count = len(self.deck.categories)
+        span = float(self.deck.upper.max() - self.deck.lower.min())
+        if count == 1 or span == 0:
+            return 1.0
+        return 1 - self._spread / (span * math.sqrt((count // 2) * (count - count // 2) / (count * (count - 1))))
+
+    @property
+    def f3(self) -> Estimate:
+        """The share of games that p4 does not win."""
+        return self.match.win_rate().scaled(-1, 1)
+
+    @property
+    def f4(self) -> Estimate:
+        """The share of tricks after which the chooser stays."""
+        return self.match.change_share.scaled(-1, 1)
+
+    @property
+    def f5(self) -> Estimate:
+        """The winning margin, over the number of cards."""
+        return self.match.margin.scaled(1 / len(self.deck))
+
+    @property
+    def fD(self) -> float:
+        """Minus the mean number of cards that do not beat a card in every category."""
+        strengths = self.deck.strengths
+        beaten = np.ones((len(strengths), len(strengths)), bool)
+        for column in strengths.T:
+            beaten &= column[:, np.newaxis] < column
+        return float(beaten.sum() / len(strengths) - len(strengths))
+
+    @property
+    def fB(self) -> tuple[Estimate, Estimate, Estimate]:
+        """Minus p4's win rate, minus the changes of chooser, and the winning margin."""
+        return self.match.win_rate().scaled(-1), self.match.chooser_changes.scaled(-1), self.match.margin
+
+    @property
+    def fS(self) -> tuple[float, float]:
+        """Minus the hypervolume, and minus the deviation of the categories' means."""
+        return (self.f1 - 1) * float(np.prod(self.deck.upper - self.deck.lower + 1)), -self._spread
+
+    @property
+    def _spread(self) -> float:
+        means = self.deck.values.mean(axis=0)
+        return float(means.std(ddof=1)) if len(means) > 1 else 0.0
+
+
+@dataclass(frozen=True)
+class DeckMeasure:
+    name: str
+    detailed: bool = field(default=False, compare=False)  # it needs tricks to be counted
+
+    def of(self, fitness: DeckFitness) -> Estimate:
+        if self.name in PLAY_FIGURES:
+            return PLAY_FIGURES[self.name](fitness.match)
+        value = fitness.deck.valid if self.name == "valid" else getattr(fitness, self.name)
+        return value if isinstance(value, Estimate) else Estimate(float(value), 0.0)
+
+
+DECK_MEASURES = ("valid", *PLAY_FIGURES, "f1", "f2", "f3", "f4", "f5", "fD")
+DECK_NAMES = Names({name: DeckMeasure(name, name in PLAY_FIGURES.keys() - _QUICK_FIGURES) for name in DECK_MEASURES})
+
+
+def estimates(
+    deck: Deck,
+    measures: list[DeckMeasure | OwnMeasure],
+    rules: Rules | None,
+    games: int,
+    seed: int,
+    workers: int | None = None,
+) -> list[Estimate]:
+    """Several measures of one deck, from the same games."""
+    detailed = any(isinstance(found, DeckMeasure) and found.detailed for found in measures)
+    fitness = DeckFitness(deck, rules, games=games, seed=seed, detailed=detailed, workers=workers)
+    return [
+        found.of(fitness) if isinstance(found, DeckMeasure) else Estimate(found.of(deck), 0.0) for found in measures
+    ]
+
+
+def measure_deck(
+    deck: Deck, *names: str, rules: Rules | None = None, games: int = 2000, seed: int = 0
+) -> dict[str, Estimate]:
+    """Named measures of a deck; by default, its validity and the figures for a designer.
+
+    >>> measure_deck(Deck([[1, 9], [2, 8], [3, 7], [4, 6]]), "rounds")
+    {'rounds': Estimate(mean=2.0, se=0.0)}
+    """
+    names = names or ("valid", *PLAY_FIGURES)
+    return dict(zip(names, estimates(deck, [DECK_NAMES.find(name) for name in names], rules, games, seed), strict=True))
