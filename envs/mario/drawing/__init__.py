@@ -5,16 +5,15 @@ r"""Pictures and GIFs of Mario levels and games, in our own pixel art. Nothing h
 (64, 192, 3)
 """
 
-import os
+# First, as it imports pygame silently.
+from playbench.envs.pictures import MAX_PIXELS, save_picture
 
-# Imported without this, pygame prints a greeting among the results on standard output.
-os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
-
-from playbench.envs.mario.drawing.canvas import MAX_PIXELS, MAX_SCALE
+# isort: split
+from playbench.envs.mario.drawing.canvas import MAX_SCALE
 from playbench.envs.mario.drawing.frame import draw_game
 from playbench.envs.mario.drawing.legend import draw_legend
 from playbench.envs.mario.drawing.overview import draw_level
-from playbench.envs.mario.drawing.saving import MAX_FRAMES, MAX_GIF_PIXELS, save_gif, save_picture
+from playbench.envs.mario.drawing.saving import MAX_FRAMES, MAX_GIF_PIXELS, save_gif
 
 __all__ = [
     "MAX_FRAMES",

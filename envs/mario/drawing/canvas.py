@@ -5,15 +5,12 @@ Everything is drawn at one byte a pixel and enlarged last. That is quick, and a 
 
 import numpy as np
 import pygame
-from numpy.typing import NDArray
 
 from playbench.envs.mario.drawing.palette import PALETTE, TRANSPARENT
+from playbench.envs.pictures import MAX_PIXELS, Pixels, from_rgb
 from playbench.errors import LimitError, whole_number
 
 MAX_SCALE = 16
-MAX_PIXELS = 64_000_000
-
-Pixels = NDArray[np.uint8]
 
 
 def checked_scale(scale: int, width: int, height: int) -> int:
@@ -38,11 +35,6 @@ def from_indices(pixels: Pixels) -> pygame.Surface:
     surface.set_palette(PALETTE)
     surface.set_colorkey(TRANSPARENT)
     return surface
-
-
-def from_rgb(image: Pixels) -> pygame.Surface:
-    """A surface that shares its memory with a (height, width, 3) array."""
-    return pygame.image.frombuffer(image.data, image.shape[1::-1], "RGB")
 
 
 def to_indices(surface: pygame.Surface) -> Pixels:

@@ -6,13 +6,14 @@ import numpy as np
 import pygame
 
 from playbench.envs.mario.codes import CELL, SCREEN, Kind, Mode, Status, Tile
-from playbench.envs.mario.drawing.canvas import Pixels, blank, checked_scale, to_rgb
+from playbench.envs.mario.drawing.canvas import blank, checked_scale, to_rgb
 from playbench.envs.mario.drawing.figures import EMERGING, draw_hero, draw_sprite
 from playbench.envs.mario.drawing.font import lettering
 from playbench.envs.mario.drawing.palette import GOLD, STEEL, WHITE
 from playbench.envs.mario.drawing.scenery import draw_scenery
 from playbench.envs.mario.drawing.terrain import draw_backdrops, draw_blocks
 from playbench.envs.mario.game import Game
+from playbench.envs.pictures import Pixels
 
 # A player is not told what the bricks hold, or where the hidden blocks are.
 _DISGUISE = np.arange(max(Tile) + 1, dtype=np.uint8)

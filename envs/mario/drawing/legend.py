@@ -4,11 +4,12 @@ import numpy as np
 import pygame
 
 from playbench.envs.mario.codes import CELL, Kind, Mode, Tile
-from playbench.envs.mario.drawing.canvas import Pixels, blank, checked_scale, to_rgb
+from playbench.envs.mario.drawing.canvas import blank, checked_scale, to_rgb
 from playbench.envs.mario.drawing.figures import WINGED, draw_hero, draw_sprite
 from playbench.envs.mario.drawing.font import lettering
 from playbench.envs.mario.drawing.palette import GOLD, SKY, WHITE
 from playbench.envs.mario.drawing.terrain import draw_backdrops, draw_blocks
+from playbench.envs.pictures import Pixels
 
 _Subject = Mode | Kind | list[list[Tile]]
 

@@ -8,10 +8,10 @@ import pygame
 from numpy.typing import ArrayLike
 
 from playbench.envs.mario.codes import CELL, EventKind, Status
-from playbench.envs.mario.drawing.canvas import Pixels, from_rgb
 from playbench.envs.mario.drawing.palette import COLOURS
 from playbench.envs.mario.drawing.replay import Actions, replay
 from playbench.envs.mario.game import Game
+from playbench.envs.pictures import Pixels, from_rgb
 
 _LINE = "#d6186e"  # in no tile or creature, and dark enough for greyscale
 _HALO = COLOURS["w"]

@@ -1,18 +1,18 @@
-"""Writes pictures as PNG and playthroughs as GIF."""
+"""Writes playthroughs as GIF."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 from PIL import GifImagePlugin, Image
 
 from playbench.envs.mario.codes import SCREEN, TICK_MS
-from playbench.envs.mario.drawing.canvas import Pixels, checked_scale, enlarged, to_indices
+from playbench.envs.mario.drawing.canvas import checked_scale, enlarged, to_indices
 from playbench.envs.mario.drawing.frame import draw_frame
 from playbench.envs.mario.drawing.palette import PALETTE, TRANSPARENT
 from playbench.envs.mario.drawing.replay import Actions, replay
 from playbench.envs.mario.game import Game
-from playbench.errors import InputError, LimitError
+from playbench.envs.pictures import Pixels, check_suffix
+from playbench.errors import LimitError
 from playbench.files import PathLike, writing
 from playbench.levels import Level
 
@@ -22,16 +22,6 @@ MAX_GIF_PIXELS = 8_000_000_000  # over all frames; it keeps the time to write on
 _HOLD_MS = 1200
 _KEEP = 1  # the GIF disposal method that leaves a frame in place under the next
 _TRAILER = b";"
-
-
-def save_picture(image: Pixels, path: PathLike, *, overwrite: bool = False) -> None:
-    """Write an RGB array, such as `draw_level` returns, as a PNG file."""
-    _check_suffix(path, ".png")
-    image = np.asarray(image)
-    if image.dtype != np.uint8 or image.shape[2:] != (3,) or image.size == 0:
-        raise InputError(f"a picture must be uint8 of shape (height, width, 3), not {image.dtype} of {image.shape}")
-    with writing(path, overwrite=overwrite) as scratch:
-        Image.fromarray(image).save(scratch)
 
 
 def save_gif(
@@ -53,7 +43,7 @@ def save_gif(
     Raises:
         LimitError: If there would be more than MAX_FRAMES frames, or more than MAX_GIF_PIXELS pixels in them all.
     """
-    _check_suffix(path, ".gif")
+    check_suffix(path, ".gif")
     count = len(actions) + 1
     if count > MAX_FRAMES:
         raise LimitError(f"the GIF would have {count:,} frames, but the limit is {MAX_FRAMES:,}; give fewer actions")
@@ -67,11 +57,6 @@ def save_gif(
     frames = (to_indices(draw_frame(state)) for state in replay(game, actions))
     with writing(path, overwrite=overwrite) as scratch, scratch.open("wb") as file:
         file.writelines(_encode(frames, scale))
-
-
-def _check_suffix(path: PathLike, suffix: str) -> None:
-    if Path(path).suffix.lower() != suffix:
-        raise InputError(f"{path}: this file's name must end in {suffix}")
 
 
 def _encode(frames: Iterator[Pixels], scale: int) -> Iterator[bytes]:
