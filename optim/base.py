@@ -10,7 +10,10 @@ MAX_POPULATION = 100_000
 
 
 class Base(ABC):
-    """A search of the unit cube, one generation at a time. It never sees the budget, so more only lengthens a run."""
+    """A search of the unit cube, one generation at a time. It never sees the budget, so more only lengthens a run.
+
+    It is made from `Box.levels`, a population and a generator.
+    """
 
     @abstractmethod
     def propose(self) -> Floats:

@@ -3,24 +3,43 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from playbench.errors import InputError
+from playbench.errors import InputError, LimitError
 from playbench.optim.arrays import Floats, as_floats, describe
+from playbench.optim.integers import integer_mask
+
+MAX_VARIABLES = 100_000
+# Doubles in the unit cube still give every whole number up to here a fair share.
+MAX_INTEGER = 1e12
 
 
 class Box:
-    """Checked bounds. A variable whose bounds are equal is fixed, and is no axis of the unit cube."""
+    """Checked bounds. A variable whose bounds are equal is fixed, and is no axis of the unit cube.
 
-    def __init__(self, lower: ArrayLike, upper: ArrayLike) -> None:
+    Attributes:
+        lower, upper: The bounds, narrowed to whole numbers for integer variables.
+        integers: The indices of the integer variables.
+        levels: For each axis of the cube, how many values it has, or 0 if it is continuous.
+    """
+
+    def __init__(self, lower: ArrayLike, upper: ArrayLike, integers: ArrayLike | None) -> None:
         low, high = _bound("lower", lower), _bound("upper", upper)
         if low.ndim and high.ndim and len(low) != len(high):
             raise InputError(f"lower has {len(low)} values but upper has {len(high)}")
         size = max(low.size, high.size)
+        if size > MAX_VARIABLES:
+            raise LimitError(f"a search takes at most {MAX_VARIABLES:,} variables, not {size:,}")
         self.lower, self.upper = np.full(size, low), np.full(size, high)
         if (crossed := np.flatnonzero(self.lower > self.upper)).size:
             i = crossed[0]
             raise InputError(f"lower[{i}] = {self.lower[i]} is above upper[{i}] = {self.upper[i]}")
+        self.integers = np.flatnonzero(integer_mask(integers, size))
+        self._narrow()
+        self._counts = self.upper[self.integers] - self.lower[self.integers] + 1
         self._free = np.flatnonzero(self.lower < self.upper)
         self.dimension = len(self._free)
+        levels = np.zeros(size)
+        levels[self.integers] = self._counts
+        self.levels = levels[self._free]
 
     def place(self, unit: Floats) -> Floats:
         """The points of the box for rows of the unit cube."""
@@ -28,7 +47,21 @@ class Box:
         share[:, self._free] = unit
         # Unlike upper - lower, this form cannot overflow. Rounding can still step outside.
         points: Floats = np.clip(self.lower * (1 - share) + self.upper * share, self.lower, self.upper)
+        # Cells of equal width: rounding would give the two bounds only half a share each.
+        cells = np.minimum(np.floor(share[:, self.integers] * self._counts), self._counts - 1)
+        points[:, self.integers] = self.lower[self.integers] + cells
         return points
+
+    def _narrow(self) -> None:
+        low, high = np.ceil(self.lower[self.integers]), np.floor(self.upper[self.integers])
+        if (empty := self.integers[low > high]).size:
+            i = empty[0]
+            raise InputError(
+                f"variable {i} is an integer, but no whole number lies between {self.lower[i]} and {self.upper[i]}"
+            )
+        if (huge := self.integers[np.maximum(-low, high) > MAX_INTEGER]).size:
+            raise LimitError(f"variable {huge[0]} is an integer, so its bounds must be within ±{MAX_INTEGER:g}")
+        self.lower[self.integers], self.upper[self.integers] = low, high
 
 
 def _bound(name: str, given: ArrayLike) -> Floats:

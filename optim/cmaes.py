@@ -9,6 +9,7 @@ from playbench.errors import whole_number
 from playbench.optim.arrays import Floats, Indices
 from playbench.optim.base import MAX_POPULATION, Base
 from playbench.optim.blas import one_blas_thread
+from playbench.optim.lattice import Lattice
 from playbench.optim.pycma import import_cma
 from playbench.optim.stall import Stall
 
@@ -21,15 +22,18 @@ MARGIN = 0.05
 WIDENING = 1.5
 MAX_CONDITION = 1e14
 MAX_DOUBLED_POPULATION = 512
+MAX_FULL_COVARIANCE = 500
 
 
 class CMA(Base):
     """pycma samples and adapts, unbounded and fed only ranks. Bounds, stopping and chance are ours."""
 
-    def __init__(self, dimension: int, population: int | None, rng: np.random.Generator) -> None:
-        self._dimension = dimension
+    def __init__(self, levels: Floats, population: int | None, rng: np.random.Generator) -> None:
+        self._dimension = len(levels)
+        self._lattice = Lattice(levels) if levels.any() else None
         # pycma does not support one dimension, so there it gets a second that changes nothing.
-        self._padded = max(dimension, 2)
+        self._padded = max(self._dimension, 2)
+        self._diagonal = self._dimension > MAX_FULL_COVARIANCE
         self._rng = rng
         self._population = (
             4 + int(3 * math.log(self._padded))
@@ -42,10 +46,17 @@ class CMA(Base):
         with one_blas_thread():
             # `ask` would add only work for each point: copies, bounds and an archive.
             self._samples: Floats = self._es.ask_geno()
-        return _fold(self._samples[:, : self._dimension])
+        pool = _fold(self._samples[:, : self._dimension])
+        if self._lattice:
+            pool[:, self._lattice.axes] = self._lattice.centres(self._samples[:, self._lattice.axes])
+        return pool
 
     def update(self, ranking: Indices, values: Floats) -> None:
         es = self._es
+        if self._lattice:
+            axes = self._lattice.axes
+            parents = np.ix_(ranking[: es.sp.weights.mu], axes)
+            self._samples[parents] = self._lattice.centred(self._samples[parents], es.mean[axes], es.stds[axes])
         with one_blas_thread():
             es.tell(self._samples, np.argsort(ranking).tolist(), check_points=False)
         ranked, steps = values[ranking], es.stds
@@ -59,6 +70,17 @@ class CMA(Base):
             es.sigma *= min(WIDENING, LARGEST_STEP / steps.min())
         # What the option `maxstd` does, without its loop over the variables.
         es.sigma_vec *= np.minimum(1, LARGEST_STEP / es.stds)
+        if self._lattice:
+            self._keep_moving(self._lattice)
+
+    def _keep_moving(self, lattice: Lattice) -> None:
+        es, axes = self._es, lattice.axes
+        factors = np.ones(self._padded)
+        factors[axes] = np.maximum(1, lattice.smallest_steps / es.stds[axes])
+        # Sigma goes into the factors too, or it would shrink and they would grow without end.
+        es.sigma_vec *= factors * (es.sigma / FIRST_STEP)
+        es.sigma = FIRST_STEP
+        es.mean[axes] = lattice.within_reach(es.mean[axes], es.stds[axes])
 
     def _start(self, mean: Floats) -> None:
         cma = import_cma()
@@ -71,6 +93,7 @@ class CMA(Base):
             "AdaptSigma": cma.sigma_adaptation.CMAAdaptSigmaCSA,
             # Rescale single coordinates only: the second remedy would change the space that `ask_geno` samples.
             "conditioncov_alleviate": [1e8, False],
+            "CMA_diagonal": self._diagonal,
             "CMA_mirrors": 0,
             "verbose": -10,
         }
@@ -78,7 +101,8 @@ class CMA(Base):
         # `tell` warns unless it finds the clock that `ask` starts.
         self._es.timer = cma.utilities.utils.ElapsedWCTime()
         # Decompose the covariance as seldom as pycma's own `purecma` does.
-        self._es.sm.lazy_update_gap *= 5
+        if not self._diagonal:
+            self._es.sm.lazy_update_gap *= 5
         self._stall = Stall(self._padded, self._population)
 
 

@@ -36,6 +36,7 @@ class Optimizer:
         lower: ArrayLike,
         upper: ArrayLike,
         *,
+        integers: ArrayLike | None = None,
         algorithm: str = "auto",
         budget: int,
         seed: int | None = None,
@@ -45,16 +46,16 @@ class Optimizer:
         if not isinstance(algorithm, str) or algorithm not in ALGORITHMS:
             raise unknown_name("algorithm", algorithm, ALGORITHMS)
         self._algorithm = "cma" if algorithm == "auto" else algorithm
-        self._box = Box(lower, upper)
+        self._box = Box(lower, upper, integers)
         self._budget = whole_number("budget", budget, 1)
         if self._box.dimension == 0:
             self._budget = 1  # the box is a single point
         self._seed = secrets.randbits(32) if seed is None else whole_number("seed", seed, 0)
         self._target = None if target is None else _target(target)
         rng = np.random.default_rng(self._seed)
-        self._strategy = Exact(BASES[self._algorithm](self._box.dimension, population, rng))
+        self._strategy = Exact(BASES[self._algorithm](self._box.levels, population, rng))
         self._population = None if population is None else int(population)
-        self._history = History(len(self._box.lower), self._seed)
+        self._history = History(len(self._box.lower), self._seed, self._budget)
         self._asked: Floats | None = None
 
     @property
@@ -62,6 +63,8 @@ class Optimizer:
         """All that decides which points are asked for, fit for JSON. The budget and the target only end a run."""
         return {
             "algorithm": self._algorithm,
+            # Before the bounds, which it narrows, so that a refusal names the cause.
+            "integers": self._box.integers.tolist() or None,
             "lower": self._box.lower.tolist(),
             "upper": self._box.upper.tolist(),
             "population": self._population,

@@ -12,9 +12,9 @@ DEFAULT_POPULATION = 32
 class RandomSearch(Base):
     """The population is only the size of a batch: the points do not depend on it."""
 
-    def __init__(self, dimension: int, population: int | None, rng: np.random.Generator) -> None:
+    def __init__(self, levels: Floats, population: int | None, rng: np.random.Generator) -> None:
         size = DEFAULT_POPULATION if population is None else whole_number("population", population, 1, MAX_POPULATION)
-        self._shape = (size, dimension)
+        self._shape = (size, len(levels))
         self._rng = rng
 
     def propose(self) -> Floats:

@@ -50,19 +50,18 @@ class Result:
 class History:
     """Evaluations in order. Rows are only ever added, so a `Result` can be a view instead of a copy."""
 
-    def __init__(self, variables: int, seed: int) -> None:
+    def __init__(self, variables: int, seed: int, budget: int) -> None:
         self._points = np.zeros((0, variables))
         self._values = np.zeros(0)
         self._best: int | None = None
         self._seed = seed
+        self._budget = budget
         self.count = 0
 
     def add(self, points: Floats, values: Floats) -> None:
         start, end = self.count, self.count + len(values)
         if end > len(self._values):
-            # Doubling keeps the time linear in the number of evaluations.
-            self._points = np.pad(self._points[:start], ((0, 2 * end - start), (0, 0)))
-            self._values = np.pad(self._values[:start], (0, 2 * end - start))
+            self._grow(end)
         self._points[start:end], self._values[start:end] = points, values
         self.count = end
         better = ~np.isnan(values) if self._best is None else values < self._values[self._best]
@@ -73,3 +72,10 @@ class History:
         points, values = self._points[: self.count], self._values[: self.count]
         points.flags.writeable = values.flags.writeable = False
         return Result(points, values, self._best, self._seed)
+
+    def _grow(self, needed: int) -> None:
+        # Doubling keeps the time linear. It ends at the budget, so no copy holds more rows than the whole run will.
+        rows = self._budget >> ((self._budget // needed).bit_length() - 1)
+        points, values = np.zeros((rows, self._points.shape[1])), np.zeros(rows)
+        points[: self.count], values[: self.count] = self._points[: self.count], self._values[: self.count]
+        self._points, self._values = points, values

@@ -22,6 +22,7 @@ def minimize(
     lower: ArrayLike,
     upper: ArrayLike,
     *,
+    integers: ArrayLike | None = None,
     algorithm: str = "auto",
     budget: int,
     seed: int | None = None,
@@ -38,6 +39,8 @@ def minimize(
         function: Takes a vector and returns a number. Infinity is legal, and NaN ranks below it. If the function has
             a method `evaluate(X)`, that gets each whole batch instead, one point a row.
         lower, upper: Finite bounds, both included. A single number stands for every variable.
+        integers: The variables that take only whole values: True for all, a boolean mask, or a list of indices.
+            If None, the function's attribute `integers`, if it has one.
         algorithm: One of `ALGORITHMS`. "auto" is "cma".
         budget: The most points to evaluate.
         seed: Decides the whole run. If None, it is the checkpoint's or a fresh one, and the result tells which.
@@ -64,8 +67,17 @@ def minimize(
     journal = None if checkpoint is None else Journal(checkpoint)
     if journal and seed is None:
         seed = journal.seed
+    if integers is None:
+        integers = getattr(function, "integers", None)
     optimizer = Optimizer(
-        lower, upper, algorithm=algorithm, budget=budget, seed=seed, target=target, population=population
+        lower,
+        upper,
+        integers=integers,
+        algorithm=algorithm,
+        budget=budget,
+        seed=seed,
+        target=target,
+        population=population,
     )
     result = optimizer.result
     if journal:
@@ -109,7 +121,7 @@ def _values(function: Function, points: Floats, before: Result, workers: int, jo
 def _salvage(before: Result, points: Floats, known: dict[int, float]) -> Result:
     """`before`, and the finished part of the batch that failed."""
     numbers = sorted(known)
-    history = History(points.shape[1], before.seed)
+    history = History(points.shape[1], before.seed, before.evaluations + len(known))
     history.add(before.points, before.values)
     history.add(points[[number - before.evaluations for number in numbers]], np.array([known[n] for n in numbers]))
     return history.result()
