@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from playbench.errors import InputError, LimitError, unknown_name
+from playbench.files import PathLike
 
 Floats = NDArray[np.float64]
 
 MAX_CARDS = 2000
 MAX_CATEGORIES = 50
 MAX_MAGNITUDE = 1e100
+EXAMPLE_PATH = Path(__file__).parent / "decks" / "example.csv"
 
 
 class Deck:
@@ -55,6 +58,43 @@ class Deck:
         self.lower, self.upper = self._checked_bounds(bounds)
         for array in (self.values, self.lower_wins, self.lower, self.upper):
             array.flags.writeable = False
+
+    @staticmethod
+    def load(
+        path: PathLike,
+        *,
+        lower_wins: str | Iterable[str | int] = (),
+        ignore: str | Iterable[str] = (),
+        bounds: tuple[ArrayLike, ArrayLike] | None = None,
+        decimal: str | None = None,
+        encoding: str = "utf-8",
+        sheet: str | None = None,
+    ) -> Deck:
+        """Read a CSV, TSV or xlsx file with a card in each row. docs/decks.md says what it may hold.
+
+        Args:
+            lower_wins: Categories in which the lower value wins, beside those headed "... (lower wins)".
+            ignore: Columns to keep out of play, by header or letter.
+            decimal: "." or ",", for files whose numbers do not show which they use.
+            encoding: Of a text file.
+            sheet: The name of a workbook's sheet, if several hold tables.
+        """
+        from playbench.levels.deck_files import DeckFile
+
+        return DeckFile.load(
+            path, lower_wins=lower_wins, ignore=ignore, bounds=bounds, decimal=decimal, encoding=encoding, sheet=sheet
+        ).deck
+
+    @staticmethod
+    def example() -> Deck:
+        """The model-written deck that ships with playbench: 32 creatures, with the flaws of a first draft."""
+        return Deck.load(EXAMPLE_PATH)
+
+    def save(self, path: PathLike, *, overwrite: bool = False) -> None:
+        """Write a new .csv, .tsv or .xlsx file. It holds everything but the bounds."""
+        from playbench.levels.deck_files import save_deck
+
+        save_deck(self, path, overwrite=overwrite)
 
     def with_values(self, values: ArrayLike) -> Deck:
         """The same cards, categories and bounds with other values."""

@@ -1,0 +1,176 @@
+"""A table's columns, and reading them as numbers."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from playbench.errors import InputError
+from playbench.tables import formats, numerals
+from playbench.tables.numerals import Numeral, Style
+from playbench.tables.sheet import Cell, Sheet, Stored
+
+_NO_VALUE = {"", "-", "--", "\u2013", "\u2014", "?", "??", "???", "n/a", "na", "nan", "none", "null", "tbd", "unknown"}
+_IGNORE = "leave the column out with --ignore (in Python, ignore=)"
+_DECIMAL = "give the decimal mark with --decimal . or --decimal , (in Python, decimal=)"
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """The cells below one header.
+
+    Attributes:
+        index, rows: Where the cells stand in the sheet, from 0.
+    """
+
+    sheet: Sheet
+    header: str
+    index: int
+    rows: Sequence[int]
+
+    @cached_property
+    def cells(self) -> list[Cell]:
+        rows = (self.sheet.rows[row] for row in self.rows)
+        return [row[self.index] if self.index < len(row) else "" for row in rows]
+
+    @property
+    def texts(self) -> list[str]:
+        self.check_computed()
+        return [text_of(cell) for cell in self.cells]
+
+    @cached_property
+    def numerals(self) -> dict[str, Numeral]:
+        """The texts in the column that are numbers."""
+        texts = (cell for cell in dict.fromkeys(self.cells) if isinstance(cell, str))
+        return {text: numeral for text in texts if (numeral := numerals.parse(text))}
+
+    @property
+    def numeric(self) -> bool:
+        """Whether at least half of the cells that say anything are numbers."""
+        self.check_computed()
+        others = [cell for cell in self.cells if isinstance(cell, str) and cell not in self.numerals]
+        words = sum(text.casefold() not in _NO_VALUE and not text.startswith("#") for text in others)
+        return len(self.cells) - len(others) >= max(words, 1)
+
+    @property
+    def computed(self) -> list[bool]:
+        """For each cell, whether it holds a formula."""
+        return [(row, self.index) in self.sheet.formulas for row in self.rows]
+
+    @property
+    def letter(self) -> str:
+        return letters(self.index)
+
+    @property
+    def label(self) -> str:
+        return f"column {self.letter}" + (f" ({self.header[:40]!r})" if self.header else "")
+
+    def first(self, count: int) -> Column:
+        return replace(self, rows=self.rows[:count])
+
+    def error(self, position: int, problem: str) -> InputError:
+        return InputError(f"row {self.rows[position] + 1}, {self.label}: {problem}")
+
+    def error_at(self, text: str, problem: str) -> InputError:
+        return self.error(self.cells.index(text), f"{text[:40]!r} {problem}")
+
+    def check_computed(self) -> None:
+        for position, row in enumerate(self.rows if self.sheet.uncomputed else ()):
+            if (row, self.index) in self.sheet.uncomputed:
+                fix = f"open the file in a spreadsheet program and save it, or {_IGNORE}"
+                raise self.error(position, f"the file lacks the result of this formula; {fix}")
+
+
+@dataclass(frozen=True, eq=False)
+class Numbers:
+    """A column read as numbers, with the style in which it writes them."""
+
+    column: Column
+    values: NDArray[np.float64]
+    style: Style
+
+    def cell_for(self, position: int, value: float) -> Cell:
+        """What stands in this cell if it is to have `value`."""
+        old = self.column.cells[position]
+        return formats.stored_like(old, self.style.tidy(value)) if isinstance(old, Stored) else self.style.write(value)
+
+
+def read_numbers(columns: Sequence[Column], decimal: str | None) -> list[Numbers]:
+    """A column that does not show which decimal mark it uses takes that of the others."""
+    for column in columns:
+        _check_cells(column)
+    marks = [_own_mark(column, decimal) for column in columns]
+    shown = set(filter(None, marks))
+    shared = decimal or (shown.pop() if len(shown) == 1 else None)
+    return [
+        _numbers(column, mark or shared or _unshown_mark(column)) for column, mark in zip(columns, marks, strict=True)
+    ]
+
+
+def text_of(cell: Cell) -> str:
+    return f"{cell.value:.15g}" if isinstance(cell, Stored) else cell
+
+
+def letters(index: int) -> str:
+    """A to Z, then AA, as in a spreadsheet."""
+    return (letters(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
+
+
+def _check_cells(column: Column) -> None:
+    column.check_computed()
+    units = []
+    for position, cell in enumerate(column.cells):
+        if isinstance(cell, Stored):
+            units.append("%" * formats.is_percentage(cell))
+        elif cell in column.numerals:
+            units.append(column.numerals[cell].unit)
+        else:
+            problem = f"{cell[:40]!r} is not a number" if cell else "the cell is empty"
+            raise column.error(position, f"{problem}; put a number there, or {_IGNORE}")
+    usual = Counter(units).most_common(1)[0][0]
+    for position, unit in enumerate(units):
+        if unit != usual:
+            found, other = (text_of(column.cells[index])[:40] for index in (position, units.index(usual)))
+            fix = f"write the whole column in one unit, or {_IGNORE}"
+            raise column.error(position, f"{found!r} has another unit than {other!r}; {fix}")
+
+
+def _own_mark(column: Column, decimal: str | None) -> str | None:
+    """The decimal mark that the column's cells prove."""
+    proofs: dict[str, str] = {}
+    for text, numeral in column.numerals.items():
+        if len(marks := numeral.marks) == 1:
+            proofs.setdefault(marks, text)
+            if decimal not in (None, marks):
+                raise column.error_at(text, f"is not a number with the decimal mark {decimal!r}; retype it")
+    if len(proofs) > 1:
+        first, second = proofs.values()
+        raise column.error_at(second, f"has another decimal mark than {first[:40]!r}; use one in the whole column")
+    return next(iter(proofs), None)
+
+
+def _unshown_mark(column: Column) -> str:
+    """The decimal mark of a file in which no cell proves one, if that is safe."""
+    separator = column.sheet.separator
+    for text, numeral in column.numerals.items():
+        # Between commas, 1.234 is what every program writes for a fraction.
+        if "," in numeral.body or ("." in numeral.body and separator != ","):
+            small, large = sorted(numerals.value_of(numeral, mark) for mark in ".,")
+            raise column.error_at(text, f"could be {small:g} or {large:g}; {_DECIMAL}")
+    return "," if separator == ";" else "."
+
+
+def _numbers(column: Column, mark: str) -> Numbers:
+    written = {text: numerals.value_of(numeral, mark) for text, numeral in column.numerals.items()}
+    values = np.array([written[cell] if isinstance(cell, str) else formats.shown_value(cell) for cell in column.cells])
+    if not np.isfinite(values).all():
+        raise column.error(int(np.isfinite(values).argmin()), "the number is too large; put a smaller one there")
+    styles = [numerals.style_of_numerals(list(column.numerals.values()), mark)] if written else []
+    if stored := [cell for cell in column.cells if isinstance(cell, Stored)]:
+        styles.append(formats.style_of_stored(stored))
+    return Numbers(column, values, replace(styles[0], decimals=max(style.decimals for style in styles)))
