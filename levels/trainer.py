@@ -1,10 +1,11 @@
-"""The steps that fit a generator to a corpus, in torch. docs/generators.md describes the recipe.
+"""What all recipes share, and the steps of "transport", in torch. docs/generators.md describes the recipes.
 
 A Wasserstein GAN (Arjovsky et al., 2017) trains a critic to estimate the cost of the best transport from generated to
 real samples. Patches of a few columns are small enough to solve for that transport directly, in each batch.
 """
 
 import copy
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,9 +16,13 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
+from playbench.levels.decoder import Layer
 from playbench.levels.grid import HEIGHT, SEGMENT_WIDTH, Bytes, GridTile
 from playbench.levels.network import TILES, Network
 
+Part = torch.nn.Module | torch.optim.Optimizer
+
+_DEFAULT_STEPS = 8000
 _WARM_SHARE = 0.25  # of the steps, which fit anchors: windows of the corpus, each with a latent code
 _ANCHORS = 400
 _ANCHOR_BATCH = 32
@@ -39,14 +44,49 @@ _BOOST_RANGE = (0.25, 8.0)
 _AVERAGING = 0.01
 
 
-class Trainer:
+class Trainer(ABC):
     """All that changes in training. A step's chance comes from the seed and its number, so resuming is exact."""
 
+    revision = 1  # raise a recipe's when its network or steps change, so that older checkpoints are refused
+    min_columns = SEGMENT_WIDTH
+
     def __init__(self, grids: Sequence[Bytes], latent_size: int, steps: int, seed: int) -> None:
-        self.done = 0
-        self._latent_size, self._steps, self._seed = latent_size, steps, seed
+        self.done, self.steps = 0, steps
+        self._latent_size, self._seed = latent_size, seed
         self._columns = np.hstack(grids).T
-        self._patch_starts = _starts(grids, _PATCH_WIDTH)
+
+    @abstractmethod
+    def step(self) -> None:
+        """Do a fraction of a second's work, and count it in `done`."""
+
+    @abstractmethod
+    def layers(self) -> list[Layer]:
+        """The generator so far, for the decoder."""
+
+    def state(self) -> dict[str, Any]:
+        return {"done": self.done, **{name: part.state_dict() for name, part in self._parts().items()}}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self.done = state["done"]
+        for name, part in self._parts().items():
+            part.load_state_dict(state[name])
+
+    @abstractmethod
+    def _parts(self) -> dict[str, Part]:
+        """The networks and optimisers, by their names in a checkpoint."""
+
+    def _step_rng(self) -> np.random.Generator:
+        return np.random.default_rng([self._seed, self.done + 1])
+
+    def _cut(self, starts: NDArray[np.int64], width: int) -> Tensor:
+        """Pieces of the corpus, of shape (*starts.shape, width, 14)."""
+        return torch.from_numpy(self._columns[starts[..., np.newaxis] + np.arange(width)]).long()
+
+
+class TransportTrainer(Trainer):
+    def __init__(self, grids: Sequence[Bytes], latent_size: int, steps: int | None, seed: int) -> None:
+        super().__init__(grids, latent_size, steps or _DEFAULT_STEPS, seed)
+        self._patch_starts = piece_starts(grids, _PATCH_WIDTH)
         row_rates = np.stack([(self._columns == tile).mean(0, np.float32) for tile in range(TILES)])
         self._rates = torch.from_numpy(row_rates.mean(1))
         self._usual_weights = (self._rates.max() / self._rates.clamp(min=1e-4)) ** 0.2
@@ -56,42 +96,42 @@ class Trainer:
         self._rarest_tiles = by_rarity[ranks[self._patch_starts]]  # of each patch
 
         rng = np.random.default_rng(seed)
-        starts = _starts(grids, SEGMENT_WIDTH)
+        starts = piece_starts(grids, SEGMENT_WIDTH)
         evenly = (np.arange(_ANCHORS) + rng.random(_ANCHORS)) * len(starts) / _ANCHORS
         self._anchors = self._cut(starts[evenly.astype(int)], SEGMENT_WIDTH)
         self._codes = _spread(torch.from_numpy(rng.standard_normal((_ANCHORS, latent_size), np.float32)))
         self._network = Network(latent_size, row_rates, rng)
-        self.average = copy.deepcopy(self._network)
+        self._average = copy.deepcopy(self._network)
         groups = [{"params": tensors} for tensors in (self._network.parameters(), [self._codes.requires_grad_()])]
         self._optimiser = torch.optim.Adam(groups, _CODE_LEARNING_RATE, betas=(0.9, 0.99), fused=True)
 
     def step(self) -> None:
-        rng = np.random.default_rng([self._seed, self.done + 1])
-        warming = self.done < _WARM_SHARE * self._steps
+        rng = self._step_rng()
+        warming = self.done < _WARM_SHARE * self.steps
         self._optimiser.zero_grad()
         torch.autograd.backward(self._warm_loss(rng) if warming else self._wasserstein_loss(rng))
-        self._optimiser.param_groups[0]["lr"] = _LEARNING_RATE * min(1, 2 * (1 - self.done / self._steps))
+        self._optimiser.param_groups[0]["lr"] = _LEARNING_RATE * min(1, 2 * (1 - self.done / self.steps))
         self._optimiser.step()
         self.done += 1
         with torch.no_grad():
             if warming:
                 self._codes.copy_(_spread(self._codes))
-            for mean, latest in zip(self.average.parameters(), self._network.parameters(), strict=True):
+            for mean, latest in zip(self._average.parameters(), self._network.parameters(), strict=True):
                 mean.lerp_(latest, max(_AVERAGING, 10 / (self.done + 9)))
 
+    def layers(self) -> list[Layer]:
+        return self._average.layers()
+
     def state(self) -> dict[str, Any]:
-        parts = {name: part.state_dict() for name, part in self._parts().items()}
-        return {"done": self.done, "codes": self._codes.detach(), "boosts": self._boosts, **parts}
+        return {**super().state(), "codes": self._codes.detach(), "boosts": self._boosts}
 
     def restore(self, state: dict[str, Any]) -> None:
-        self.done = state["done"]
+        super().restore(state)
         self._codes.detach().copy_(state["codes"])
         self._boosts.copy_(state["boosts"])
-        for name, part in self._parts().items():
-            part.load_state_dict(state[name])
 
-    def _parts(self) -> dict[str, torch.nn.Module | torch.optim.Optimizer]:
-        return {"network": self._network, "average": self.average, "optimiser": self._optimiser}
+    def _parts(self) -> dict[str, Part]:
+        return {"network": self._network, "average": self._average, "optimiser": self._optimiser}
 
     def _warm_loss(self, rng: np.random.Generator) -> Tensor:
         """Learn to draw the anchors from codes that move too (Bojanowski et al., 2018). It gives variety."""
@@ -112,10 +152,6 @@ class Trainer:
         matched = real.take_along_dim(partners[:, :, None, None], 1)
         return _mean_cost(costs, matched, places)
 
-    def _cut(self, starts: NDArray[np.int64], width: int) -> Tensor:
-        """Pieces of the corpus, of shape (*starts.shape, width, 14)."""
-        return torch.from_numpy(self._columns[starts[..., np.newaxis] + np.arange(width)]).long()
-
     def _costs(self, scores: Tensor) -> Tensor:
         """Were each cell to be each tile, its weighted squared error: (13, 14, the columns of all segments).
 
@@ -134,7 +170,7 @@ class Trainer:
         self._boosts = boosts.clamp(*_BOOST_RANGE)
 
 
-def _starts(grids: Sequence[Bytes], width: int) -> NDArray[np.int64]:
+def piece_starts(grids: Sequence[Bytes], width: int) -> NDArray[np.int64]:
     """The columns of the joined grids at which a piece of this width lies within one level."""
     widths = [grid.shape[1] for grid in grids]
     ends = np.cumsum(widths)

@@ -11,28 +11,28 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from playbench import __version__
-from playbench.errors import InputError, import_extra, whole_number
+from playbench.errors import InputError, import_extra, unknown_name, whole_number
 from playbench.files import PathLike, writing
 from playbench.levels.generator import Generator
-from playbench.levels.grid import SEGMENT_WIDTH, Bytes
+from playbench.levels.grid import Bytes
 from playbench.levels.level import Level
 
 if TYPE_CHECKING:
     from playbench.levels.trainer import Trainer
 
-DEFAULT_STEPS = 8000
+RECIPES = ("transport", "wgan")
 MAX_LATENT_SIZE = 256
-_RECIPE = 1  # raise it when the network or its steps change, so that older checkpoints are refused
 _STEPS_PER_CHECKPOINT = 200
 
 
 def train(
     levels: PathLike | Level | Iterable[Level | PathLike],
     *,
+    recipe: str = "transport",
     dialect: str = "framework",
     unknown_as_empty: bool = False,
     latent_size: int = 10,
-    steps: int = DEFAULT_STEPS,
+    steps: int | None = None,
     seed: int = 1,
     checkpoint: PathLike | None = None,
     progress: Callable[[int, int], None] | None = None,
@@ -40,25 +40,41 @@ def train(
     """Train a generator whose segments resemble `levels`. It needs torch, and uses one core.
 
     Args:
-        levels: A folder of .txt files, or a list of levels, files and folders. Each level needs 28 columns or more.
+        levels: A folder of .txt files, or a list of levels, files and folders. Each level needs 28 columns or more,
+            and 30 for "wgan".
+        recipe: "transport", which takes minutes, or "wgan", the published Wasserstein GAN, which takes hours.
         dialect: How files are read, together with `unknown_as_empty`: see `Level.parse`.
+        steps: By default 8000 for "transport", and for "wgan" as many as make the published 5000 epochs.
         seed: On one machine and version of torch, the same seed gives the same weights.
         checkpoint: A file that is rewritten every few seconds, and kept. If it exists, training goes on from it, and
             ends with the weights of an unbroken run.
         progress: Called with the steps done and their total, after each step.
     """
+    if recipe not in RECIPES:
+        raise unknown_name("recipe", recipe, RECIPES)
     latent_size = whole_number("latent_size", latent_size, 2, MAX_LATENT_SIZE)
-    steps, seed = whole_number("steps", steps, 1), whole_number("seed", seed, 0)
-    grids = [_grid(name, level) for name, level in _named_levels(levels, dialect, unknown_as_empty)]
-    if not grids:
+    steps = None if steps is None else whole_number("steps", steps, 1)
+    seed = whole_number("seed", seed, 0)
+    named = list(_named_levels(levels, dialect, unknown_as_empty))
+    if not named:
         raise InputError("there are no levels to train on")
-    digest = hashlib.sha256(b"\xff".join(grid.tobytes() for grid in grids)).hexdigest()
-    settings = {"recipe": _RECIPE, "latent_size": latent_size, "steps": steps, "seed": seed, "levels_sha256": digest}
     torch = import_extra("torch", "train", "training a generator")
-    from playbench.levels.trainer import Trainer
+    from playbench.levels.trainer import TransportTrainer
+    from playbench.levels.wgan import WganTrainer
 
+    kind = WganTrainer if recipe == "wgan" else TransportTrainer
+    grids = [_grid(name, level, kind.min_columns) for name, level in named]
     with _one_thread(torch), torch.enable_grad():
-        trainer = Trainer(grids, latent_size, steps, seed)
+        trainer = kind(grids, latent_size, steps, seed)
+        steps = trainer.steps
+        settings = {
+            "recipe": recipe,
+            "revision": trainer.revision,
+            "levels_sha256": hashlib.sha256(b"\xff".join(grid.tobytes() for grid in grids)).hexdigest(),
+            "latent_size": latent_size,
+            "steps": steps,
+            "seed": seed,
+        }
         if checkpoint is not None:
             # Saving at once finds out early if the file cannot be written.
             (_resume if Path(checkpoint).exists() else _save)(torch, trainer, settings, checkpoint)
@@ -69,7 +85,7 @@ def train(
             if progress is not None:
                 progress(trainer.done, steps)
     versions = {"playbench": __version__, "torch": str(torch.__version__)}
-    return Generator(trainer.average.layers(), {**settings, "levels": len(grids), **versions})
+    return Generator(trainer.layers(), {**settings, "levels": len(grids), **versions})
 
 
 def _named_levels(levels: object, dialect: str, unknown_as_empty: bool) -> Iterator[tuple[str, Level]]:
@@ -93,9 +109,9 @@ def _level_files(path: Path) -> list[Path]:
     return files
 
 
-def _grid(name: str, level: Level) -> Bytes:
-    if level.grid.shape[1] < SEGMENT_WIDTH:
-        raise InputError(f"{name} has {level.grid.shape[1]} columns, but training needs at least {SEGMENT_WIDTH}")
+def _grid(name: str, level: Level, min_columns: int) -> Bytes:
+    if level.grid.shape[1] < min_columns:
+        raise InputError(f"{name} has {level.grid.shape[1]} columns, but training needs at least {min_columns}")
     return level.grid
 
 
@@ -120,12 +136,11 @@ def _resume(torch: Any, trainer: Trainer, settings: dict[str, Any], path: PathLi
     with Path(path).open("rb") as file, warnings.catch_warnings(action="ignore"):
         try:
             saved = torch.load(file, weights_only=True)
-            changed = [name for name, value in settings.items() if saved["settings"][name] != value]
-            if not changed:
+            name = next((name for name, value in settings.items() if saved["settings"][name] != value), None)
+            if name is None:
                 trainer.restore(saved["state"])
                 return
         except Exception as error:  # torch raises many kinds of error on damaged bytes
             raise InputError(f"{path} is damaged, or is no checkpoint of training; move it or {advice}") from error
-    name = changed[0]
     cause = "other levels" if name == "levels_sha256" else f"{name} {saved['settings'][name]}, not {settings[name]}"
     raise InputError(f"the checkpoint {path} was made with {cause}; repeat its settings, or {advice}")

@@ -110,6 +110,7 @@ def test_a_foreign_checkpoint_is_refused_and_kept(tmp_path):
         ({"levels": [plain(), plain(27)]}, "index 1 has 27 columns"),
         ({"levels": [3]}, "not int"),
         ({"levels": None}, "not NoneType"),
+        ({"recipe": "wgn"}, "did you mean 'wgan'"),
         ({"steps": 0}, "steps"),
         ({"seed": -1}, "seed"),
         ({"latent_size": 1}, "latent_size"),
