@@ -1,7 +1,6 @@
-"""CMA-ES by pycma, restarted with a doubled population (IPOP: Auger and Hansen, 2005)."""
+"""CMA-ES, restarted with a doubled population (IPOP: Auger and Hansen, 2005)."""
 
 import math
-from typing import Any
 
 import numpy as np
 
@@ -9,8 +8,9 @@ from playbench.errors import whole_number
 from playbench.optim.arrays import Floats, Indices
 from playbench.optim.base import MAX_POPULATION, Base
 from playbench.optim.blas import one_blas_thread
+from playbench.optim.diagonal_gaussian import DiagonalGaussian
+from playbench.optim.full_gaussian import FullGaussian
 from playbench.optim.lattice import Lattice
-from playbench.optim.pycma import import_cma
 from playbench.optim.stall import Stall
 
 # Lengths are shares of a variable's range.
@@ -20,23 +20,25 @@ SMALLEST_STEP = 1e-12
 MARGIN = 0.05
 
 WIDENING = 1.5
-MAX_CONDITION = 1e14
 MAX_DOUBLED_POPULATION = 512
+# Variables. Beyond this a full covariance costs much time and is learnt too slowly to repay it.
 MAX_FULL_COVARIANCE = 500
+MAX_FULL_COVARIANCE_WITH_INTEGERS = 100
 
 
 class CMA(Base):
-    """pycma samples and adapts, unbounded and fed only ranks. Bounds, stopping and chance are ours."""
+    """Bounds, integers and restarts, around an unbounded Gaussian that learns from ranks."""
 
     def __init__(self, levels: Floats, population: int | None, rng: np.random.Generator) -> None:
         self._dimension = len(levels)
         self._lattice = Lattice(levels) if levels.any() else None
         # pycma does not support one dimension, so there it gets a second that changes nothing.
         self._padded = max(self._dimension, 2)
-        self._diagonal = self._dimension > MAX_FULL_COVARIANCE
+        most = MAX_FULL_COVARIANCE_WITH_INTEGERS if self._lattice else MAX_FULL_COVARIANCE
+        self._kind = DiagonalGaussian if self._dimension > most else FullGaussian
         self._rng = rng
         self._population = (
-            4 + int(3 * math.log(self._padded))
+            _default_population(self._padded, int(np.count_nonzero(levels)))
             if population is None
             else whole_number("population", population, 4, MAX_POPULATION)
         )
@@ -44,76 +46,50 @@ class CMA(Base):
 
     def propose(self) -> Floats:
         with one_blas_thread():
-            # `ask` would add only work for each point: copies, bounds and an archive.
-            self._samples: Floats = self._es.ask_geno()
+            self._samples = self._gaussian.sample()
         pool = _fold(self._samples[:, : self._dimension])
-        if self._lattice:
-            pool[:, self._lattice.axes] = self._lattice.centres(self._samples[:, self._lattice.axes])
+        if lattice := self._lattice:
+            pool[:, lattice.axes] = lattice.centres(self._samples[:, lattice.axes])
         return pool
 
     def update(self, ranking: Indices, values: Floats) -> None:
-        es = self._es
-        if self._lattice:
-            axes = self._lattice.axes
-            parents = np.ix_(ranking[: es.sp.weights.mu], axes)
-            self._samples[parents] = self._lattice.centred(self._samples[parents], es.mean[axes], es.stds[axes])
+        gaussian, lattice = self._gaussian, self._lattice
+        if lattice:
+            axes = lattice.axes
+            parents = np.ix_(ranking[: gaussian.parents], axes)
+            self._samples[parents] = lattice.centred(self._samples[parents], gaussian.mean[axes], gaussian.steps[axes])
         with one_blas_thread():
-            es.tell(self._samples, np.argsort(ranking).tolist(), check_points=False)
-        ranked, steps = values[ranking], es.stds
-        collapsed = steps[: self._dimension].max() < SMALLEST_STEP or (es.D.max() / es.D.min()) ** 2 > MAX_CONDITION
-        if self._stall.observe(ranked) or collapsed:
+            gaussian.learn(self._samples, ranking)
+        ranked, steps = values[ranking], gaussian.steps
+        # Integers keep their spread, so with any of them it is the values that end a run.
+        collapsed = not lattice and steps[: self._dimension].max() < SMALLEST_STEP
+        if self._stall.observe(ranked) or collapsed or gaussian.degenerate:
             self._population = max(self._population, min(2 * self._population, MAX_DOUBLED_POPULATION))
             self._start(self._rng.uniform(0.1, 0.9, self._padded))
             return
         if ranked[0] == ranked[-1] or math.isnan(ranked[0]):
             # A flat generation shows no direction, so look further afield for the edge of the plateau.
-            es.sigma *= min(WIDENING, LARGEST_STEP / steps.min())
-        # What the option `maxstd` does, without its loop over the variables.
-        es.sigma_vec *= np.minimum(1, LARGEST_STEP / es.stds)
-        if self._lattice:
-            self._keep_moving(self._lattice)
+            gaussian.widen(min(WIDENING, LARGEST_STEP / steps.min()))
+        # What pycma's option `maxstd` does, without its loop over the variables.
+        gaussian.scale(np.minimum(1, LARGEST_STEP / gaussian.steps))
+        if lattice:
+            self._keep_moving(lattice)
 
     def _keep_moving(self, lattice: Lattice) -> None:
-        es, axes = self._es, lattice.axes
+        gaussian, axes = self._gaussian, lattice.axes
         factors = np.ones(self._padded)
-        factors[axes] = np.maximum(1, lattice.smallest_steps / es.stds[axes])
-        # Sigma goes into the factors too, or it would shrink and they would grow without end.
-        es.sigma_vec *= factors * (es.sigma / FIRST_STEP)
-        es.sigma = FIRST_STEP
-        es.mean[axes] = lattice.within_reach(es.mean[axes], es.stds[axes])
+        factors[axes] = np.maximum(1, lattice.smallest_steps / gaussian.steps[axes])
+        gaussian.scale(factors)
+        gaussian.mean[axes] = lattice.within_reach(gaussian.mean[axes], gaussian.steps[axes])
 
     def _start(self, mean: Floats) -> None:
-        cma = import_cma()
-        options = {
-            "popsize": self._population,
-            # With any other seed pycma seeds NumPy's global generator.
-            "seed": math.nan,
-            "randn": _Normal(self._rng),
-            # The default from 300 dimensions on draws from that generator.
-            "AdaptSigma": cma.sigma_adaptation.CMAAdaptSigmaCSA,
-            # Rescale single coordinates only: the second remedy would change the space that `ask_geno` samples.
-            "conditioncov_alleviate": [1e8, False],
-            "CMA_diagonal": self._diagonal,
-            "CMA_mirrors": 0,
-            "verbose": -10,
-        }
-        self._es: Any = cma.CMAEvolutionStrategy(mean, FIRST_STEP, options)
-        # `tell` warns unless it finds the clock that `ask` starts.
-        self._es.timer = cma.utilities.utils.ElapsedWCTime()
-        # Decompose the covariance as seldom as pycma's own `purecma` does.
-        if not self._diagonal:
-            self._es.sm.lazy_update_gap *= 5
+        self._gaussian: FullGaussian | DiagonalGaussian = self._kind(mean, FIRST_STEP, self._population, self._rng)
         self._stall = Stall(self._padded, self._population)
 
 
-class _Normal:
-    """Our generator as pycma's `randn`. Unlike a closure, it can be pickled."""
-
-    def __init__(self, rng: np.random.Generator) -> None:
-        self._rng = rng
-
-    def __call__(self, *shape: int) -> Floats:
-        return self._rng.standard_normal(shape)
+def _default_population(dimension: int, integers: int) -> int:
+    """pycma's defaults. Integers need more points, or values drift faster than selection can fix them."""
+    return 6 + int(3 * math.log(dimension * integers)) if integers else 4 + int(3 * math.log(dimension))
 
 
 def _fold(samples: Floats) -> Floats:

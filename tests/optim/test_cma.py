@@ -37,6 +37,14 @@ def test_it_finds_the_optimum(case):
     assert minimize(function, lower, upper, algorithm="cma", budget=budget, seed=1, target=1e-8).f <= 1e-8
 
 
+def test_with_many_variables_it_still_learns_their_scales():
+    weights = np.geomspace(1, 1e4, 501)
+    optimizer = Optimizer([-5] * 501, 5, budget=30_000, seed=1)
+    while not optimizer.done:
+        optimizer.tell((optimizer.ask() - 1) ** 2 @ weights)
+    assert optimizer.result.f < 1e-3 * optimizer.result.values[0]
+
+
 def test_it_samples_what_pycma_does_with_its_own_bounds_and_step_limit():
     import cma
 
@@ -72,7 +80,7 @@ def test_on_a_constant_it_restarts_up_to_the_cap_and_covers_the_box(value):
     assert np.histogram2d(*optimizer.result.points.T, bins=5, range=[(0, 1)] * 2)[0].min() > 200
 
 
-@pytest.mark.parametrize("variables", [1, 300])
+@pytest.mark.parametrize("variables", [1, 300, 600])
 def test_no_output_no_files_and_no_global_chance(variables, tmp_path, monkeypatch, capfd):
     monkeypatch.chdir(tmp_path)
     before = pickle.dumps(np.random.get_state())  # noqa: NPY002
