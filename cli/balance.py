@@ -1,0 +1,91 @@
+"""`playbench balance`: a designer's deck, made fairer with few changes."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from playbench.cli.common import Force, Json, Seed, progress_bar
+from playbench.cli.deck_options import Decimal, Encoding, Ignore, KeepCards, LowerWins, MaxRounds, Players, Pot, Sheet
+
+GOALS_UNMET = 1
+
+
+def balance(
+    deck: Annotated[Path, typer.Argument(metavar="DECK", help="A CSV or xlsx file with a row for each card.")],
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The folder for the new deck, report.html and result.json.")
+    ] = None,
+    require: Annotated[
+        list[str] | None, typer.Option(metavar="GOAL", help='As in "skill>=0.6" or "2<=margin<=5". May be repeated.')
+    ] = None,
+    lock: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help='Leave alone a card, a category, or a "card:category". May be repeated.'),
+    ] = None,
+    max_changes: Annotated[int | None, typer.Option(metavar="N", help="Change at most so many values.")] = None,
+    report_only: Annotated[
+        bool, typer.Option("--report-only", help="Change nothing, and end with status 0 whatever is found.")
+    ] = False,
+    players: Players = 2,
+    keep_cards: KeepCards = False,
+    pot: Pot = False,
+    max_rounds: MaxRounds = None,
+    lower_wins: LowerWins = None,
+    ignore: Ignore = None,
+    decimal: Decimal = None,
+    encoding: Encoding = "utf-8",
+    sheet: Sheet = None,
+    games: Annotated[int | None, typer.Option(help="For each report. The default is up to 60,000.")] = None,
+    seed: Seed = 0,
+    workers: Annotated[int | None, typer.Option(help="Threads. The default is one a core.")] = None,
+    as_json: Json = False,
+    force: Force = False,
+) -> None:
+    """Report how a TopTrumps deck plays, and propose few and small changes that make it fairer.
+
+    By default, no card may be too strong or useless, and no category neglected. Goals can bound skill, lead_changes,
+    chooser_changes, margin, draws, rounds, strongest_card, weakest_card and rarest_category. The exit status is 1 if a
+    goal is not met. After an interruption, the same command resumes.
+
+    \b
+    Example:
+      playbench balance cars.csv --out balanced --lower-wins Weight \\
+        --require "lead_changes>=1" --lock Price
+    """
+    from playbench.envs.toptrumps.rules import Rules
+    from playbench.levels.deck_files import DeckFile
+    from playbench.workflows import balancing
+    from playbench.workflows.balancing.result import output_files
+
+    rules = Rules(players, keep_cards, pot, max_rounds)
+    file = DeckFile.load(
+        deck, lower_wins=lower_wins or (), ignore=ignore or (), decimal=decimal, encoding=encoding, sheet=sheet
+    )
+    if out:
+        output_files(out, file, force)
+    if file.left_out:
+        print(f"Not in play: {'; '.join(file.left_out)}", file=sys.stderr)
+    with progress_bar("Balancing") as progress:
+        result = balancing.balance(
+            file,
+            require=require or (),
+            lock=lock or (),
+            rules=rules,
+            max_changes=0 if report_only else max_changes,
+            games=games,
+            seed=seed,
+            workers=workers,
+            checkpoint=out,
+            progress=progress,
+        )
+    if out:
+        result.save(out, overwrite=force)
+
+    print(json.dumps(result.summary()) if as_json else result)
+    print(f"Open {out / 'report.html'} in a browser" if out else "To save all this, pass --out DIR", file=sys.stderr)
+    if result.unmet and not report_only:
+        print(f"It does not meet: {'; '.join(result.unmet)}", file=sys.stderr)
+        raise typer.Exit(GOALS_UNMET)

@@ -1,0 +1,106 @@
+"""Balancing from start to end."""
+
+import os
+from collections.abc import Callable, Iterable
+
+import numpy as np
+
+from playbench.envs.toptrumps.batch import checked
+from playbench.envs.toptrumps.rules import Rules
+from playbench.errors import whole_number
+from playbench.files import PathLike
+from playbench.levels.deck import Deck
+from playbench.levels.deck_files import DeckFile
+from playbench.workflows.balancing.cells import Floats, Lock, decimals_in, ladder_of, locked_cells
+from playbench.workflows.balancing.checkpoint import Checkpoint
+from playbench.workflows.balancing.goals import goals_for, unmet_by
+from playbench.workflows.balancing.model import Model
+from playbench.workflows.balancing.report import default_games, report_on
+from playbench.workflows.balancing.result import Balance
+from playbench.workflows.balancing.search import MOST_ROUNDS, Search
+
+_FEWEST_GAMES = 100
+
+
+def balance(
+    deck: Deck | DeckFile | PathLike,
+    *,
+    require: str | Iterable[str] = (),
+    lock: str | Iterable[Lock] = (),
+    rules: Rules | None = None,
+    max_changes: int | None = None,
+    games: int | None = None,
+    seed: int = 0,
+    workers: int | None = None,
+    checkpoint: PathLike | None = None,
+    progress: Callable[[int, int], object] | None = None,
+) -> Balance:
+    """Report how a deck plays, and find few and small changes after which it meets some goals.
+
+    >>> result = balance(Deck.example())
+    >>> result.unmet, result.deck.valid
+    ([], True)
+
+    Args:
+        deck: A Deck, a CSV or xlsx file, or a DeckFile, which has the options for reading one.
+        require: Goals such as "skill >= 0.6". Each replaces the default goal for its figure; docs/balance.md has both.
+        lock: What must not change: names of cards and of categories, and cells as (card, category) or "card:category".
+        max_changes: The most cells to change. With 0, the deck is only reported on.
+        games: For each report and each round of the search. The default is up to 60,000, and less for long games.
+        workers: Threads. The default is one a core, and the result does not depend on it.
+        checkpoint: A folder from which the same call resumes after an interruption.
+        progress: Called with the work done and the work in all.
+    """
+    source = DeckFile.load(deck) if isinstance(deck, str | os.PathLike) else deck
+    file = source if isinstance(source, DeckFile) else None
+    given, rules = checked(source.deck if isinstance(source, DeckFile) else source, rules)
+    original = _as_loaded(given, given.values)
+    goals = goals_for(original, rules.players, require)
+    free = ~locked_cells(original, lock)
+    limit = free.size if max_changes is None else whole_number("max_changes", max_changes, 0)
+    count = default_games(original, rules) if games is None else whole_number("games", games, _FEWEST_GAMES)
+    # The search never sees the games of the reports.
+    fresh_seed = 2 * whole_number("seed", seed, 0)
+    search_seed = fresh_seed + 1
+
+    decimals = list(file.decimals) if file else [decimals_in(column) for column in original.values.T]
+    ladders = [ladder_of(column, int(places)) for column, places in zip(original.values.T, decimals, strict=True)]
+    free &= np.array([len(ladder) > 1 for ladder in ladders])
+    if file:
+        free &= ~file.fixed
+
+    before = after = report_on(original, rules, count, fresh_seed, workers)
+    if unmet_by(before, goals) and limit and free.any():
+        search = Search(
+            Model(original, ladders, rules),
+            free,
+            goals,
+            limit,
+            search_seed,
+            lambda values: report_on(_as_loaded(original, values), rules, count, search_seed, workers),
+        )
+        arrays = [array.tobytes() for array in (original.values, original.lower_wins, free, *ladders)]
+        saved = None if checkpoint is None else Checkpoint(checkpoint, arrays, goals, rules, limit, count, search_seed)
+        _run(search, saved, progress)
+        edited = _as_loaded(original, search.values)
+        if edited.valid and edited != original:
+            after = report_on(edited, rules, count, fresh_seed, workers)
+        if saved:
+            saved.path.unlink()
+    return Balance(before, after, goals, rules, int(seed), file)
+
+
+def _run(search: Search, saved: Checkpoint | None, progress: Callable[[int, int], object] | None) -> None:
+    if saved:
+        search.state = saved.load()
+    while not search.state.done:
+        search.advance()
+        if saved:
+            saved.save(search.state)
+        if progress:
+            progress(search.state.progress, MOST_ROUNDS)
+
+
+def _as_loaded(deck: Deck, values: Floats) -> Deck:
+    """A file holds no bounds, so a beginner judges by each column's least and greatest value."""
+    return Deck(values, deck.names, deck.categories, lower_wins=np.flatnonzero(deck.lower_wins).tolist())

@@ -1,0 +1,95 @@
+"""How a deck plays."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from playbench.agents.toptrumps.match import Estimate
+from playbench.agents.toptrumps.playing import play_deck
+from playbench.envs.toptrumps.rules import Rules
+from playbench.levels.deck import Deck
+from playbench.suites.deck_measures import PLAY_FIGURES
+
+_WORK_A_REPORT = 150_000_000  # sets of cards compared
+_FEWEST_GAMES, _MOST_GAMES = 1000, 60_000
+_TRICKS_A_CARD = 4  # in a typical game in which cards are kept
+
+
+class Figure(NamedTuple):
+    label: str
+    meaning: str
+    share: bool  # or else a count
+
+    def shown(self, estimate: Estimate) -> str:
+        mean = f"{estimate.mean:.1%}" if self.share else f"{estimate.mean:,.2f}"
+        error = np.format_float_positional(estimate.se * (100 if self.share else 1), 1, fractional=False, trim="-")
+        return f"{mean} ± {error}" if estimate.se else mean
+
+
+FIGURES = {
+    "skill": Figure("Skill pays", "Games won by a player who knows the deck, against beginners", True),
+    "lead_changes": Figure("Lead changes", "Times in a game that the leader is overtaken", False),
+    "chooser_changes": Figure("Chooser changes", "Times in a game that the choice passes to another player", False),
+    "margin": Figure("Winning margin", "The winner's score less the runner-up's", False),
+    "draws": Figure("Draws", "Games that nobody wins", True),
+    "rounds": Figure("Tricks in a game", "How long a game lasts", False),
+    "strongest_card": Figure("Strongest card", "The share of its tricks that it takes", True),
+    "weakest_card": Figure("Weakest card", "The share of its tricks that it takes", True),
+    "rarest_category": Figure("Rarest category", "Its share of the skilled player's picks", True),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class DeckReport:
+    """What came of many games between a skilled player, p4, and beginners, p0.
+
+    Attributes:
+        figures: By the names that goals use, such as "skill".
+        cards: For each card, the share of its tricks that it took.
+        categories: For each category, its share of the skilled player's picks.
+        margins: The share of games that ended with each winning margin, from 0 up.
+    """
+
+    deck: Deck
+    games: int
+    seed: int
+    figures: dict[str, Estimate]
+    cards: list[Estimate] = field(repr=False)
+    categories: list[Estimate] = field(repr=False)
+    margins: NDArray[np.float64] = field(repr=False)
+
+    def summary(self) -> dict[str, Any]:
+        def named(names: list[str], shares: list[Estimate]) -> list[dict[str, Any]]:
+            return [{"name": name, **share._asdict()} for name, share in zip(names, shares, strict=True)]
+
+        return {
+            "valid": self.deck.valid,
+            "faults": self.deck.faults(),
+            "figures": {name: estimate._asdict() for name, estimate in self.figures.items()},
+            "cards": named(self.deck.names, self.cards),
+            "categories": named(self.deck.categories, self.categories),
+        }
+
+
+def default_games(deck: Deck, rules: Rules) -> int:
+    """Fewer where a game is long. Each card is still played thousands of times."""
+    setup = rules.setup(*deck.values.shape)
+    tricks = min(setup.rounds, _TRICKS_A_CARD * setup.cards)
+    games = _WORK_A_REPORT // (tricks * (setup.categories * setup.words + 10 * setup.players))
+    return int(np.clip(round(games, -3), max(_FEWEST_GAMES, min(5000 * setup.cards // tricks, 10_000)), _MOST_GAMES))
+
+
+def report_on(deck: Deck, rules: Rules, games: int, seed: int, workers: int | None) -> DeckReport:
+    players = ["p4"] + ["p0"] * (rules.players - 1)
+    match = play_deck(deck, players, rules, games=games, seed=seed, detailed=True, workers=workers)
+    return DeckReport(
+        deck,
+        games,
+        seed,
+        {name: PLAY_FIGURES[name](match) for name in FIGURES},
+        [match.card_share(card) for card in range(len(deck))],
+        [match.category_share(category) for category in range(len(deck.categories))],
+        np.bincount(match.margins) / games,
+    )
