@@ -1,6 +1,7 @@
 """A window that shows frames, and tells what the person in front of it does."""
 
 import os
+import sys
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -29,10 +30,7 @@ class Window:
 
     def __init__(self, title: str) -> None:
         try:
-            pygame.display.init()
-            if pygame.display.get_driver() in _UNSEEN_DRIVERS and not os.environ.get("SDL_VIDEODRIVER"):
-                pygame.display.quit()
-                raise pygame.error("no display was found")
+            _start_display()
         except pygame.error as error:
             raise PlaybenchError(
                 f"cannot open a window: {error}; to do without, pass --agent and --json "
@@ -87,3 +85,16 @@ class Window:
             x, y = (pygame.Vector2(raw.pos) - self._place.topleft) / self._zoom
             return Event("point" if raw.type == pygame.MOUSEMOTION else "click", point=(int(x), int(y)))
         return None
+
+
+def _start_display() -> None:
+    chosen = os.environ.get("SDL_VIDEODRIVER")
+    # SDL is not asked in the plain case, as its search for a display prints errors of its own.
+    if chosen or sys.platform != "linux" or os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"):
+        # Or SDL would turn SIGTERM into an event, which a training loop never reads.
+        os.environ.setdefault("SDL_NO_SIGNAL_HANDLERS", "1")
+        pygame.display.init()
+        if chosen or pygame.display.get_driver() not in _UNSEEN_DRIVERS:
+            return
+        pygame.display.quit()
+    raise pygame.error("no display was found")

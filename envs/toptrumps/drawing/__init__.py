@@ -8,6 +8,6 @@
 from playbench.envs.pictures import MAX_PIXELS, save_picture
 from playbench.envs.toptrumps.drawing.card import draw_card
 from playbench.envs.toptrumps.drawing.sheet import draw_deck
-from playbench.envs.toptrumps.drawing.table import category_at, draw_table
+from playbench.envs.toptrumps.drawing.table import YOU, category_at, draw_table
 
-__all__ = ["MAX_PIXELS", "category_at", "draw_card", "draw_deck", "draw_table", "save_picture"]
+__all__ = ["MAX_PIXELS", "YOU", "category_at", "draw_card", "draw_deck", "draw_table", "save_picture"]

@@ -9,7 +9,7 @@ import pygame
 from playbench.envs.pictures import Pixels
 from playbench.envs.toptrumps.drawing.emblem import emblem, hue_of
 from playbench.envs.toptrumps.drawing.figures import column_format, figure
-from playbench.envs.toptrumps.drawing.lettering import width_of, write
+from playbench.envs.toptrumps.drawing.lettering import width_of, write, write_title
 from playbench.envs.toptrumps.drawing.paint import (
     GOLD,
     GREY,
@@ -24,16 +24,16 @@ from playbench.envs.toptrumps.drawing.paint import (
     round_off,
 )
 from playbench.errors import whole_number
-from playbench.levels.deck import Deck
+from playbench.levels.deck import MAX_CATEGORIES, Deck
 
 RADIUS = 14
-LOWER_WINS = "▼"
+_LOWER_WINS = "▼"
 
 _EDGE = 8  # the coloured frame
-_TITLE = 42
+_TITLE = 42  # heights
 _ART = 128
 _FOOT = 22
-_COLUMNS = ((10, 264, 34), (14, 264, 27), (30, 240, 27), (51, 228, 24))  # up to so many categories: a row's size
+_ROWS = ((10, 264, 34), (15, 264, 27), (30, 240, 27), (MAX_CATEGORIES, 228, 24))  # most categories, width, height
 _TALLEST = 410  # a column of rows
 
 
@@ -54,7 +54,7 @@ class Faces:
         self._deck, self._shares = deck, deck.shares
         self._formats = [column_format(column) for column in deck.values.T]
         count = len(deck.categories)
-        width, height = next((width, height) for most, width, height in _COLUMNS if count <= most)
+        width, height = next((width, height) for most, width, height in _ROWS if count <= most)
         self.columns = math.ceil(count / (_TALLEST // height))
         tall = math.ceil(count / self.columns)
         top = _TITLE + _ART + 4
@@ -73,7 +73,7 @@ class Faces:
         foot = pygame.Rect(_EDGE + 6, face.height - _FOOT, face.width - 2 * _EDGE - 12, _FOOT - 2)
         write(face, f"{card + 1} / {len(self._deck)}", foot, 11, PAPER, align="midright")
         if self._deck.lower_wins.any():
-            write(face, f"{LOWER_WINS} lower wins", foot, 11, PAPER)
+            write(face, f"{_LOWER_WINS} lower wins", foot, 11, PAPER)
         return face
 
     def brief(self, card: int, category: int, size: tuple[int, int]) -> pygame.Surface:
@@ -86,7 +86,7 @@ class Faces:
         return face
 
     def label(self, category: int) -> str:
-        return f"{LOWER_WINS} " * bool(self._deck.lower_wins[category]) + self._deck.categories[category]
+        return f"{_LOWER_WINS} " * bool(self._deck.lower_wins[category]) + self._deck.categories[category]
 
     def _blank(self, card: int, size: tuple[int, int], title: int, art: int, foot: int) -> pygame.Surface:
         name = self._deck.names[card]
@@ -96,7 +96,7 @@ class Faces:
         round_off(inside, RADIUS - 6)
         face.blit(inside, (_EDGE, title))
         place = pygame.Rect(_EDGE + 4, 2, inside.width - 8, title - 2)
-        write(face, name, place, title * 10 // 21, WHITE, bold=True, align="center")
+        write_title(face, name, place, title * 10 // 21, WHITE)
         round_off(face, RADIUS)
         return face
 
@@ -114,7 +114,7 @@ class Faces:
         box(face, bar, hsl(hue, 58, 42), 2)
         line = pygame.Rect(row.left, row.top + 2, row.width, bar.top - row.top - 2)
         text = self._figure(card, category)
-        # A value is never cut short: the label gives way.
+        # The label gives way to the value.
         size -= 2 * (width_of(text, size, True) > line.width * 0.6)
         line.width -= write(face, text, line, size, INK, bold=True, align="midright").width + 6
         write(face, self.label(category), line, 14 if roomy else 12, INK)

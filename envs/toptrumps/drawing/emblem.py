@@ -2,12 +2,13 @@
 
 import math
 import random
+from functools import lru_cache
 
 import pygame
 
-from playbench.envs.toptrumps.drawing.paint import PAPER, Colour, canvas, hsl, mix
+from playbench.envs.toptrumps.drawing.paint import GOLD, PAPER, Colour, canvas, hsl, mix
 
-_FINE = 2
+_FINE = 2  # drawn so many times larger, and shrunk for smooth edges
 _Point = tuple[float, float]
 
 
@@ -15,18 +16,17 @@ def hue_of(name: str) -> float:
     return _chance(name).random() * 360
 
 
+@lru_cache(maxsize=64)
 def emblem(name: str, size: tuple[int, int]) -> pygame.Surface:
     chance, hue = _chance(name), hue_of(name)
     chance.random()  # the hue's
     other = hue + (40 + chance.random() * 50) * (1 if chance.random() < 0.5 else -1)
     art = canvas((size[0] * _FINE, size[1] * _FINE), PAPER)
     points = 5 + int(chance.random() * 6)
-    _sky(art, hsl(hue, 55, 48), hsl(other, 75, 76), points)
+    _sky(art, hsl(hue, 55, 48), hsl(other, 65, 80), points)
     for depth in range(3):
         _hill(art, chance, 0.62 + 0.13 * depth, hsl(hue, 42, 42 - 9 * depth))
-    _rosette(
-        art, chance, points, [hsl(hue, 55, 20), hsl(other, 80, 62), PAPER, hsl(hue, 62, 46), hsl(hue + 180, 75, 64)]
-    )
+    _rosette(art, chance, points, [hsl(hue, 55, 20), hsl(other, 62, 66), PAPER, hsl(hue, 55, 48), GOLD])
     return pygame.transform.smoothscale(art, size)
 
 

@@ -15,7 +15,7 @@ INK = (33, 37, 48)
 GREY = (104, 108, 120)
 GOLD = (255, 203, 71)
 
-FINE = 3  # pygame's shapes are jagged, so they are drawn so many times larger and then shrunk
+_FINE = 3  # pygame's shapes are jagged, so they are drawn so many times larger and then shrunk
 
 
 def hsl(hue: float, saturation: float, lightness: float) -> Colour:
@@ -65,6 +65,6 @@ def _box(size: tuple[int, int], colour: Colour, radius: int) -> pygame.Surface:
 
 @lru_cache
 def _disc(radius: int) -> pygame.Surface:
-    disc = canvas((2 * radius * FINE,) * 2, WHITE, 0)
+    disc = canvas((2 * radius * _FINE,) * 2, WHITE, 0)
     pygame.draw.ellipse(disc, WHITE, disc.get_rect())
     return pygame.transform.smoothscale(disc, (2 * radius,) * 2)

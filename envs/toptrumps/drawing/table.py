@@ -23,8 +23,8 @@ _SEATS = 76  # heights
 _CAPTION = 40
 _STATUS = 76
 _LEAST_BODY = 392
-_TRICK_WIDTH = 620
-_HAND = _GAP, _GAP + _SEATS + _CAPTION  # the top left of the seat's own card
+_TRICK_WIDTH = 624
+_HAND = _GAP, _GAP + _SEATS + _CAPTION + 14  # the top left of the seat's own card
 
 
 def draw_table(
@@ -43,19 +43,20 @@ def draw_table(
         raise InputError(f"the game has {players} players, but there are {len(names)} names")
     faces = faces_of(game.deck)
     hand = pygame.Rect(_HAND, faces.size)
-    middle = pygame.Rect(hand.right + _GAP, hand.top, _TRICK_WIDTH, max(hand.height, _LEAST_BODY) + 36)
+    middle = pygame.Rect(hand.right + _GAP, hand.top, _TRICK_WIDTH, max(hand.height, _LEAST_BODY) + 44)
     table = canvas((middle.right + _GAP, middle.bottom + _STATUS), _FELT)
 
     _seats(table, game, names)
+    box(table, middle.union(middle.move(0, -_CAPTION)), _SHADE, RADIUS)
     if card is None:
         _empty_hand(table, hand, game, seat)
     else:
         _caption(table, "Your card" if names[seat] == YOU else f"Card of {names[seat]}", hand)
-        table.blit(faces.full(card, () if cursor is None else [cursor], numbered=True), hand)
+        _lay(table, faces.full(card, () if cursor is None else [cursor], numbered=True), hand, _PALE, 1)
     if trick := game.trick:
         _trick(table, middle, game, trick, names)
     else:
-        _first_trick(table, middle)
+        write(table, "The cards of each trick are turned up here", middle, 15, _PALE, align="center")
     status = pygame.Rect(_GAP, middle.bottom + 10, table.width - 2 * _GAP, 32)
     write(table, _status(game, names), status, 20, GOLD, bold=True)
     write(table, hint, status.move(0, 28), 14, _PALE)
@@ -77,6 +78,7 @@ def _seats(table: pygame.Surface, game: Game, names: Sequence[str]) -> None:
         if seat == (game.winner if game.over else game.chooser):
             box(table, place.inflate(6, 6), GOLD, RADIUS)
         box(table, place, _SHADE, RADIUS - 3)
+        box(table, pygame.Rect(place.left + 9, place.top + 16, 36, 50), _FELT, 4)
         for depth in range(min(pile, 3)):
             table.blit(back((36, 50)), (place.left + 9 + 3 * depth, place.top + 16 - 3 * depth))
         line = pygame.Rect(place.left + 60, place.top + 7, place.width - 66, 20)
@@ -100,15 +102,10 @@ def _empty_hand(table: pygame.Surface, hand: pygame.Rect, game: Game, seat: int)
         write(table, scores, hand.inflate(-20, 0).move(0, 46), 20, _PALE, align="center")
 
 
-def _first_trick(table: pygame.Surface, middle: pygame.Rect) -> None:
-    box(table, middle, _SHADE, RADIUS)
-    write(table, "The cards of each trick are turned up here", middle, 15, _PALE, align="center")
-
-
 def _trick(table: pygame.Surface, middle: pygame.Rect, game: Game, trick: Trick, names: Sequence[str]) -> None:
     faces, players = faces_of(game.deck), len(names)
-    chooser = names[trick.chooser]
-    _caption(table, f"Trick {game.round}: {chooser} chose {faces.label(trick.category)}", middle)
+    tie = " tied, and goes to the pot" * (trick.taker is None)
+    _caption(table, f"Trick {game.round}{tie}: {names[trick.chooser]} chose {faces.label(trick.category)}", middle)
     rows = 1 if players <= 3 else 2
     columns = math.ceil(players / rows)
     cell = pygame.Rect(middle.topleft, (middle.width // columns, middle.height // rows))
@@ -117,17 +114,24 @@ def _trick(table: pygame.Surface, middle: pygame.Rect, game: Game, trick: Trick,
     for seat, card in enumerate(trick.cards):
         place = pygame.Rect((0, 0), size)
         place.midtop = cell.move(seat % columns * cell.width, seat // columns * cell.height).midtop
+        place.top += 0 if whole else (cell.height - 44 - place.height) // 2
         tag = pygame.Rect(place.left, place.bottom + 8, place.width, 24)
         if card is None:
-            box(table, place, _SHADE, RADIUS)
-            _tag(table, tag, f"{names[seat]}: out", _PALE, _FELT)
+            box(table, place, _FELT, RADIUS)
+            _tag(table, tag, f"{names[seat]}: out", _PALE, _SHADE)
             continue
+        face = faces.full(card, [trick.category]) if whole else faces.brief(card, trick.category, size)
         if seat == trick.taker:
-            box(table, place.inflate(8, 8), GOLD, RADIUS + 4)
+            _lay(table, face, place, GOLD, 4)
             _tag(table, tag, f"{_does(names[seat], 'take')} it", INK, GOLD)
         else:
-            _tag(table, tag, names[seat] + ": to the pot" * (trick.taker is None), WHITE, _SHADE)
-        table.blit(faces.full(card, [trick.category]) if whole else faces.brief(card, trick.category, size), place)
+            _lay(table, face, place, _PALE, 1)
+            _tag(table, tag, names[seat], WHITE, _FELT)
+
+
+def _lay(table: pygame.Surface, face: pygame.Surface, place: pygame.Rect, rim: Colour, width: int) -> None:
+    box(table, place.inflate(2 * width, 2 * width), rim, RADIUS + width)
+    table.blit(face, place)
 
 
 def _tag(table: pygame.Surface, place: pygame.Rect, text: str, ink: Colour, ground: Colour) -> None:
@@ -136,7 +140,14 @@ def _tag(table: pygame.Surface, place: pygame.Rect, text: str, ink: Colour, grou
 
 
 def _caption(table: pygame.Surface, text: str, over: pygame.Rect) -> None:
-    write(table, text, pygame.Rect(over.left, over.top - _CAPTION, over.width, _CAPTION), 16, WHITE, align="center")
+    write(
+        table,
+        text,
+        pygame.Rect(over.left + 8, over.top - _CAPTION, over.width - 16, _CAPTION),
+        16,
+        WHITE,
+        align="center",
+    )
 
 
 def _status(game: Game, names: Sequence[str]) -> str:
