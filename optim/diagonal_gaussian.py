@@ -35,7 +35,8 @@ class DiagonalGaussian:
         self._step_path, self._shape_path = np.zeros(n), np.zeros(n)
 
     def sample(self) -> Floats:
-        return self.mean + self.steps * self._rng.standard_normal((len(self._weights), len(self.mean)))
+        samples: Floats = self.mean + self.steps * self._rng.standard_normal((len(self._weights), len(self.mean)))
+        return samples
 
     def learn(self, samples: Floats, ranking: Indices) -> None:
         z = (samples[ranking] - self.mean) / self.steps
