@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from playbench.errors import InputError, LimitError, unknown_name
 from playbench.files import PathLike
+from playbench.tables.columns import letters
 
 Floats = NDArray[np.float64]
 
@@ -51,7 +52,7 @@ class Deck:
         self.values = _checked_values(values)
         cards, width = self.values.shape
         self.names = _labels("names", names, [f"Card {card + 1}" for card in range(cards)])
-        self.categories = _labels("categories", categories, [_letters(index) for index in range(width)])
+        self.categories = _labels("categories", categories, [letters(index) for index in range(width)])
         self.lower_wins = np.zeros(width, bool)
         for category in [lower_wins] if isinstance(lower_wins, str) else lower_wins:
             self.lower_wins[self.category_index(category)] = True
@@ -91,7 +92,7 @@ class Deck:
         return Deck.load(EXAMPLE_PATH)
 
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
-        """Write a new .csv, .tsv or .xlsx file. It holds everything but the bounds."""
+        """Write a new .csv or .xlsx file. It holds everything but the bounds."""
         from playbench.levels.deck_files import save_deck
 
         save_deck(self, path, overwrite=overwrite)
@@ -209,8 +210,3 @@ def _labels(what: str, given: Sequence[str] | None, default: list[str]) -> list[
     if len(labels) != len(default):
         raise InputError(f"the values call for {len(default)} {what}, but there are {len(labels)}")
     return labels
-
-
-def _letters(index: int) -> str:
-    """A to Z, then AA, as in a spreadsheet."""
-    return (_letters(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)

@@ -13,18 +13,14 @@ from numpy.typing import ArrayLike, NDArray
 from playbench.errors import InputError, unknown_name
 from playbench.files import PathLike, writing
 from playbench.levels.deck import Deck, check_size
+from playbench.levels.deck_rows import NUMBERING, count_labelled_cards, count_valued_cards, mistakable
 from playbench.tables import Column, Numbers, Table, naming, write_table
 
-_MARKER = re.compile(r"\s*\((lower|higher) wins\)$", re.I)
+_MARKER = re.compile(r"\s*[(\[\uff08](lower|higher) (?:wins|is better)[)\]\uff09]$", re.I)
 _NAME = re.compile(r"(card[ _]?)?names?|nom|nome|naam|navn|namn|nazwa", re.I)
 _LIKELY_NAME = re.compile(r".*\bname|cards?|title|modell?|karte|carte|carta|nombre", re.I)
 _ID = re.compile(r"(card[ _]?)?(#|id|no\.?|nr\.?|num\.?|number|n[°º]|№)|index|idx|row|unnamed: 0", re.I)
-_SUMMARY = re.compile(
-    r"((grand|sub) ?)?(totals?|totale|totaal|sum|summe|gesamt|somme|suma|average|averages|avg|mean|median|"
-    r"durchschnitt|mittelwert|moyenne|promedio)[.:]?( \(.*\))?",
-    re.I,
-)
-_EXTREME = re.compile(r"(min|max)(imum)?[.:]?|lowest|highest", re.I)
+_PROSE = re.compile(r"descriptions?|notes?|comments?|flavou?r( text)?|images?|pictures?", re.I)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,21 +52,20 @@ class DeckFile:
         with naming(path):
             table = Table(path, decimal=decimal, encoding=encoding, sheet=sheet)
             kept = _without(table.columns, [ignore] if isinstance(ignore, str) else ignore)
-            count = _count_cards(table, kept)
-            names, categories = _roles([column.first(count) for column in kept])
-            check_size(count, len(categories))
-            numbers = table.numbers(categories)
+            all_cards = any(column.header.casefold() == NUMBERING.casefold() and all(column.cells) for column in kept)
+            names, numbers = _cards(table, kept, all_cards=all_cards)
+            categories = [column.column for column in numbers]
             marked = [index for index, column in enumerate(categories) if _marker(column) == "lower"]
             deck = Deck(
                 np.column_stack([column.values for column in numbers]),
-                names and [name or f"Card {card}" for card, name in enumerate(names.texts, 1)],
+                _filled(names.texts) if names else None,
                 [_title(column) for column in categories],
                 lower_wins=[*marked, *([lower_wins] if isinstance(lower_wins, str) else lower_wins)],
                 bounds=bounds,
             )
         used = {column.index for column in (names, *categories) if column}
         left_out = [column.label for column in table.columns if column.index not in used]
-        left_out += [f"row {row + 1} (a summary)" for row in kept[0].rows[count:]]
+        left_out += [f"row {row + 1} (a summary)" for row in kept[0].rows[len(deck) :]]
         return cls(deck, left_out, table, numbers)
 
     @property
@@ -100,15 +95,20 @@ class DeckFile:
 def save_deck(deck: Deck, path: PathLike, *, overwrite: bool) -> None:
     headers = [_header(name, lower) for name, lower in zip(deck.categories, deck.lower_wins, strict=True)]
     rows: list[list[str | float]] = [["Name", *headers]]
-    for name, values in zip(deck.names, deck.values.tolist(), strict=True):
+    names = _filled([name.strip() for name in deck.names])
+    for name, values in zip(names, deck.values.tolist(), strict=True):
         rows.append([name, *(int(value) if repr(value).endswith(".0") else value for value in values)])
-    if _is_summary(deck.names[-1].strip(), deck.values):
-        rows = [[number or "#", *row] for number, row in enumerate(rows)]
+    if mistakable(names, deck.values):
+        rows = [[number or NUMBERING, *row] for number, row in enumerate(rows)]
     with writing(path, overwrite=overwrite) as scratch:
         titles = [" ".join(name.split()).casefold() for name in deck.categories]
         if "" in titles or len(set(titles)) < len(titles):
             raise InputError(f"to be saved, each category needs a name of its own, but they are {deck.categories}")
         write_table(rows, scratch)
+
+
+def _filled(names: Sequence[str]) -> list[str]:
+    return [name or f"Card {card}" for card, name in enumerate(names, 1)]
 
 
 def _header(category: str, lower_wins: bool) -> str:
@@ -141,14 +141,33 @@ def _without(columns: Sequence[Column], ignore: Iterable[str]) -> list[Column]:
     return kept
 
 
+def _cards(table: Table, columns: Sequence[Column], *, all_cards: bool) -> tuple[Column | None, list[Numbers]]:
+    """The names and the categories, without the totals and averages at the bottom."""
+    names_first = sorted(columns, key=lambda column: (not _NAME.fullmatch(column.header), _holds_ids(column)))
+    count = len(columns[0].rows) if all_cards else count_labelled_cards(names_first)
+    names, categories = _roles([column.first(count) for column in columns])
+    check_size(count, len(categories))
+    numbers = table.numbers(categories)
+    if not all_cards:
+        count = count_valued_cards(names, np.column_stack([column.values for column in numbers]))
+    if count == len(categories[0].rows):
+        return names, numbers
+    return names and names.first(count), table.numbers([column.first(count) for column in categories])
+
+
 def _roles(columns: Sequence[Column]) -> tuple[Column | None, list[Column]]:
     """The column of names, if there is one, and the categories."""
-    columns = [column for column in columns if any(column.cells)]
-    others = [column for column in columns if not _holds_ids(column)]
-    names = _names(others) or next((column for column in columns if not column.numeric), None)
+    columns = [column for column in columns if any(column.cells) or _marker(column)]
+    ids = [column for column in columns if _holds_ids(column)]
+    others = [column for column in columns if column not in ids]
+    names = _names(others) or next((column for column in ids if not column.numeric), None)
     categories = [column for column in others if column is not names and (_marker(column) or column.numeric)]
     if not categories:
         raise InputError("no column holds numbers; a deck has a card in each row, and a column for each category")
+    if names is None and (words := categories[0].words):
+        raise categories[0].error_at(
+            words[0], 'is not a number; put one there, or head the column "Name" if it has names'
+        )
     seen: dict[str, Column] = {}
     for column in categories:
         if not _title(column):
@@ -164,11 +183,12 @@ def _holds_ids(column: Column) -> bool:
 
 
 def _counts_rows(column: Column) -> bool:
-    return any(column.texts == [str(start + row) for row in range(len(column.rows))] for start in (0, 1))
+    texts = [text for text in column.texts if text]  # a summary has no number
+    return any(texts == [str(start + row) for row in range(len(texts))] for start in (0, 1))
 
 
 def _names(columns: Sequence[Column]) -> Column | None:
-    columns = [column for column in columns if not _marker(column)]
+    columns = [column for column in columns if not _marker(column) and not _PROSE.fullmatch(column.header)]
     for column in columns:
         if _NAME.fullmatch(column.header):
             return column
@@ -179,40 +199,3 @@ def _names(columns: Sequence[Column]) -> Column | None:
             return column
     texts = [column for column in columns if not column.numeric]
     return next((column for column in texts if column.header.casefold().endswith(" name")), next(iter(texts), None))
-
-
-def _count_cards(table: Table, columns: Sequence[Column]) -> int:
-    """The number of rows, less the totals and averages at the bottom."""
-    count = len(columns[0].rows)
-    while count > 2 and _ends_in_summary(table, [column.first(count) for column in columns]):
-        count -= 1
-    return count
-
-
-def _ends_in_summary(table: Table, columns: Sequence[Column]) -> bool:
-    if any(_ID.fullmatch(column.header) and _counts_rows(column) for column in columns):
-        return False
-    label = next((cell for column in columns if (cell := column.cells[-1])), "")
-    if isinstance(label, str) and _SUMMARY.fullmatch(label):
-        return True
-    try:
-        names, categories = _roles(columns)
-        values = np.column_stack([numbers.values for numbers in table.numbers(categories)])
-    except InputError:
-        return False  # loading goes on, and reports it
-    return _is_summary(names.texts[-1] if names else None, values)
-
-
-def _is_summary(name: str | None, values: NDArray[np.float64]) -> bool:
-    """Whether the last row sums up the others. Without a telling name, it takes more than could be chance."""
-    above, last = values[:-1], values[-1]
-    if name and _SUMMARY.fullmatch(name):
-        return True
-    if name and _EXTREME.fullmatch(name):
-        return bool((last == above.min(axis=0)).all() or (last == above.max(axis=0)).all())
-    if name != "" and (len(above) < 3 or len(last) < 2 or not last.all()):
-        return False
-    with np.errstate(over="ignore", invalid="ignore"):
-        if np.allclose(last, above.sum(axis=0), rtol=1e-9, atol=0):
-            return True
-        return not name and np.allclose(last, above.mean(axis=0), rtol=0.005 if name == "" else 1e-9, atol=0)

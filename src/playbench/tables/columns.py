@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -16,6 +17,7 @@ from playbench.tables.numerals import Numeral, Style
 from playbench.tables.sheet import Cell, Sheet, Stored
 
 _NO_VALUE = {"", "-", "--", "\u2013", "\u2014", "?", "??", "???", "n/a", "na", "nan", "none", "null", "tbd", "unknown"}
+_ERROR_VALUE = re.compile(r"#+|#N/A|#[A-Z/0]+[!?]")
 _IGNORE = "leave the column out with --ignore (in Python, ignore=)"
 _DECIMAL = "give the decimal mark with --decimal . or --decimal , (in Python, decimal=)"
 
@@ -41,21 +43,35 @@ class Column:
     @property
     def texts(self) -> list[str]:
         self.check_computed()
-        return [text_of(cell) for cell in self.cells]
+        return [text_of(cell).replace("\u00a0", " ") for cell in self.cells]
+
+    @cached_property
+    def samples(self) -> list[Cell]:
+        """For each cell, the first that is written in the same pattern. Only these few need parsing."""
+        first: dict[object, Cell] = {}
+        return [
+            first.setdefault(numerals.pattern(cell), cell) if isinstance(cell, str) else cell for cell in self.cells
+        ]
 
     @cached_property
     def numerals(self) -> dict[str, Numeral]:
-        """The texts in the column that are numbers."""
-        texts = (cell for cell in dict.fromkeys(self.cells) if isinstance(cell, str))
+        """The samples that are written numbers."""
+        texts = (cell for cell in dict.fromkeys(self.samples) if isinstance(cell, str))
         return {text: numeral for text in texts if (numeral := numerals.parse(text))}
 
     @property
+    def words(self) -> list[str]:
+        """The texts that are neither numbers nor stand for a missing one, as "n/a" and "#DIV/0!" do."""
+        others = (cell for cell in self.samples if isinstance(cell, str) and cell not in self.numerals)
+        return [text for text in others if text.casefold() not in _NO_VALUE and not _ERROR_VALUE.fullmatch(text)]
+
+    @cached_property
     def numeric(self) -> bool:
-        """Whether at least half of the cells that say anything are numbers."""
+        """Whether there are numbers, and no more words than numbers."""
         self.check_computed()
-        others = [cell for cell in self.cells if isinstance(cell, str) and cell not in self.numerals]
-        words = sum(text.casefold() not in _NO_VALUE and not text.startswith("#") for text in others)
-        return len(self.cells) - len(others) >= max(words, 1)
+        return sum(isinstance(cell, Stored) or cell in self.numerals for cell in self.samples) >= max(
+            len(self.words), 1
+        )
 
     @property
     def computed(self) -> list[bool]:
@@ -123,12 +139,13 @@ def letters(index: int) -> str:
 
 def _check_cells(column: Column) -> None:
     column.check_computed()
+    unit_of = {text: numeral.unit for text, numeral in column.numerals.items()}
     units = []
-    for position, cell in enumerate(column.cells):
+    for position, cell in enumerate(column.samples):
         if isinstance(cell, Stored):
             units.append("%" * formats.is_percentage(cell))
-        elif cell in column.numerals:
-            units.append(column.numerals[cell].unit)
+        elif cell in unit_of:
+            units.append(unit_of[cell])
         else:
             problem = f"{cell[:40]!r} is not a number" if cell else "the cell is empty"
             raise column.error(position, f"{problem}; put a number there, or {_IGNORE}")
@@ -160,17 +177,18 @@ def _unshown_mark(column: Column) -> str:
     for text, numeral in column.numerals.items():
         # Between commas, 1.234 is what every program writes for a fraction.
         if "," in numeral.body or ("." in numeral.body and separator != ","):
-            small, large = sorted(numerals.value_of(numeral, mark) for mark in ".,")
+            small, large = sorted(numerals.value_of(text, mark) for mark in ".,")
             raise column.error_at(text, f"could be {small:g} or {large:g}; {_DECIMAL}")
     return "," if separator == ";" else "."
 
 
 def _numbers(column: Column, mark: str) -> Numbers:
-    written = {text: numerals.value_of(numeral, mark) for text, numeral in column.numerals.items()}
-    values = np.array([written[cell] if isinstance(cell, str) else formats.shown_value(cell) for cell in column.cells])
+    values = np.array(
+        [numerals.value_of(cell, mark) if isinstance(cell, str) else formats.shown_value(cell) for cell in column.cells]
+    )
     if not np.isfinite(values).all():
         raise column.error(int(np.isfinite(values).argmin()), "the number is too large; put a smaller one there")
-    styles = [numerals.style_of_numerals(list(column.numerals.values()), mark)] if written else []
+    styles = [numerals.style_of_numerals(list(column.numerals.values()), mark)] if column.numerals else []
     if stored := [cell for cell in column.cells if isinstance(cell, Stored)]:
         styles.append(formats.style_of_stored(stored))
     return Numbers(column, values, replace(styles[0], decimals=max(style.decimals for style in styles)))

@@ -62,10 +62,10 @@ class Delimited:
         return text.encode(codec.removesuffix("-sig"))
 
 
-def new_file(rows: Sequence[Sequence[str | float]], separator: str) -> bytes:
+def new_file(rows: Sequence[Sequence[str | float]]) -> bytes:
     """With a byte-order mark, without which Excel garbles accents."""
     text = io.StringIO()
-    csv.writer(text, delimiter=separator, quoting=csv.QUOTE_NONNUMERIC).writerows(
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(
         [f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row] for row in rows
     )
     return text.getvalue().encode("utf-8-sig")

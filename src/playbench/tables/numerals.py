@@ -27,6 +27,9 @@ _BODIES = {
     )
     for mark, other in (".,", ",.")
 }
+_BARE = re.compile("-?[0-9.,]+")
+_DIGITS_ALIKE = bytes.maketrans(b"0123456789", b"1" * 10)
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 
 
 class Numeral(NamedTuple):
@@ -52,7 +55,7 @@ class Numeral(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def parse(text: str) -> Numeral | None:
-    match = _NUMERAL.fullmatch(text)
+    match = _NUMERAL.fullmatch(text.translate(_FULL_WIDTH))
     if not match or (match[1] and match[3]):
         return None
     numeral = Numeral(*match.groups(""))
@@ -63,7 +66,19 @@ def is_number(cell: Cell) -> bool:
     return isinstance(cell, Stored) or parse(cell) is not None
 
 
-def value_of(numeral: Numeral, mark: str) -> float:
+def pattern(text: str) -> object:
+    """Equal for texts that are numbers alike and differ in their digits alone, so that one can stand for all."""
+    if _BARE.fullmatch(text):
+        return text.encode().translate(_DIGITS_ALIKE), text.startswith(("0", "-0"))
+    return text
+
+
+def value_of(text: str, mark: str) -> float:
+    """Of a text that is a number with this decimal mark."""
+    if _BARE.fullmatch(text):
+        return float(text.replace(",", "") if mark == "." else text.replace(".", "").replace(",", "."))
+    numeral = parse(text)
+    assert numeral
     whole, _, fraction = numeral.body.partition(mark)
     sign = "" if numeral.outer_sign + numeral.inner_sign in ("", "+") else "-"
     return float(f"{sign}{re.sub('[^0-9]', '', whole)}.{fraction}e{numeral.exponent or 0}")

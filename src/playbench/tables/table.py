@@ -18,7 +18,6 @@ from playbench.tables.sheet import MAX_BYTES, Cell, Place, Sheet
 
 _WORKBOOKS = (".xlsx", ".xlsm")
 _OTHER_SPREADSHEETS = (".xls", ".xlsb", ".ods", ".numbers")
-_SEPARATORS = {".csv": ",", ".tsv": "\t"}
 
 
 class Table:
@@ -30,7 +29,7 @@ class Table:
         sheet: The name of a workbook's sheet, if several hold tables.
 
     Attributes:
-        columns: Those that are not empty, from left to right.
+        columns: Those with a header or a value, from left to right.
     """
 
     def __init__(
@@ -46,7 +45,7 @@ class Table:
         headers = [" ".join(text_of(cell).split()) for cell in rows[header]]
         headers += [""] * (max(len(rows[row]) for row in body) - len(headers))
         columns = (Column(self._sheet, name, index, body) for index, name in enumerate(headers))
-        self.columns = [column for column in columns if any(column.cells)]
+        self.columns = [column for column in columns if column.header or any(column.cells)]
         if self._sheet.separator:
             _check_overflow(self.columns, len(rows[header]))
 
@@ -80,10 +79,10 @@ def write_table(rows: Sequence[Sequence[str | float]], path: Path) -> None:
         from playbench.tables import workbook
 
         path.write_bytes(workbook.new_file(rows))
-    elif suffix in _SEPARATORS:
-        path.write_bytes(delimited.new_file(rows, _SEPARATORS[suffix]))
+    elif suffix == ".csv":
+        path.write_bytes(delimited.new_file(rows))
     else:
-        raise InputError(f"a table's file name ends in .csv, .tsv or .xlsx, not {suffix!r}")
+        raise InputError(f"a table's file name ends in .csv or .xlsx, not {suffix!r}")
 
 
 @contextmanager

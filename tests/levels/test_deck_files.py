@@ -1,0 +1,165 @@
+import csv
+
+import numpy as np
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from playbench.errors import InputError, OverwriteError
+from playbench.levels import Deck
+from playbench.levels.deck import EXAMPLE_PATH
+from playbench.levels.deck_files import DeckFile
+
+CARDS = "Name,A,B\nx,1,40\ny,2,50\nz,7,70\n"
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(text, **options):
+        (tmp_path / "deck.csv").write_text(text, encoding="utf-8")
+        return DeckFile.load(tmp_path / "deck.csv", **options)
+
+    return load
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("Car,A,Text\nx,1,one\nx,2,two\n", ["x", "x"]),
+        ("#,Kind,Name,A\n7,car,205,1\n9,car,2.0,2\n", ["205", "2.0"]),
+        ("Size,Name,A\nBig,x,1\nAverage,y,2\n", ["x", "y"]),
+        ("Model,A\n205,1\n306,2\n", ["205", "306"]),
+        ("Car,A\n205 GTI,1\n2CV,2\n308 SW,3\n", ["205 GTI", "2CV", "308 SW"]),
+        ("Card,Animal,A\n1,x,1\n2,y,2\n", ["x", "y"]),
+        (",Animal,A\n0,x,1\n1,y,2\n", ["x", "y"]),
+        ("ID,Animal,A\nA1,x,1\nA2,y,2\n", ["x", "y"]),
+        ("ID,A\nA1,1\nA2,2\n", ["A1", "A2"]),
+        (",A\nx\u00a0y,1\nz,2\n", ["x y", "z"]),
+        ("No.,A,Description\n1,1,one\n2,2,two\n", ["Card 1", "Card 2"]),
+        ("A\n1\n2\n", ["Card 1", "Card 2"]),
+        ("Name,A\n,1\ny,2\n", ["Card 1", "y"]),
+    ],
+)
+def test_names_and_ids_are_no_categories(load, text, names):
+    assert load(text).deck == Deck([[card + 1] for card in range(len(names))], names)
+
+
+def test_options(load):
+    text = "Name,A (Lower wins),2020,Year,\nx,1,2,1999,8\ny,3,4,soon,9\n"
+    file = load(text, ignore=["year", "E"], lower_wins="2020", bounds=(0, 10))
+    assert file.deck == Deck([[1, 2], [3, 4]], "xy", ["A", "2020"], lower_wins=[0, 1], bounds=(0, 10))
+    assert file.left_out == ["column D ('Year')", "column E"]
+    with pytest.raises(InputError, match="did you mean 'Year'"):
+        load(text, ignore="Yeer")
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "Total,10,160",
+        "\nTOTAL:,11,",
+        "Sum,10,160\nAverage,3.3,53\nMax,7,70",
+        ",10,160",
+        "All,10,160",
+        "Deck mean,3.3,53",
+    ],
+)
+def test_summaries_are_no_cards(load, rows):
+    file = load(CARDS + rows)
+    assert file.left_out[0].endswith("(a summary)")
+    assert file.deck == load(CARDS).deck
+
+
+@pytest.mark.parametrize("name", ["Max", "Mean Machine", "Total Eclipse"])
+def test_cards_with_a_summarys_name(load, name):
+    assert load(f"{CARDS}{name},5,45").deck.names[-1] == name
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (CARDS + ",3,53", "row 5, column A .* no name"),
+        (CARDS + "Subtotal,10,160\nw,1,1", "row 5, column A .* sum up"),
+        (CARDS + "w,,1", r"deck.csv: row 5, column B \('A'\): the cell is empty"),
+        ("Car,A\n205,1\n306,2\nClio,3\n", 'row 4, column A .* head the column "Name"'),
+        ("Name,A,a\nx,1,2\ny,3,4\n", "column C .* same header as column B"),
+        ("Name,A,\nx,1,2\ny,3,4\n", "column C holds numbers but has no header"),
+        ("Name,A,B (lower wins)\nx,1,few\ny,3,many\n", "row 2, column C .* not a number"),
+        ("Name,A\nx,few\ny,many\n", "no column holds numbers"),
+        ("Name,A\nx,1\n", "at least 2 cards"),
+    ],
+)
+def test_what_is_refused(load, text, message):
+    with pytest.raises(InputError, match=message):
+        load(text)
+
+
+def test_writing_a_file_back(load, tmp_path):
+    text = "Name;Price;Legs\n=x;{};4\n'+y;2,00 €;6\nTotal;1.002,50 €;10\n"
+    file = load(text.format("1.000,50 €"))
+    assert (file.deck.names, file.decimals.tolist(), file.fixed.any()) == (["=x", "+y"], [2, 0], False)
+    assert file.shown("price", 3) == "3,00 €"
+    file.save([[2500, 4], [2, 6]], new := tmp_path / "new.csv")
+    assert new.read_text(encoding="utf-8") == text.format("2.500,00 €")
+    with pytest.raises(OverwriteError):
+        file.save(file.deck.values, file.path)
+    with pytest.raises(InputError, match="categories, but there are 2"):
+        file.save([[1], [2]], tmp_path / "other.csv")
+
+
+def test_names_stay_text_in_a_spreadsheet(tmp_path):
+    deck = Deck([[-1], [2], [4], [8], [9]], ["=1+1", "+a", "-b", "@c", "'=d"], ["=A1"])
+    deck.save(tmp_path / "deck.csv")
+    deck.save(tmp_path / "deck.xlsx")
+    rows = list(csv.reader((tmp_path / "deck.csv").read_text(encoding="utf-8-sig").splitlines()))
+    assert [rows[0][1], *(row[0] for row in rows[1:])] == [f"'{name}" for name in deck.categories + deck.names]
+    page = openpyxl.load_workbook(tmp_path / "deck.xlsx").active
+    assert {cell.data_type for cell in [*page["A"], *page[1]]} == {"s"}
+    assert Deck.load(tmp_path / "deck.csv") == Deck.load(tmp_path / "deck.xlsx") == deck
+
+
+def test_what_cannot_be_saved(tmp_path):
+    with pytest.raises(InputError, match="ends in"):
+        Deck([[1], [2]]).save(tmp_path / "deck.pdf")
+    with pytest.raises(InputError, match="name of its own"):
+        Deck([[1, 2], [2, 1]], categories="Aa").save(tmp_path / "deck.csv")
+    with pytest.raises(InputError, match="control character"):
+        Deck([[1], [2]], ["a\x07", "b"]).save(tmp_path / "deck.xlsx")
+    assert list(tmp_path.iterdir()) == []
+
+
+LABELS = st.sampled_from(["Total", "Max", "Name", "id", "Card", "Card number", "205", "a (lower wins)", "Notes"]) | (
+    st.text("aé1 ,;.\"'=+-@#|", min_size=1, max_size=6).map(lambda text: " ".join(text.split())).filter(bool)
+)
+VALUES = st.integers(0, 3) | st.sampled_from([1.234, 1e22, 1e-7]) | st.floats(-1e100, 1e100)
+
+
+@st.composite
+def decks(draw):
+    names = draw(st.lists(LABELS, min_size=2, max_size=5))
+    categories = draw(st.lists(LABELS, min_size=1, max_size=3, unique_by=str.casefold))
+    values = np.array([[draw(VALUES) for _ in categories] for _ in names], float)
+    return Deck(values, names, categories, lower_wins=[name for name in categories if draw(st.booleans())])
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+@given(deck=decks())
+def test_a_saved_deck_loads_back_equal(tmp_path_factory, suffix, deck):
+    deck.save(path := tmp_path_factory.mktemp("saved") / f"deck.{suffix}")
+    assert Deck.load(path) == deck
+
+
+PIECES = st.sampled_from([*",;\t\n\r\"' .-%e01", "Name", "Total", "1,234", "sep=", "\ufeff", "x,1,2\n"])
+
+
+@given(
+    content=st.binary(max_size=40) | st.lists(PIECES, max_size=40).map(lambda pieces: "".join(pieces).encode()),
+    kept=st.sampled_from([0, 120, 300]),
+)
+def test_any_bytes_give_a_deck_or_our_error(tmp_path_factory, content, kept):
+    (path := tmp_path_factory.mktemp("bytes") / "deck.csv").write_bytes(EXAMPLE_PATH.read_bytes()[:kept] + content)
+    try:
+        Deck.load(path)
+    except InputError as error:
+        assert len(str(error).splitlines()) == 1
