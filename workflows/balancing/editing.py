@@ -12,8 +12,8 @@ from playbench.workflows.balancing.model import Model
 _WIDE_WORK = 10_000_000
 _NARROW_WORK = 400_000
 _REUSE = 8  # how much more a gain is worth from a cell that is changed already
-_REWORK = 2_000_000  # tries times the deck's cells
-_TRIES_A_CHANGE, _FEWEST_TRIES, _MOST_TRIES = 30, 40, 200
+_REWORK = 4_000_000  # tries times the deck's cells
+_TRIES_A_CHANGE, _TRIES = 40, 200
 _LENIENCE = 0.1  # of a column
 _INTERTWINED = 16  # among so few changes, a new one often lets any other shrink
 _NOTHING = 1e-12
@@ -58,15 +58,16 @@ class Editor:
         model = self._model
         self.shrink(list(model.changes))
         best, least = dict(model.changes), self._standard()
-        tries = min(_TRIES_A_CHANGE * len(best), _REWORK // (model.cards * model.categories), _MOST_TRIES)
-        for attempt in range(max(tries, _FEWEST_TRIES)):
+        tries = min(_TRIES_A_CHANGE * len(best), max(_TRIES, 2 * model.cards))
+        tries = min(tries, _REWORK // (model.cards * model.categories))
+        for attempt in range(tries):
             if not model.changes:
                 return
             kept, (loss, count, size) = dict(model.changes), self._standard()
             self._replace_some(loss)
             standard = self._standard()
             # Slightly larger changes pass at first, as a way out of a dead end.
-            if standard > (loss, count, size + _LENIENCE * max(1 - attempt / max(tries, 1), 0)):
+            if standard > (loss, count, size + _LENIENCE * (1 - attempt / tries)):
                 model.restore(kept)
             elif standard < least:
                 best, least = dict(model.changes), standard

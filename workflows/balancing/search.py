@@ -13,14 +13,14 @@ from playbench.workflows.balancing.model import Model
 from playbench.workflows.balancing.report import FIGURES, DeckReport
 
 MOST_ROUNDS = 100
-_REWORKS = 5
+_REWORKS, _SPARE_REWORKS = 4, 3  # the spare ones are spent while changes still become fewer
 _PATIENCE = 5  # rounds without progress
 _PROGRESS = 0.97  # of the least loss so far
 _CONCESSIONS = 2
 # Standard errors between a figure and its bound. The search's games and the fresh ones both err, and many cards may
 # lie at a bound.
 _SAFETY = 4.5
-_WORTHWHILE = 0.04  # the least share of the way to a goal out of reach that a change must cover
+_WORTHWHILE = 0.02  # the least share of the way to a goal out of reach that a change must cover
 
 
 @dataclass
@@ -41,7 +41,11 @@ class State:
     @property
     def progress(self) -> int:
         """Out of MOST_ROUNDS."""
-        return MOST_ROUNDS if self.done else self.round + (MOST_ROUNDS - self.round) * self.reworks // (_REWORKS + 1)
+        return (
+            MOST_ROUNDS
+            if self.done
+            else self.round + (MOST_ROUNDS - self.round) * self.reworks // (_REWORKS + _SPARE_REWORKS + 1)
+        )
 
 
 class Search:
@@ -72,11 +76,12 @@ class Search:
         state.round += 1
         self._aim(_SAFETY)
         loss, missed = model.loss(), np.flatnonzero(model.gaps()).tolist()
+        fewer = bool(state.standard) and len(model.changes) < state.standard[1]
         self._record(loss)
         if loss == 0:
             state.misses.clear()
             state.reworks += 1
-            state.done = state.reworks > _REWORKS or not model.changes
+            state.done = state.reworks > _REWORKS + fewer * _SPARE_REWORKS or not model.changes
             if not state.done:
                 model.restore(dict(state.best))
                 self._aim(_SAFETY + 1)
@@ -149,12 +154,16 @@ class Search:
         if unmet[-len(Term) :].any():
             unmet[: -len(Term)] = unsafe[: -len(Term)] = False
         usual = weights.copy()
-        weights[:] = np.where(unmet, 1 / np.maximum(first_gaps, model.gaps()).clip(1e-9), 10 * usual)
-        editor.prune(list(model.changes), _WORTHWHILE)
+        # A card that slips is soon mended, but a figure may have taken many slight changes.
+        weights[: -len(Term)] *= 10
+        weights[-len(Term) :] = FAULT_LOSS
+        weights[unmet] = 1 / np.maximum(first_gaps, model.gaps())[unmet]
+        if unmet.any():
+            editor.prune(list(model.changes), _WORTHWHILE)
         weights[:] = usual
         means, errors = self._measure()
         for term in np.flatnonzero(unsafe).tolist():
-            (low, high), slack = self._bounds[:, term], (_SAFETY + 2) * errors[term] + 1e-9
+            (low, high), slack = self._bounds[:, term], (_SAFETY + 2 * unmet[term]) * errors[term] + 1e-9
             state.eased.append((term, min(low, means[term] - slack), max(high, means[term] + slack)))
         state.concessions += 1
         state.standard, state.misses, state.idle = [], [], 0
