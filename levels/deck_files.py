@@ -114,7 +114,7 @@ def _filled(names: Sequence[str]) -> list[str]:
 def _header(category: str, lower_wins: bool) -> str:
     if lower_wins:
         return f"{category} (lower wins)"
-    misread = _MARKER.search(name := " ".join(category.split())) or _ID.fullmatch(name)
+    misread = _MARKER.search(name := " ".join(category.split())) or _ID.fullmatch(name) or name.casefold() == "card"
     return f"{category} (higher wins)" if misread else category
 
 

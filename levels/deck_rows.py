@@ -7,6 +7,7 @@ import numpy as np
 
 from playbench.levels.deck import Floats
 from playbench.tables import Column
+from playbench.tables.numerals import is_number
 
 NUMBERING = "Card number"  # in a table with this column filled, every row is a card
 
@@ -20,10 +21,11 @@ _ROUNDING = 0.05  # how far a rounded or outdated summary may be from the true o
 
 
 def count_labelled_cards(columns: Sequence[Column]) -> int:
-    """The number of rows, less those at the bottom whose first cell says what they are, whatever else they hold."""
+    """The number of rows, less those at the bottom whose first text says what they are, whatever else they hold."""
     count = len(columns[0].rows)
     for position in range(count - 1, 0, -1):
-        label = next((str(cell) for column in columns if (cell := column.cells[position])), "")
+        first, *others = (column.cells[position] for column in columns)
+        label = str(first or next((cell for cell in others if cell and not is_number(cell)), ""))
         if _LABEL.fullmatch(label):
             count = position
         elif label.casefold() not in ("min", "max"):  # which may be names, unless they stand below a summary

@@ -95,6 +95,7 @@ def test_ways_to_save_one_table(tmp_path, text):
         ("N,A\nx,1\ny,2\nz,30k\n", "row 4, column B .* another unit"),
         ("N,A,B\nx,lots,1\ny,2,2\n", "row 2, column B .* 'lots' is not a number"),
         ("N,A,B\nx,n/a,1\ny,?,2\nz,3,3\n", "row 2, column B .* 'n/a' is not a number"),
+        ("N,A,B\nx,(5),1\ny,~7,2\nz,3,3\n", "row 2, column B .* is not a number"),
         ("N,A,B\nx\ny,2,2\nz,3,3\n", "row 2, column B .* empty"),
         ("N,A\nx,1\ny,1e999\n", "row 3, column B .* too large"),
         ("N,A\nx,1\ny,2,5\n", "row 3, column C: .* more cells than the header"),

@@ -3,7 +3,7 @@ import csv
 import numpy as np
 import openpyxl
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from playbench.errors import InputError, OverwriteError
@@ -29,6 +29,7 @@ def load(tmp_path):
         ("Car,A,Text\nx,1,one\nx,2,two\n", ["x", "x"]),
         ("#,Kind,Name,A\n7,car,205,1\n9,car,2.0,2\n", ["205", "2.0"]),
         ("Size,Name,A\nBig,x,1\nAverage,y,2\n", ["x", "y"]),
+        ("#,Name,A\n1,x,1\n2,y,2\nTotal,,3\n", ["x", "y"]),
         ("Model,A\n205,1\n306,2\n", ["205", "306"]),
         ("Car,A\n205 GTI,1\n2CV,2\n308 SW,3\n", ["205 GTI", "2CV", "308 SW"]),
         ("Card,Animal,A\n1,x,1\n2,y,2\n", ["x", "y"]),
@@ -145,6 +146,8 @@ def decks(draw):
 
 @pytest.mark.parametrize("suffix", ["csv", "xlsx"])
 @given(deck=decks())
+@example(deck=Deck([[0], [1]], categories=["Card"]))
+@example(deck=Deck([[0], [1]], [";1;1", ";1;1"]))
 def test_a_saved_deck_loads_back_equal(tmp_path_factory, suffix, deck):
     deck.save(path := tmp_path_factory.mktemp("saved") / f"deck.{suffix}")
     assert Deck.load(path) == deck

@@ -16,8 +16,7 @@ from playbench.tables import formats, numerals
 from playbench.tables.numerals import Numeral, Style
 from playbench.tables.sheet import Cell, Sheet, Stored
 
-_NO_VALUE = {"", "-", "--", "\u2013", "\u2014", "?", "??", "???", "n/a", "na", "nan", "none", "null", "tbd", "unknown"}
-_ERROR_VALUE = re.compile(r"#+|#N/A|#[A-Z/0]+[!?]")
+_NO_WORD = re.compile(r"[\W\d]*|#?n/?a|nan|none|null|tbd|unknown|#[a-z/0]+[!?]", re.I)
 _IGNORE = "leave the column out with --ignore (in Python, ignore=)"
 _DECIMAL = "give the decimal mark with --decimal . or --decimal , (in Python, decimal=)"
 
@@ -61,9 +60,9 @@ class Column:
 
     @property
     def words(self) -> list[str]:
-        """The texts that are neither numbers nor stand for a missing one, as "n/a" and "#DIV/0!" do."""
+        """The texts that neither are numbers nor stand in for one, as "n/a", "~5" and "#DIV/0!" do."""
         others = (cell for cell in self.samples if isinstance(cell, str) and cell not in self.numerals)
-        return [text for text in others if text.casefold() not in _NO_VALUE and not _ERROR_VALUE.fullmatch(text)]
+        return [text for text in others if not _NO_WORD.fullmatch(text)]
 
     @cached_property
     def numeric(self) -> bool:

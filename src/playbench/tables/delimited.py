@@ -17,6 +17,7 @@ from playbench.tables.sheet import MAX_COLUMNS, Cell, Place, check_size
 
 _SEPARATORS = "\t;|,"  # the less likely to be part of a cell, the earlier
 _SAMPLE_ROWS = 60
+_SAMPLE_CHARACTERS = 200_000
 _PREAMBLE = re.compile(r'\ufeff*(?:"?sep=([^\w\r\n"])"?[,;\t]*(?:\r\n?|\n))?', re.I)
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n)?")
 _QUOTED = re.compile(r' *"((?:[^"]++|"")*+)"')
@@ -32,7 +33,7 @@ class Delimited:
         self._text = _decoded(data, encoding)
         preamble = _PREAMBLE.match(self._text)
         assert preamble
-        self.separator: str = preamble[1] or _separator(self._text, preamble.end())
+        self.separator: str = preamble[1] or _separator(self._text[preamble.end() : _SAMPLE_CHARACTERS])
         self.formulas: set[Place] = set()
         self.uncomputed: set[Place] = set()
         self.rows: list[list[Cell]] = []
@@ -85,12 +86,15 @@ def _decoded(data: bytes, encoding: str) -> str:
     return text
 
 
-def _separator(text: str, start: int) -> str:
+def _separator(text: str) -> str:
     """The one that sets numbers apart in most rows, or else the one that splits most rows."""
+    # What stands in quotes is one cell under any separator.
+    quoted = rf"(?<![^{_SEPARATORS}\r\n]){_QUOTED.pattern}"
+    text = re.sub(quoted, lambda cell: "0" if is_number(cell[1].strip()) else "text", text)
     with_numbers, split = dict.fromkeys(_SEPARATORS, 0), dict.fromkeys(_SEPARATORS, 0)
     for separator in _SEPARATORS:
-        with suppress(InputError):  # quotes make no sense under the wrong separator
-            for _, cells in islice(_records(text, start, separator), _SAMPLE_ROWS):
+        with suppress(InputError):  # reading reports an unclosed quote, with its line
+            for _, cells in islice(_records(text, 0, separator), _SAMPLE_ROWS):
                 if len(cells) > 1:
                     split[separator] += 1
                     with_numbers[separator] += any(map(is_number, cells))

@@ -50,6 +50,8 @@ class Workbook:
         reader: Any = ExcelReader(io.BytesIO(self._data), read_only=True, data_only=True, keep_links=False)
         if sum(part.file_size for part in reader.archive.infolist()) > MAX_UNPACKED_BYTES:
             raise LimitError(f"a workbook may unpack to at most {MAX_UNPACKED_BYTES:,} bytes")
+        if damaged := reader.archive.testzip():
+            raise zipfile.BadZipFile(damaged)
         reader.read()
         title, self.rows = _chosen(reader.wb.worksheets, sheet)
         self._book_part = reader.parser.workbook_part_name
