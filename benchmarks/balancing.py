@@ -15,13 +15,14 @@ COMMAND = "import sys; from playbench.cli.main import main; sys.exit(main())"
 def made_up(cards, categories, seed):
     """Some cards are better all round, and columns differ in skew and precision."""
     rng = np.random.default_rng(seed)
-    merit = rng.normal(size=(cards, 1)) + rng.normal(size=(cards, categories))
+    merit = 1.2 * rng.normal(size=(cards, 1)) + rng.normal(size=(cards, categories))
     kinds = [
         lambda column: 5 * np.round(30 + 5 * column),
         lambda column: np.round(np.exp(column / 2), 2),
-        lambda column: np.round(5.5 + 1.5 * column).clip(1, 10),
+        lambda column: np.round(5.5 - 1.2 * column).clip(1, 10),
     ]
-    return Deck(np.column_stack([kinds[index % 3](column) for index, column in enumerate(merit.T)]), lower_wins=[1])
+    values = np.column_stack([kinds[index % 3](column) for index, column in enumerate(merit.T)])
+    return Deck(values, lower_wins=range(2, categories, 3))
 
 
 def run():
@@ -41,5 +42,5 @@ def run():
             seconds, megabytes = process_cost(*command, repeats=2 if len(deck) < 100 else 1)
             result = json.loads((out / "result.json").read_text())
             flawed = len(result["before"]["too_strong"] + result["before"]["too_weak"])
-            changes = f"{len(result['changes'])} changes for {flawed} flawed cards"
-            report(job, f"{seconds:.1f} s, {megabytes:.0f} MB, {changes}")
+            changes = f"flawed cards: {flawed}, changes: {len(result['changes'])}"
+            report(job, f"{seconds:.1f} s, {megabytes:.0f} MB; {changes}")

@@ -66,8 +66,6 @@ def balance(
     )
     if out:
         output_files(out, file, force)
-    if file.left_out:
-        print(f"Not in play: {'; '.join(file.left_out)}", file=sys.stderr)
     with progress_bar("Balancing") as progress:
         result = balancing.balance(
             file,
@@ -85,6 +83,8 @@ def balance(
         result.save(out, overwrite=force)
 
     print(json.dumps(result.summary()) if as_json else result)
+    if file.left_out:
+        print(f"Not in play: {'; '.join(file.left_out)}", file=sys.stderr)
     print(f"Open {out / 'report.html'} in a browser" if out else "To save all this, pass --out DIR", file=sys.stderr)
     if result.unmet and not report_only:
         print(f"It does not meet: {'; '.join(result.unmet)}", file=sys.stderr)

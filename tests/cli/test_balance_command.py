@@ -45,7 +45,7 @@ def test_only_the_changed_cells_differ_in_the_new_file(run):
 
 def test_a_report_alone(run):
     status, out, _ = run("birds.csv", "--report-only", "--players", 3, "--pot", "--lower-wins", "song")
-    assert status == 0 and "Skill pays" in out and "Dodo" in out and "->" not in out
+    assert status == 0 and "Skill pays" in out and "useless" in out and "->" not in out
     assert [path.name for path in Path().iterdir()] == ["birds.csv"]
 
 

@@ -55,8 +55,8 @@ def _setting(result: Balance) -> str:
     lower = [name for name, lower_wins in zip(deck.categories, deck.lower_wins, strict=True) if lower_wins]
     sentences = [
         f"From {result.after.games:,} games{' that the search never saw' if result.changes else ''}, in which a player "
-        f"who knows the {len(deck):,} cards meets {counted(rules.players - 1, 'beginner')}, "
-        "going by what looks best on the card.",
+        f"who knows the {len(deck):,} cards meets {counted(rules.players - 1, 'beginner')}.",
+        "Beginners pick what looks best on their card.",
         "The winner of a trick keeps its cards." if rules.keep_cards else "Each card is played once.",
         "A tied trick goes to the next winner." if rules.pot else "Chance settles a tied trick.",
         f"A game ends after {counted(rules.max_rounds, 'trick')} at most." if rules.max_rounds else "",

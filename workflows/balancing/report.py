@@ -12,8 +12,9 @@ from playbench.envs.toptrumps.rules import Rules
 from playbench.levels.deck import Deck
 from playbench.suites.deck_measures import PLAY_FIGURES
 
-_WORK_A_REPORT = 150_000_000  # sets of cards compared
-_FEWEST_GAMES, _MOST_GAMES = 1000, 60_000
+_WORK_A_CARD = 4_000_000  # sets of cards compared in a report
+_FEWEST_SHOWINGS = 10_000  # of each card
+_MOST_GAMES = 60_000
 _TRICKS_A_CARD = 4  # in a typical game in which cards are kept
 
 
@@ -77,8 +78,9 @@ def default_games(deck: Deck, rules: Rules) -> int:
     """Fewer where a game is long. Each card is still played thousands of times."""
     setup = rules.setup(*deck.values.shape)
     tricks = min(setup.rounds, _TRICKS_A_CARD * setup.cards)
-    games = _WORK_A_REPORT // (tricks * (setup.categories * setup.words + 10 * setup.players))
-    return int(np.clip(round(games, -3), max(_FEWEST_GAMES, min(5000 * setup.cards // tricks, 10_000)), _MOST_GAMES))
+    games = _WORK_A_CARD * setup.cards // (tricks * (setup.categories * setup.words + 10 * setup.players))
+    fewest = _FEWEST_SHOWINGS // (_TRICKS_A_CARD if rules.keep_cards else 1)
+    return min(max(round(games, -3), fewest), _MOST_GAMES)
 
 
 def report_on(deck: Deck, rules: Rules, games: int, seed: int, workers: int | None) -> DeckReport:
