@@ -6,15 +6,13 @@ from typing import Literal
 
 import numpy as np
 
-from playbench.agents.playing import default_budget, play, step_limit
+from playbench.agents.playing import play, solving_budget, step_limit
 from playbench.envs.mario.codes import SCREEN, Status
 from playbench.envs.mario.game import Game, checked_level
 from playbench.envs.mario.result import Result, result_of
 from playbench.levels.level import Level
 
 Policy = Callable[[Game], int]
-
-_SOLVE_EFFORT = 30  # times the budget of the agent "astar"
 
 
 @dataclass(frozen=True)
@@ -31,6 +29,9 @@ class Solution(Rollout):
     """A winning route if the verdict is "solved", else the route to the furthest point that was found."""
 
     verdict: Literal["solved", "unknown"]
+
+    def __bool__(self) -> bool:
+        return self.verdict == "solved"
 
 
 def rollout(
@@ -72,7 +73,7 @@ def solve(
     'solved'
     """
     if budget is None:
-        budget = _SOLVE_EFFORT * default_budget(checked_level(level).width)
+        budget = solving_budget(checked_level(level).width)
     run = rollout(level, "astar", mode=mode, timer=timer, camera_width=camera_width, budget=budget)
     return Solution(run.result, run.actions, run.nodes, "solved" if run.result.won else "unknown")
 

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -12,6 +13,18 @@ Force = Annotated[bool, typer.Option("--force", help="Replace output files that 
 Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
 Dialect = Annotated[str, typer.Option(help="The symbols of level files: framework or gbea.")]
 UnknownAsEmpty = Annotated[bool, typer.Option("--unknown-as-empty", help="Read unknown symbols as empty space.")]
+
+
+@contextmanager
+def resumable(checkpoint: Path) -> Iterator[None]:
+    """Tell the user that work goes on from a checkpoint, and after Ctrl-C, that it can."""
+    if checkpoint.exists():
+        print(f"Resuming from {checkpoint}", file=sys.stderr)
+    try:
+        yield
+    except KeyboardInterrupt:
+        print("playbench: stopped; run the same command again to go on", file=sys.stderr)
+        raise
 
 
 @contextmanager

@@ -1,8 +1,14 @@
 """The options for the rules of TopTrumps and for reading a deck, which several commands share."""
 
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+if TYPE_CHECKING:
+    from playbench.levels import Deck
+
+DECK_SUFFIXES = (".csv", ".tsv", ".xlsx")
 
 # The fields of playbench.envs.toptrumps.Rules.
 Players = Annotated[int, typer.Option(help="From 2 to 6.")]
@@ -22,3 +28,13 @@ Decimal = Annotated[
 ]
 Encoding = Annotated[str, typer.Option(help="Of a CSV file, such as cp1252.")]
 Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="The sheet of an xlsx file that holds the deck.")]
+
+
+def load_deck(
+    path: Path, lower_wins: LowerWins, ignore: Ignore, decimal: Decimal, encoding: Encoding, sheet: Sheet
+) -> "Deck":
+    from playbench.levels import Deck
+
+    return Deck.load(
+        path, lower_wins=lower_wins or (), ignore=ignore or (), decimal=decimal, encoding=encoding, sheet=sheet
+    )

@@ -6,8 +6,10 @@ from typing import Annotated
 import typer
 
 import playbench
+from playbench.cli.balance import balance
 from playbench.cli.measures import measures
 from playbench.cli.optimize import optimize
+from playbench.cli.play import play
 from playbench.cli.render import render
 from playbench.cli.train import train
 from playbench.errors import PlaybenchError
@@ -16,7 +18,8 @@ USER_MISTAKE = 2
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.add_typer(optimize, name="optimize")
-for command in (measures, render, train):
+app.add_typer(play, name="play")
+for command in (balance, measures, render, train):
     app.command()(command)
 
 

@@ -1,48 +1,105 @@
-"""`playbench measures`: the names that can be wished for, or their values for a level."""
+"""`playbench measures`: the names that can be wished for, or their values for a level or a deck."""
 
 import json
+import sys
 import textwrap
+from collections.abc import Iterable
+from contextlib import redirect_stdout
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from playbench.cli.common import Dialect, Json, UnknownAsEmpty
+from playbench.cli.common import Dialect, Json, Seed, UnknownAsEmpty
+from playbench.cli.deck_options import (
+    DECK_SUFFIXES,
+    Decimal,
+    Encoding,
+    Ignore,
+    KeepCards,
+    LowerWins,
+    MaxRounds,
+    Players,
+    Pot,
+    Sheet,
+    load_deck,
+)
+from playbench.cli.ordering import Measures, functions_in
+
+_GAMES = 20_000
 
 
 def measures(
-    path: Annotated[Path | None, typer.Argument(help="A level's text file.", show_default=False)] = None,
+    path: Annotated[Path | None, typer.Argument(help="A level, or a deck as CSV or xlsx.", show_default=False)] = None,
+    measures: Measures = None,
     dialect: Dialect = "framework",
     unknown_as_empty: UnknownAsEmpty = False,
+    lower_wins: LowerWins = None,
+    ignore: Ignore = None,
+    decimal: Decimal = None,
+    encoding: Encoding = "utf-8",
+    sheet: Sheet = None,
+    players: Players = 2,
+    keep_cards: KeepCards = False,
+    pot: Pot = False,
+    max_rounds: MaxRounds = None,
+    seed: Seed = 0,
     as_json: Json = False,
 ) -> None:
-    """List the measures, or give their values for a level.
+    """List the measures, or give their values for a level or a deck.
 
     \b
     Example:
       playbench measures my-level/level.txt
     """
-    from playbench.agents import AGENTS
+    from playbench.envs.toptrumps import Rules
     from playbench.levels import Level
-    from playbench.suites import MEASURES, measure_all
+    from playbench.suites import DECK_MEASURES, MEASURES, measure_all
+    from playbench.suites.deck_measures import DECK_NAMES, estimates, has_hypervolume
+    from playbench.suites.names import OwnMeasure
+
+    if path is None:
+        print(json.dumps({"level": MEASURES, "deck": DECK_MEASURES}) if as_json else _listing())
+        return
+    with redirect_stdout(sys.stderr):
+        own = functions_in(measures)
+        values: dict[str, Any]
+        if path.suffix.lower() in DECK_SUFFIXES:
+            deck = load_deck(path, lower_wins, ignore, decimal, encoding, sheet)
+            names = [*(name for name in DECK_MEASURES if name != "f1" or has_hypervolume(deck)), *own]
+            found = [DECK_NAMES.find(name, own) for name in names]
+            figures = estimates(deck, found, Rules(players, keep_cards, pot, max_rounds), _GAMES, seed)
+            values = {name: figure._asdict() for name, figure in zip(names, figures, strict=True)}
+            table = "\n".join(f"{name:<22}{figure}" for name, figure in zip(names, figures, strict=True))
+        else:
+            level = Level.load(path, dialect, unknown_as_empty=unknown_as_empty)
+            values = measure_all(level) | {name: OwnMeasure(name, function).of(level) for name, function in own.items()}
+            table = _level_table(values, own)
+    print(json.dumps(values) if as_json else table)
+
+
+def _listing() -> str:
+    from playbench.agents import AGENTS
+    from playbench.suites import DECK_MEASURES
     from playbench.suites.play_measures import PLAY_MEASURES
     from playbench.suites.tile_measures import TILE_MEASURES
 
-    if path is None:
-        tiles, played = (textwrap.fill(", ".join(names), 100) for names in (TILE_MEASURES, PLAY_MEASURES))
-        listing = (
-            f"Of the level:\nbeatable, {tiles}\n\n"
-            f"Of a playthrough, as in scared.completion ({', '.join(AGENTS)}; with no agent named, astar):\n{played}"
-        )
-        print(json.dumps({"measures": MEASURES}) if as_json else listing)
-        return
+    groups: dict[str, Iterable[str]] = {
+        "Of a level": ["beatable", *TILE_MEASURES],
+        f"Of its playthrough, as in scared.completion ({', '.join(AGENTS)}; with none named, astar)": PLAY_MEASURES,
+        "Of a deck": DECK_MEASURES,
+    }
+    return "\n\n".join(f"{title}:\n{textwrap.fill(', '.join(names), 100)}" for title, names in groups.items())
 
-    values = measure_all(Level.load(path, dialect, unknown_as_empty=unknown_as_empty))
-    if as_json:
-        print(json.dumps(values))
-        return
-    for name in ("beatable", *TILE_MEASURES):
-        print(f"{name:<22}{values[name]:>10.5g}")
-    print(f"\n{'':<22}" + "".join(f"{agent:>10}" for agent in AGENTS))
-    for name in PLAY_MEASURES:
-        print(f"{name:<22}" + "".join(f"{values[f'{agent}.{name}']:>10.5g}" for agent in AGENTS))
+
+def _level_table(values: dict[str, float], own: Iterable[str]) -> str:
+    from playbench.agents import AGENTS
+    from playbench.suites.play_measures import PLAY_MEASURES, SUITE_PLAY_MEASURES
+    from playbench.suites.tile_measures import TILE_MEASURES
+
+    lines = [f"{name:<22}{values[name]:>10.5g}" for name in ("beatable", *TILE_MEASURES, *own)]
+    usual = [name for name in PLAY_MEASURES if name not in SUITE_PLAY_MEASURES]
+    for title, names in (("By the usual rules", usual), ("By the GBEA's rules", SUITE_PLAY_MEASURES)):
+        lines.append(f"\n{title:<22}" + "".join(f"{agent:>10}" for agent in AGENTS))
+        lines += [f"{name:<22}" + "".join(f"{values[f'{agent}.{name}']:>10.5g}" for agent in AGENTS) for name in names]
+    return "\n".join(lines)

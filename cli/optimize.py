@@ -1,47 +1,40 @@
 """`playbench optimize`: content made to order."""
 
-import hashlib
-import inspect
-import json
-import runpy
-import sys
+import re
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from playbench.cli.common import Force, Json, Seed, progress_bar
+from playbench.cli.common import Force, Json, Seed
+from playbench.cli.deck_options import KeepCards, LowerWins, MaxRounds, Players, Pot
+from playbench.cli.ordering import Algorithm, Budget, Maximize, Measures, Minimize, Require, Target, Workers, fill_order
 from playbench.errors import InputError
 
-WISHES_UNMET = 1
+Out = Annotated[Path, typer.Option(metavar="DIR", help="The folder for the content, its pictures and result.json.")]
 
 optimize = typer.Typer(
     no_args_is_help=True,
-    help="Make content to order.\n\n\b\nExample:\n  playbench optimize mario --out my-level",
+    help="Make content to order.\n\n\b\nExamples:\n"
+    "  playbench optimize mario --out my-level\n  playbench optimize toptrumps --out my-deck",
 )
-
-
-def _wishes(metavar: str, text: str) -> Any:
-    return typer.Option(metavar=metavar, help=f"{text} May be repeated.", show_default=False)
 
 
 @optimize.command()
 def mario(
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the level, its pictures and result.json.")],
-    maximize: Annotated[list[str] | None, _wishes("MEASURE", 'As in jumps, or with a weight, "2*jumps".')] = None,
-    minimize: Annotated[list[str] | None, _wishes("MEASURE", "Likewise.")] = None,
-    target: Annotated[list[str] | None, _wishes("MEASURE=VALUE", "A value to come within 5% of.")] = None,
-    require: Annotated[list[str] | None, _wishes("BOUND", 'As in "4<=enemies<=6", or "not scared.won".')] = None,
+    out: Out,
+    maximize: Maximize = None,
+    minimize: Minimize = None,
+    target: Target = None,
+    require: Require = None,
     beatable: Annotated[bool, typer.Option("--beatable/--allow-unbeatable", help="A* must beat the level.")] = True,
-    measures: Annotated[
-        Path | None, typer.Option(metavar="FILE.py", help="Run this file, and offer its functions as measures.")
-    ] = None,
+    measures: Measures = None,
     generator: Annotated[Path | None, typer.Option(metavar="FILE", help="Another generator than the built-in.")] = None,
     segments: Annotated[int, typer.Option(help="The level's length, in segments of 28 columns.")] = 1,
-    algorithm: Annotated[str, typer.Option(help="auto, cma or random.")] = "auto",
-    budget: Annotated[int, typer.Option(help="The most levels to try.")] = 4000,
+    algorithm: Algorithm = "auto",
+    budget: Budget = 4000,
     seed: Seed = 0,
-    workers: Annotated[int | None, typer.Option(help="Threads. The default is one a core.")] = None,
+    workers: Workers = None,
     as_json: Json = False,
     force: Force = False,
 ) -> None:
@@ -55,49 +48,85 @@ def mario(
       playbench optimize mario --out my-level --maximize jumps \\
         --require "4<=enemies<=6" --require scared.died --require "scared.completion>0.5"
     """
-    from playbench.workflows.level_design import design_level, output_files
+    from playbench.workflows.level_design import LEVEL_FILES, design_level
 
-    output_files(out, force)
-    settings: dict[str, Any] = {
-        "maximize": maximize or [],
-        "minimize": minimize or [],
-        "target": target or [],
-        "require": require or [],
-        "beatable": beatable,
-        "segments": segments,
-        "algorithm": algorithm,
-        "seed": seed,
-    }
-    # Named by all that decides the search, so that another one never meets it.
-    inputs = [file.read_bytes() for file in (measures, generator) if file]
-    digest = hashlib.sha256(b"".join([json.dumps(settings).encode(), *inputs])).hexdigest()[:12]
-    checkpoint = out / f"unfinished-{digest}.journal"
-    with progress_bar("Searching") as progress:
-        design = design_level(
-            **settings,
-            measures=_functions_in(measures) if measures else None,
-            generator=generator,
-            budget=budget,
-            workers=workers,
-            checkpoint=checkpoint,
-            progress=progress,
-        )
-    design.save(out, overwrite=force)
-    checkpoint.unlink()
-
-    print(json.dumps(design.summary()) if as_json else design)
-    print(f"Tried {design.search.evaluations:,} levels, and saved the best in {out}", file=sys.stderr)
-    if design.unmet:
-        print(f"It does not meet: {'; '.join(design.unmet)}", file=sys.stderr)
-        raise typer.Exit(WISHES_UNMET)
+    wishes = {"maximize": maximize, "minimize": minimize, "target": target, "require": require, "beatable": beatable}
+    settings = wishes | {"generator": generator, "segments": segments, "algorithm": algorithm, "seed": seed}
+    fill_order(
+        design_level,
+        LEVEL_FILES,
+        out,
+        settings,
+        measures=measures,
+        budget=budget,
+        workers=workers,
+        as_json=as_json,
+        force=force,
+    )
 
 
-def _functions_in(file: Path) -> dict[str, Any]:
-    """The functions that a user's file defines itself."""
-    try:
-        names = runpy.run_path(str(file), run_name="measures")
-    except Exception as error:
-        raise InputError(f"{file} failed with {type(error).__name__}: {error}") from error
-    return {
-        name: found for name, found in names.items() if inspect.isfunction(found) and found.__module__ == "measures"
-    }
+@optimize.command()
+def toptrumps(
+    out: Out,
+    category: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=LOW..HIGH", help="May be repeated. The default is four from 1 to 100."),
+    ] = None,
+    cards: Annotated[int, typer.Option(help="How many.")] = 32,
+    lower_wins: LowerWins = None,
+    maximize: Maximize = None,
+    minimize: Minimize = None,
+    target: Target = None,
+    require: Require = None,
+    measures: Measures = None,
+    players: Players = 2,
+    keep_cards: KeepCards = False,
+    pot: Pot = False,
+    max_rounds: MaxRounds = None,
+    games: Annotated[int, typer.Option(help="Played for each deck that is tried.")] = 2000,
+    algorithm: Algorithm = "auto",
+    budget: Budget = 10_000,
+    seed: Seed = 0,
+    workers: Workers = None,
+    as_json: Json = False,
+    force: Force = False,
+) -> None:
+    """Search for a valid TopTrumps deck of whole values. With no wishes, for one on which skill pays.
+
+    `playbench measures` lists what can be wished for. The exit status is 1 if the best deck misses a wish. After an
+    interruption, the same command resumes.
+
+    \b
+    Example:
+      playbench optimize toptrumps --out my-deck --category Speed=80..320 --category Price=9..99 \\
+        --category Seats=1..9 --lower-wins Price --maximize lead_changes --require "skill>=0.6"
+    """
+    from playbench.envs.toptrumps import Rules
+    from playbench.workflows.deck_design import DECK_FILES, design_deck
+
+    wishes = {"maximize": maximize, "minimize": minimize, "target": target, "require": require}
+    deck = {"cards": cards, "lower_wins": lower_wins or (), **({"bounds": _bounds(category)} if category else {})}
+    rules = Rules(players, keep_cards, pot, max_rounds)
+    settings = wishes | deck | {"rules": rules, "games": games, "algorithm": algorithm, "seed": seed}
+    fill_order(
+        design_deck,
+        DECK_FILES,
+        out,
+        settings,
+        measures=measures,
+        budget=budget,
+        workers=workers,
+        as_json=as_json,
+        force=force,
+    )
+
+
+def _bounds(categories: list[str]) -> dict[str, tuple[int, int]]:
+    bounds: dict[str, tuple[int, int]] = {}
+    for text in categories:
+        if not (found := re.fullmatch(r"\s*(\S.*?)\s*=\s*(-?\d{1,15})\s*\.\.\s*(-?\d{1,15})\s*", text)):
+            raise InputError(f"a category is a name and two whole numbers, as in Speed=10..99, not {text!r}")
+        if found[1].casefold() in map(str.casefold, bounds):
+            raise InputError(f"the category {found[1]} is given twice")
+        bounds[found[1]] = int(found[2]), int(found[3])
+    return bounds

@@ -9,7 +9,18 @@ from typing import Annotated
 import typer
 
 from playbench.cli.common import Json
-from playbench.cli.deck_options import Decimal, Encoding, Ignore, KeepCards, LowerWins, MaxRounds, Players, Pot, Sheet
+from playbench.cli.deck_options import (
+    Decimal,
+    Encoding,
+    Ignore,
+    KeepCards,
+    LowerWins,
+    MaxRounds,
+    Players,
+    Pot,
+    Sheet,
+    load_deck,
+)
 from playbench.errors import InputError, whole_number
 
 _UNSEEN_EPISODES = 2000
@@ -60,17 +71,10 @@ def toptrumps(
     from playbench.agents import play_deck
     from playbench.agents.toptrumps.playing import MAX_GAMES
     from playbench.envs.toptrumps import Rules
-    from playbench.levels.deck import EXAMPLE_PATH, Deck
+    from playbench.levels.deck import EXAMPLE_PATH
 
     rules = Rules(players, keep_cards, pot, max_rounds)
-    deck = Deck.load(
-        deck_file or EXAMPLE_PATH,
-        lower_wins=lower_wins or (),
-        ignore=ignore or (),
-        decimal=decimal,
-        encoding=encoding,
-        sheet=sheet,
-    )
+    deck = load_deck(deck_file or EXAMPLE_PATH, lower_wins, ignore, decimal, encoding, sheet)
     if agent is not None and seed is None:
         seed = 0
     if agent is None or not as_json:

@@ -1,21 +1,23 @@
-"""`playbench render`: a picture of a level, or a GIF of an agent playing it."""
+"""`playbench render`: a picture of a level or a deck, or a GIF of an agent playing it."""
 
 import json
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from playbench.cli.common import Dialect, Force, Json, Seed, UnknownAsEmpty
+from playbench.cli.deck_options import DECK_SUFFIXES, Decimal, Encoding, Ignore, LowerWins, Sheet, load_deck
 from playbench.errors import InputError
 from playbench.files import check_free
 
 
 def render(
-    path: Annotated[Path, typer.Argument(help="A level's text file.", show_default=False)],
+    path: Annotated[Path, typer.Argument(help="A level, or a deck as CSV or xlsx.", show_default=False)],
     out: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="A .png or .gif. The default is the level's name with .png, here."),
+        typer.Option(metavar="FILE", help="A .png or .gif. The default is the file's name with .png, here."),
     ] = None,
     agent: Annotated[
         str | None, typer.Option(help="Draw the path of astar, scared or random. A GIF's default is astar.")
@@ -25,11 +27,16 @@ def render(
     scale: Annotated[int | None, typer.Option(help="Enlarge so many times. The default is 1, and 2 for a GIF.")] = None,
     dialect: Dialect = "framework",
     unknown_as_empty: UnknownAsEmpty = False,
+    lower_wins: LowerWins = None,
+    ignore: Ignore = None,
+    decimal: Decimal = None,
+    encoding: Encoding = "utf-8",
+    sheet: Sheet = None,
     seed: Seed = 0,
     as_json: Json = False,
     force: Force = False,
 ) -> None:
-    """Draw a level, an agent's path over it, or a GIF of the agent playing.
+    """Draw a level, an agent's path over it, a GIF of the agent playing, or a deck's cards.
 
     \b
     Example:
@@ -39,8 +46,18 @@ def render(
     from playbench.envs.mario.drawing import draw_level, save_gif, save_picture
     from playbench.levels import Level
 
-    level = Level.load(path, dialect, unknown_as_empty=unknown_as_empty)
     out = out or Path(f"{path.stem}.png")
+    if path.suffix.lower() in DECK_SUFFIXES:
+        from playbench.envs.toptrumps.drawing import draw_deck
+
+        if agent or scale:
+            raise InputError("--agent and --scale are for levels, and this is a deck")
+        check_free(out, overwrite=force)
+        save_picture(draw_deck(load_deck(path, lower_wins, ignore, decimal, encoding, sheet)), out, overwrite=force)
+        print(json.dumps({"path": str(out)}) if as_json else out)
+        return
+
+    level = Level.load(path, dialect, unknown_as_empty=unknown_as_empty)
     if out.suffix.lower() not in (".png", ".gif"):
         raise InputError(f"{out}: the name must end in .png for a picture, or .gif for a playthrough")
     check_free(out, overwrite=force)
@@ -52,4 +69,7 @@ def render(
     else:
         picture = draw_level(level, run.actions if run else None, mode=mode, timer=timer, scale=scale)
         save_picture(picture, out, overwrite=force)
+    if run:
+        ending = ("found no way on", "won", "died", "ran out of time")[run.result.status]
+        print(f"{agent or 'astar'} {ending}, at {run.result.completion:.0%} of the level", file=sys.stderr)
     print(json.dumps({"path": str(out), "playthrough": dict(run.result) if run else None}) if as_json else out)

@@ -1,13 +1,12 @@
 """playbench train"""
 
 import json
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from playbench.cli.common import Dialect, Force, Json, Seed, UnknownAsEmpty, progress_bar
+from playbench.cli.common import Dialect, Force, Json, Seed, UnknownAsEmpty, progress_bar, resumable
 from playbench.files import check_free
 
 
@@ -41,22 +40,18 @@ def train(
     from playbench.levels import corpus
 
     checkpoint = out.with_name(f"{out.name}.checkpoint")
-    try:
-        with progress_bar("Training") as report:
-            generator = levels.train(
-                corpus.load() if folder is None else folder,
-                recipe=recipe,
-                dialect=dialect,
-                unknown_as_empty=unknown_as_empty,
-                latent_size=latent_size,
-                steps=steps,
-                seed=seed,
-                checkpoint=checkpoint,
-                progress=report,
-            )
-    except KeyboardInterrupt:
-        print("playbench: stopped; run the same command again to go on", file=sys.stderr)
-        raise
+    with resumable(checkpoint), progress_bar("Training") as report:
+        generator = levels.train(
+            corpus.load() if folder is None else folder,
+            recipe=recipe,
+            dialect=dialect,
+            unknown_as_empty=unknown_as_empty,
+            latent_size=latent_size,
+            steps=steps,
+            seed=seed,
+            checkpoint=checkpoint,
+            progress=report,
+        )
     generator.save(out, overwrite=force)
     checkpoint.unlink()
     if as_json:

@@ -9,6 +9,7 @@ def random_deaths(level):
     return sum(rollout(level, "random", seed=seed).result.status == 2 for seed in range(10)) / 10
 
 
-design = design_level(maximize=[random_deaths, "0.1 * scared.coins"], require="scared.won", budget=500)
-print(design)
-design.save("careful")
+if __name__ == "__main__":
+    design = design_level(maximize=[random_deaths, "0.1 * scared.coins"], require="scared.won", budget=500)
+    print(design)
+    design.save("careful")

@@ -33,6 +33,8 @@ class Level:
 
     def __init__(self, symbols: NDArray[np.uint8]) -> None:
         """Wrap symbols that are known to be valid. Users call `parse`, `load` or `from_grid`."""
+        if not isinstance(symbols, np.ndarray):
+            raise InputError("use Level.parse(text), Level.load(path) or Level.from_grid(grid) to make a level")
         self.symbols = np.array(symbols, dtype=np.uint8, order="C")
         self.symbols.flags.writeable = False
 
@@ -69,7 +71,9 @@ class Level:
         except UnicodeDecodeError as error:
             line = data.count(b"\n", 0, error.start) + 1
             column = error.start - data.rfind(b"\n", 0, error.start)
-            raise InputError(f"{path}: line {line}, column {column}: this is not UTF-8 text") from None
+            raise InputError(
+                f"{path}: line {line}, column {column}: this is not UTF-8 text; save the file as UTF-8"
+            ) from None
         except InputError as error:
             raise type(error)(f"{path}: {error}") from None
 

@@ -17,9 +17,13 @@ from playbench.errors import LimitError
 from playbench.levels.deck import Deck
 from playbench.suites.names import Names, OwnMeasure
 
-# By categories, the most cards whose exact hypervolume takes about a second.
-_HYPERVOLUME_CARDS = {6: 1000, 7: 300, 8: 100, 9: 64, 10: 52, 11: 40, 12: 32}
-_HYPERVOLUME_CARDS_BEYOND = 16
+# By categories, the most cards whose exact hypervolume takes a second or two.
+_HYPERVOLUME_CARDS = {6: 1000, 7: 200, 8: 100, 9: 64, 10: 52, 11: 40, 12: 32}
+
+
+def has_hypervolume(deck: Deck) -> bool:
+    cards, categories = len(deck), len(deck.categories)
+    return categories < min(_HYPERVOLUME_CARDS) or cards <= _HYPERVOLUME_CARDS.get(categories, 0)
 
 
 def _extreme_card(match: Match, pick: Callable[..., np.intp]) -> Estimate:
@@ -86,14 +90,21 @@ class DeckFitness:
             workers=self._workers,
         )
 
+    @property
+    def valid(self) -> bool:
+        return self.deck.valid
+
+    @property
+    def faults(self) -> int:
+        return len(self.deck.faults())
+
     @cached_property
     def f1(self) -> float:
         """1 less the share of the bounds' box that the cards dominate. The box begins 1 below the worst bounds."""
         deck = self.deck
         cards, categories = deck.values.shape
-        limit = _HYPERVOLUME_CARDS.get(categories, _HYPERVOLUME_CARDS_BEYOND)
-        if categories >= min(_HYPERVOLUME_CARDS) and cards > limit:
-            raise LimitError(f"the hypervolume in {categories} categories is limited to {limit} cards, not {cards}")
+        if not has_hypervolume(deck):
+            raise LimitError(f"{cards} cards in {categories} categories are past the limit for an exact hypervolume")
         from_best = np.where(deck.lower_wins, deck.values - deck.lower, deck.upper - deck.values)
         return 1 - float(moocore.hypervolume(from_best / (deck.upper - deck.lower + 1), ref=np.ones(categories)))
 
@@ -154,11 +165,11 @@ class DeckMeasure:
     def of(self, fitness: DeckFitness) -> Estimate:
         if self.name in PLAY_FIGURES:
             return PLAY_FIGURES[self.name](fitness.match)
-        value = fitness.deck.valid if self.name == "valid" else getattr(fitness, self.name)
+        value = getattr(fitness, self.name)
         return value if isinstance(value, Estimate) else Estimate(float(value), 0.0)
 
 
-DECK_MEASURES = ("valid", *PLAY_FIGURES, "f1", "f2", "f3", "f4", "f5", "fD")
+DECK_MEASURES = ("valid", "faults", *PLAY_FIGURES, "f1", "f2", "f3", "f4", "f5", "fD")
 DECK_NAMES = Names({name: DeckMeasure(name, name in PLAY_FIGURES.keys() - _QUICK_FIGURES) for name in DECK_MEASURES})
 
 

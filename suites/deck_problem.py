@@ -21,7 +21,7 @@ class DeckProblem:
 
     Args:
         template: Gives the number of cards, the categories and their bounds.
-        workers: Threads for a batch. The default is one a core. With a user's own measure, the caller's is the only one.
+        workers: Threads for a batch. The default is one a core. A user's own measure keeps it to the caller's.
     """
 
     integers = True

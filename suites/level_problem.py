@@ -30,14 +30,22 @@ class LevelProblem:
     Args:
         segments: The level's length, in segments of 28 columns. Each takes its own part of the vector.
         workers: Threads for a batch. The default is one a core. Users' own measures run in the caller's thread.
+        decoded_grids: Measure a grid as it was decoded, as the GBEA does, with the tiles that its pipes then cover.
+            Otherwise every measure is that of the level's file.
     """
 
     def __init__(
-        self, generator: Generator, objective: Objective, segments: int = 1, workers: int | None = None
+        self,
+        generator: Generator,
+        objective: Objective,
+        segments: int = 1,
+        workers: int | None = None,
+        *,
+        decoded_grids: bool = False,
     ) -> None:
         if not isinstance(generator, Generator):
             raise InputError(f"expected a Generator, not {generator!r:.60}; use Generator.load(path)")
-        self.generator, self.objective = generator, objective
+        self.generator, self.objective, self.decoded_grids = generator, objective, decoded_grids
         self.segments = whole_number("segments", segments, 1, MAX_SEGMENTS)
         self.workers = None if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
         self.dimension = self.segments * generator.latent_size
@@ -51,7 +59,7 @@ class LevelProblem:
         return self.objective.score(self.measure(X))
 
     def content(self, x: ArrayLike) -> Level:
-        return self.generator.level(checked_vectors(x, self.dimension, dimensions=1))
+        return self._as_measured(self.generator.level(checked_vectors(x, self.dimension, dimensions=1)))
 
     def measure(self, X: ArrayLike) -> Floats:
         """(n, dimension) vectors -> (n, measures) values of the objective's measures."""
@@ -62,7 +70,7 @@ class LevelProblem:
 
         def measure_chunk(rows: slice) -> list[NDArray[np.uint8]]:
             grids = self.generator.decode(vectors[rows])
-            sample = Sample(grids, playable(grids))
+            sample = Sample(playable(grids), grids if self.decoded_grids else None)
             for column, found in enumerate(measures):
                 if isinstance(found, Measure):
                     values[rows, column] = found.of_sample(sample)
@@ -72,9 +80,12 @@ class LevelProblem:
         size = max(min(_SEGMENTS_A_CHUNK // self.segments, -(-len(vectors) // (workers * _CHUNKS_A_WORKER))), 1)
         chunks = spread(measure_chunk, [slice(first, first + size) for first in range(0, len(vectors), size)], workers)
         for row, grid in enumerate(grid for chunk in chunks for grid in chunk):
-            level, known = Level.from_grid(grid), {}
+            level, known = self._as_measured(Level.from_grid(grid)), {}
             for column, found in own:
                 if id(found.function) not in known:
                     known[id(found.function)] = found.of(level)
                 values[row, column] = known[id(found.function)]
         return values
+
+    def _as_measured(self, level: Level) -> Level:
+        return level if self.decoded_grids else Level(level.symbols)

@@ -33,11 +33,14 @@ def mario_gan(
 
     name, latent_size = _SETS[level_set], _JOINED_LATENT_SIZE if joined else int(dimension)
     if generators is None:
-        generator = Generator.builtin(name, latent_size, instance)
+        try:
+            generator = Generator.builtin(name, latent_size, instance)
+        except InputError as error:
+            raise InputError(f"{error}. Pass generators=FOLDER to use the published ones") from None
     else:
         file = f"{name}-{latent_size}-5000/netG_epoch_4999_{_TRAINING_SEEDS[instance - 1]}.pth"
         if not Path(generators, file).is_file():
             raise InputError(f"this problem needs the checkpoint {file}, which is not in {generators}")
         generator = Generator.load(Path(generators, file))
     objective = Objective(minimize=_MEASURES[measure], beatable=False)
-    return LevelProblem(generator, objective, int(dimension) // latent_size, workers)
+    return LevelProblem(generator, objective, int(dimension) // latent_size, workers, decoded_grids=True)

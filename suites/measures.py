@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
+from operator import attrgetter
 
 import numpy as np
 
@@ -39,7 +40,7 @@ def _catalogue() -> dict[str, Measure]:
     # With no agent named, A* plays; but "coins" are those that lie in the level.
     by_astar = {name: played[f"astar.{name}"] for name in PLAY_MEASURES}
     tiles = {name: Measure(name, function) for name, function in TILE_MEASURES.items()}
-    return {"beatable": by_astar["won"], **by_astar, **tiles, **played}
+    return {"beatable": Measure("beatable", attrgetter("solved")), **by_astar, **tiles, **played}
 
 
 _CATALOGUE = _catalogue()
@@ -83,4 +84,4 @@ def measure_all(level: Level) -> dict[str, float]:
 
 
 def _alone(level: Level) -> Sample:
-    return Sample(checked_level(level).grid[np.newaxis], level.symbols[np.newaxis])
+    return Sample(checked_level(level).symbols[np.newaxis], level.grid[np.newaxis])

@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from playbench.errors import InputError, ObjectiveError, unknown_name
+from playbench.errors import InputError, ObjectiveError, one_line, unknown_name
 
 BuiltIn = TypeVar("BuiltIn")
 OwnFunctions = Mapping[str, Callable[[Any], float]]
@@ -25,8 +25,7 @@ class OwnMeasure:
         try:
             value = self.function(content)
         except Exception as error:
-            cause = " ".join(f"{type(error).__name__}: {error}".split()).removesuffix(":")
-            raise ObjectiveError(f"the measure {self.name} failed with {cause}") from error
+            raise ObjectiveError(f"the measure {self.name} failed with {one_line(error)}") from error
         if not isinstance(value, numbers.Real | np.bool_) or not math.isfinite(value):
             raise ObjectiveError(f"the measure {self.name} returned {value!r:.60}, which is not a finite number")
         return float(value)

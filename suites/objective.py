@@ -1,6 +1,7 @@
 """What is wanted of a level."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 
 from playbench.suites.measures import LevelFunction, find_measure
@@ -35,9 +36,13 @@ class Objective(Scoring):
         measures: Mapping[str, LevelFunction] | None = None,
     ) -> None:
         wishes = read_wishes(partial(find_measure, own=measures), maximize, minimize, target, require)
-        winning = find_measure("beatable")
-        if beatable and all(wish.measure != winning for wish in wishes):
+        solved, winning = find_measure("beatable"), find_measure("astar.won")
+        if beatable and all(wish.measure not in (solved, winning) for wish in wishes):
             wishes.append(requirement("beatable", find_measure))
+        # The agent's win proves a level beatable at a fraction of the cost, and the other figures are then of a win.
+        wishes = [
+            replace(wish, measure=winning) if wish.measure == solved and wish.low > 0 else wish for wish in wishes
+        ]
         # How far an agent got shows the way to levels that it wins.
         guides = {
             index: find_measure(wish.measure.name.replace(".won", ".completion"))

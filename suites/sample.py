@@ -1,14 +1,15 @@
 """Levels of one size that are measured together. Each agent plays them at most once."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from playbench.agents.playing import play
-from playbench.envs.mario.codes import TICK_MS
+from playbench.agents.playing import play, solving_budget
+from playbench.envs.mario.codes import TICK_MS, Status
 from playbench.envs.mario.state import Records
-from playbench.levels.grid import SEGMENT_WIDTH
+from playbench.levels.grid import SEGMENT_WIDTH, from_level
 
 Floats = NDArray[np.float64]
 
@@ -19,9 +20,23 @@ SUITE_TICKS_A_SEGMENT = 300
 
 @dataclass
 class Sample:
-    grids: NDArray[np.uint8]  # (n, 14, columns) tile numbers
     symbols: NDArray[np.uint8]  # (n, height, width) playable levels
+    decoded: NDArray[np.uint8] | None = None  # the grids that they were built from
     _games: dict[tuple[str, bool], Records] = field(default_factory=dict)
+
+    @cached_property
+    def grids(self) -> NDArray[np.uint8]:
+        """(n, 14, columns) tile numbers."""
+        return np.array([from_level(level) for level in self.symbols]) if self.decoded is None else self.decoded
+
+    @cached_property
+    def solved(self) -> Floats:
+        """1 where `solve` finds a way."""
+        won = self.games("astar")["status"] == Status.WIN
+        if not won.all():
+            again = play(self.symbols[~won], "astar", budget=solving_budget(self.symbols.shape[2]))
+            won[~won] = again.headers["status"] == Status.WIN
+        return np.asarray(won, float)
 
     @property
     def segments(self) -> int:

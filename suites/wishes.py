@@ -75,6 +75,8 @@ def target(what: str | tuple[Named, float], find: Find) -> Wish:
 
 def requirement(what: Named, find: Find) -> Wish:
     """From "enemies >= 4", "4 <= enemies <= 6", "scared.died", "not scared.won", or a function that must be true."""
+    if isinstance(what, str) and "!=" in what:
+        raise InputError(f"{what!r} cannot be required; use =, <, <=, > or >=")
     if isinstance(what, str) and _COMPARISON.search(what):
         return _comparison(what.strip(), find)
     if isinstance(what, str) and what.strip().lower().startswith("not "):

@@ -13,7 +13,8 @@ import pytest
 from hypothesis import strategies as st
 
 from playbench.envs.mario import Game
-from playbench.levels import Level
+from playbench.envs.toptrumps import Rules
+from playbench.levels import Deck, Level
 from playbench.levels.level import SYMBOLS
 
 ROOT = Path(__file__).parent.parent
@@ -59,3 +60,18 @@ def run_python(code, cwd=None, **environment):
     )
     assert done.returncode == 0, done.stderr
     return done.stdout, done.stderr
+
+
+@st.composite
+def decks_and_rules(draw):
+    """Random decks, from full of ties to free of them, under any rules."""
+    rng = np.random.default_rng(draw(st.integers(0, 2**32)))
+    rules = Rules(
+        draw(st.sampled_from([2, 2, 2, 3, 4, 5, 6])),
+        draw(st.booleans()),
+        draw(st.booleans()),
+        draw(st.none() | st.integers(1, 60)),
+    )
+    cards, categories = draw(st.integers(6, 40) | st.sampled_from([64, 65, 130])), draw(st.integers(1, 6))
+    values = rng.integers(0, draw(st.sampled_from([1, 3, 1000])), (cards, categories))
+    return Deck(values, lower_wins=np.flatnonzero(rng.random(categories) < 0.3)), rules

@@ -11,7 +11,7 @@ import pytest
 
 import playbench
 from playbench.cli.main import main
-from playbench.suites import MEASURES
+from playbench.suites import DECK_MEASURES, MEASURES
 from support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -55,5 +55,5 @@ def test_the_docstrings_examples():
 
 
 def test_every_measure_is_documented():
-    manual = (ROOT / "docs/objectives.md").read_text() + (ROOT / "docs/mario.md").read_text()
-    assert [name for name in MEASURES if f"`{name.rpartition('.')[2]}`" not in manual] == []
+    manual = "".join(page.read_text() for page in PAGES)
+    assert [name for name in (*MEASURES, *DECK_MEASURES) if f"`{name.rpartition('.')[2]}`" not in manual] == []

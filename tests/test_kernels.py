@@ -28,13 +28,18 @@ def answer():
 """
 PLAY = """
 import gzip, json
-from playbench.agents import rollout
-from playbench.levels import Level
+from playbench.agents import play_deck, rollout
+from playbench.envs.toptrumps import Rules
+from playbench.levels import Deck, Level
 with gzip.open("tests/data/synthetic.jsonl.gz") as file:
     for episode in map(json.loads, file.readlines()[::40]):
         level = Level.parse(episode["level"], unknown_as_empty=True)
         for agent in ("astar", "scared", "random"):
             print(rollout(level, agent, mode=episode["mode"], timer=3, budget=300))
+for rules in (Rules(), Rules(3, keep_cards=True, pot=True, max_rounds=20)):
+    for first in ("p4", "random", "lookahead"):
+        players = [first] + ["p0"] * (rules.players - 1)
+        print(play_deck(Deck.example(), players, rules, games=1 if first == "lookahead" else 20).scores.tolist())
 """
 
 
@@ -75,6 +80,7 @@ def test_interpreted_kernels_play_as_compiled_ones_do():
 def test_no_kernel_reads_out_of_bounds(monkeypatch):
     monkeypatch.setenv("NUMBA_BOUNDSCHECK", "1")
     tests = ["envs/test_game.py", "envs/test_traces.py", "agents", "levels/test_level.py", "suites/test_problems.py"]
+    tests += ["envs/test_toptrumps.py", "envs/test_toptrumps_envs.py"]
     done = subprocess.run(
         [sys.executable, "-m", "pytest", "-q", *tests], cwd=ROOT / "tests", capture_output=True, text=True
     )

@@ -1,38 +1,25 @@
 """A level made to order."""
 
 import json
-import marshal
-import zlib
-from collections.abc import Callable, Mapping
-from contextlib import ExitStack
-from dataclasses import asdict, dataclass, field
-from pathlib import Path
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-import playbench
 from playbench import optim
-from playbench.agents import Rollout, rollout
-from playbench.files import PathLike, check_free, writing
+from playbench.agents import Estimate, Rollout, rollout
+from playbench.files import PathLike, writing_all
 from playbench.levels import Generator, Level
 from playbench.suites import LevelProblem, Objective
 from playbench.suites.measures import LevelFunction
-from playbench.suites.names import OwnMeasure
 from playbench.suites.scoring import Several, Targets
+from playbench.workflows import ordering
+from playbench.workflows.ordering import Progress, WishReport
 
-FILES = ("level.txt", "level.png", "playthrough.gif", "search.png", "result.json")
-RESULT_FORMAT = 1
-DEFAULT_BUDGET = 4000
+LEVEL_FILES = ("level.txt", "level.png", "playthrough.gif", "search.png", "result.json")
 # Measures of levels are flat almost everywhere, and pycma's small default population stalls on them.
 _POPULATION = 32
-
-
-@dataclass(frozen=True)
-class WishReport:
-    wish: str
-    value: float
-    met: bool  # always true of something to maximize or minimize
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,20 +42,12 @@ class LevelDesign:
     @property
     def unmet(self) -> list[str]:
         """The wishes that the level does not meet."""
-        return [report.wish for report in self.wishes if not report.met]
+        return ordering.unmet(self.wishes)
 
     def summary(self) -> dict[str, Any]:
         """What result.json holds."""
-        return {
-            "format": RESULT_FORMAT,
-            "playbench": playbench.__version__,
-            "met": not self.unmet,
-            "unmet": self.unmet,
-            "wishes": [asdict(report) for report in self.wishes],
+        return ordering.summary(self.wishes, self.search, self.algorithm) | {
             "beatable": self.playthrough.result.won,
-            "algorithm": self.algorithm,
-            "seed": self.search.seed,
-            "evaluations": self.search.evaluations,
             "generator_sha256": self.problem.generator.sha256,
             "segments": self.problem.segments,
             "x": self.search.x.tolist(),
@@ -84,26 +63,15 @@ class LevelDesign:
         from playbench.workflows.search_plot import plot_search
 
         actions = self.playthrough.actions
-        # No file takes its place before all are made, so a folder never mixes two designs.
-        with ExitStack() as stack:
-            text, picture, gif, plot, summary = (
-                stack.enter_context(writing(path, overwrite=overwrite)) for path in output_files(folder, overwrite)
-            )
+        with writing_all(folder, LEVEL_FILES, overwrite=overwrite) as (text, picture, gif, plot, summary):
             self.level.save(text)
             save_picture(draw_level(self.level, actions, scale=2), picture)
             save_gif(self.level, actions, gif)
-            plot_search(self.problem, self.search).savefig(plot)
+            plot_search(self.problem, self.search, "level").savefig(plot)
             summary.write_text(json.dumps(self.summary()) + "\n")
 
     def __str__(self) -> str:
-        width = max(len(report.wish) for report in self.wishes)
-        lines = [f"{r.wish:<{width}}  {r.value:.6g}{'' if r.met else '  NOT MET'}" for r in self.wishes]
-        return self.level.to_text() + "\n" + "\n".join(lines)
-
-
-def output_files(folder: PathLike, overwrite: bool) -> list[Path]:
-    """The files that `save` writes, if none is in the way."""
-    return [check_free(Path(folder, name), overwrite=overwrite) for name in FILES]
+        return f"{self.level}\n{ordering.wish_table(self.wishes)}"
 
 
 def design_level(
@@ -117,11 +85,11 @@ def design_level(
     generator: Generator | PathLike | None = None,
     segments: int = 1,
     algorithm: str = "auto",
-    budget: int = DEFAULT_BUDGET,
+    budget: int = 4000,
     seed: int = 0,
     workers: int | None = None,
     checkpoint: PathLike | None = None,
-    progress: Callable[[int, int], object] | None = None,
+    progress: Progress | None = None,
 ) -> LevelDesign:
     """Search a generator's latent space for the level that best meets some wishes. With none, it maximizes jumps.
 
@@ -145,40 +113,7 @@ def design_level(
     if not isinstance(generator, Generator):
         generator = Generator.builtin() if generator is None else Generator.load(generator)
     problem = LevelProblem(generator, objective, segments, workers)
-
-    def report(search: optim.Result) -> None:
-        if progress:
-            progress(search.evaluations, budget)
-
-    search = optim.minimize(
-        problem,
-        problem.lower,
-        problem.upper,
-        algorithm=algorithm,
-        budget=budget,
-        seed=seed,
-        target=objective.best_possible,
-        population=_POPULATION,
-        callback=report,
-        checkpoint=checkpoint,
-        label=_label(problem),
-    )
-    values = problem.measure(search.x[np.newaxis])[0]
-    reports = [
-        WishReport(wish.text, float(value), bool(wish.low <= value <= wish.high))
-        for wish, value in zip(objective.wishes, values, strict=False)
-    ]
+    search = ordering.search(problem, generator.sha256, algorithm, budget, seed, _POPULATION, checkpoint, progress)
+    values = [Estimate(value, 0.0) for value in problem.measure(search.x[np.newaxis])[0].tolist()]
     level = problem.content(search.x)
-    return LevelDesign(level, reports, rollout(level, "astar"), search, problem, algorithm)
-
-
-def _label(problem: LevelProblem) -> str:
-    """Tells this search from others, so that it never resumes from one of theirs."""
-    code = [
-        getattr(own.function, "__code__", None) for own in problem.objective.measures if isinstance(own, OwnMeasure)
-    ]
-    wishes = "; ".join(wish.text for wish in problem.objective.wishes)
-    # Later versions of marshal give the same code different bytes from one call to the next.
-    return (
-        f"{wishes} ({playbench.__version__}, {problem.generator.sha256[:16]}, {zlib.crc32(marshal.dumps(code, 2)):x})"
-    )
+    return LevelDesign(level, ordering.report_wishes(objective, values), rollout(level), search, problem, algorithm)

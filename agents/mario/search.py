@@ -126,9 +126,10 @@ def search(
             return node_count, tried, np.inf
         if game.status != Status.RUNNING:
             continue
-        # Less than a pixel is no progress, or the player would fidget against a wall.
+        # Less than a pixel is no progress, or the player would fidget against a wall; nor is a fall out of the level.
         x = float(np.floor(game.player.x))
-        leads = x > furthest or (x == furthest and child.cost < nodes[best].cost)
+        further = x > furthest or (x == furthest and child.cost < nodes[best].cost)
+        leads = further and game.player.y < CELL * game.height
         if visit(visits, _digest(game, manner), child.cost, manner.margin) or leads:
             if leads:
                 best, furthest = node_count, x

@@ -3,7 +3,9 @@
 import difflib
 import importlib
 import numbers
+import traceback
 from collections.abc import Iterable
+from pathlib import Path
 from types import ModuleType
 
 
@@ -37,6 +39,15 @@ def unknown_name(kind: str, name: object, known: Iterable[str], otherwise: str =
     nearest = difflib.get_close_matches(str(name), known, n=1)
     hint = f"did you mean {nearest[0]!r}?" if nearest else otherwise or f"choose from {', '.join(known)}"
     return InputError(f"unknown {kind} {name!r}; {hint}")
+
+
+def one_line(error: Exception) -> str:
+    """An error in a user's code, with the place in the outermost file of theirs."""
+    text = " ".join(f"{type(error).__name__}: {error}".split()).removesuffix(":")
+    ours = str(Path(__file__).parent), "<frozen"
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not frame.filename.startswith(ours)]
+    theirs = [frame for frame in frames if frame.filename == frames[0].filename]
+    return f"{text} ({Path(theirs[-1].filename).name}, line {theirs[-1].lineno})" if theirs else text
 
 
 def whole_number(name: str, value: object, lowest: int, highest: int | None = None) -> int:

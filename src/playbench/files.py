@@ -2,8 +2,8 @@
 
 import os
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from playbench.errors import InputError, OverwriteError
@@ -16,6 +16,8 @@ def check_free(path: PathLike, *, overwrite: bool) -> Path:
     path = Path(path)
     if path.is_dir():
         raise InputError(f"{path} is a folder, but a file is to be written there")
+    if in_the_way := next((parent for parent in path.parents if parent.is_file()), None):
+        raise InputError(f"{in_the_way} is a file, but a folder is needed there")
     if path.exists() and not overwrite:
         raise OverwriteError(f"{path} exists already; to replace it, pass --force (in Python, overwrite=True)")
     return path
@@ -32,3 +34,11 @@ def writing(path: PathLike, *, overwrite: bool = False) -> Iterator[Path]:
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def writing_all(folder: PathLike, names: Iterable[str], *, overwrite: bool = False) -> Iterator[list[Path]]:
+    """`writing` for several files. None takes its place before all are made, so a folder never mixes two results."""
+    paths = [check_free(Path(folder, name), overwrite=overwrite) for name in names]
+    with ExitStack() as stack:
+        yield [stack.enter_context(writing(path, overwrite=overwrite)) for path in paths]

@@ -98,7 +98,9 @@ def _fingerprint(module: str) -> str:
 
 @functools.cache
 def _announce_compiling() -> None:
-    logging.getLogger("playbench").warning("playbench is compiling its kernels. This happens once, within a minute.")
+    logging.getLogger("playbench").warning(
+        "playbench is compiling kernels that it has not used before; they are kept for later runs."
+    )
 
 
 class _PartLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]

@@ -89,6 +89,13 @@ def test_it_stops_at_a_wall_that_it_cannot_pass():
     assert game.tick < ticks_of_a_plain_run(22)
 
 
+def test_at_a_pit_it_stops_within_the_level():
+    level = on_floor("X" * 15 + "-" * 30 + "X" * 15)
+    found = solve(level)
+    game = replayed(level, found.actions)
+    assert not found and game.x > 16 * 20 and game.y < 16 * 14
+
+
 def test_it_turns_back_from_a_dead_end():
     level = on_floor("X" * 50, "-" * 14 + "X" * 16 + "-" * 20, *["-" * 29 + "X" + "-" * 20] * 2)
     assert rollout(level).result.won

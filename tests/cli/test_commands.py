@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from playbench.cli.main import main
-from playbench.levels import Level
+from playbench.levels import Deck, Level
 from playbench.suites import measure
 
 OUTPUT = {"level.txt", "level.png", "playthrough.gif", "search.png", "result.json"}
@@ -26,14 +26,20 @@ def run(tmp_path, monkeypatch, capsys):
     return run
 
 
-@pytest.mark.parametrize("command", ["", "optimize", "optimize mario", "render", "measures", "train"])
+@pytest.mark.parametrize(
+    "command", ["", "optimize", "optimize mario", "optimize toptrumps", "render", "measures", "train"]
+)
 def test_help_has_an_example(run, command):
     status, out, _ = run(*command.split(), "--help")
     assert status == 0 and "Example" in out
 
 
 def test_optimize_with_wishes_and_a_measure_of_ones_own(run, tmp_path):
-    (tmp_path / "mine.py").write_text("def stone(level):\n    return level.to_text().count('X')\n")
+    (tmp_path / "neighbour.py").write_text("STONE = 'X'")
+    (tmp_path / "mine.py").write_text(
+        "from neighbour import STONE\ndef stone(level):\n    print('noise')\n    return level.to_text().count(STONE)\n"
+    )
+    assert json.loads(run("measures", "gap.txt", "--measures", "mine.py", "--json")[1])["stone"] == 8
     wishes = ["--measures", "mine.py", "--minimize", "stone", "--require", "2<=enemies<=3", "--target", "gaps=2"]
     status, out, _ = run("optimize", "mario", "--out", "made", "--budget", 600, "--json", *wishes)
     result, level = json.loads(out), Level.load("made/level.txt")
@@ -41,6 +47,32 @@ def test_optimize_with_wishes_and_a_measure_of_ones_own(run, tmp_path):
     values = [level.to_text().count("X"), 2, measure(level, "enemies"), 1]
     assert [wish["value"] for wish in result["wishes"]] == values
     assert {path.name for path in (tmp_path / "made").iterdir()} == OUTPUT
+
+
+def test_a_search_resumes_only_with_the_same_measures_and_leaves_no_journal(run, tmp_path):
+    command = ["optimize", "mario", "--out", "made", "--budget", 100, "--measures", "mine.py", "--maximize", "mine"]
+    (tmp_path / "mine.py").write_text(
+        "calls = []\ndef mine(level):\n    calls.append(1)\n    return 1 / (len(calls) < 50)"
+    )
+    status, _, errors = run(*command)
+    assert status == 2 and "ZeroDivisionError: division by zero (mine.py, line 4)" in errors
+    (tmp_path / "mine.py").write_text("def mine(level):\n    return -5")
+    status, out, errors = run(*command, "--json")
+    assert status == 0 and "Resuming" not in errors and json.loads(out)["score"] > 0
+    assert {path.name for path in (tmp_path / "made").iterdir()} == OUTPUT
+
+
+def test_optimize_measure_and_render_a_deck(run):
+    categories = ["--category", "Top speed=80..320", "--category", "Price = -5..20", "--lower-wins", "price"]
+    status, out, _ = run(
+        "optimize", "toptrumps", "--out", "made", "--cards", 12, "--budget", 300, "--json", *categories
+    )
+    deck, result = Deck.load("made/deck.csv"), json.loads(out)
+    assert status == 0 and deck.valid and deck.values.tolist() == result["values"]
+    assert (deck.categories, deck.lower_wins.tolist()) == (["Top speed", "Price"], [False, True])
+    skill = json.loads(run("measures", "made/deck.csv", "--json")[1])["skill"]
+    assert skill["mean"] == pytest.approx(result["figures"]["skill"]["mean"], abs=6 * skill["se"])
+    assert run("render", "made/deck.csv")[:2] == (0, "deck.png\n")
 
 
 def test_unmet_wishes_are_named_with_status_1(run):
@@ -105,7 +137,11 @@ def test_measures_are_listed_and_taken(run):
         ("optimize mario --out o --algorithm best", "unknown algorithm"),
         ("optimize mario --out o --generator gap.txt", "gap.txt"),
         ("optimize mario --out o --measures gap.txt", "gap.txt failed with SyntaxError"),
-        ("optimize mario --out gap.txt", "gap.txt"),
+        ("optimize mario --out gap.txt", "gap.txt is a file"),
+        ("optimize toptrumps --out o --category Speed=1-9", "as in Speed=10..99"),
+        ("optimize toptrumps --out o --category A=1..2 --category B=1..2", "only 4 different cards"),
+        ("optimize toptrumps --out o --maximize jumps", "unknown measure"),
+        ("optimize toptrumps --out o --players 7", "players must be"),
         ("optimise mario", "optimize"),
     ],
 )

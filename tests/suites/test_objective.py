@@ -33,6 +33,7 @@ def test_requirements(text, allowed):
         ({"require": "enemies < jumps"}, "compare one measure with numbers"),
         ({"require": "enemies <= 0,5"}, "expected a number"),
         ({"require": "enemies >"}, "expected a number"),
+        ({"require": "enemies != 0"}, "use =, <"),
         ({"maximize": "jumsp"}, "did you mean 'jumps'"),
         ({"maximize": "-2 * jumps"}, "must be positive"),
         ({"maximize": 3}, "a name or a function"),

@@ -53,11 +53,25 @@ def test_a_wish_that_cannot_be_met_is_named_and_the_level_still_beatable(tmp_pat
     design.save(tmp_path)
 
 
+def test_a_level_wished_unbeatable_is_not_solved():
+    for seed in range(4):
+        design = design_level(require="not beatable", seed=seed)
+        assert design.unmet == [] and not solve(design.level)
+
+
+def test_the_reported_values_are_those_of_the_saved_file():
+    names = ["density", "negativeSpace", "positionDistribution", "ground"]
+    for seed in range(25):
+        design = design_level(maximize=["pipes", *names], segments=2, budget=32, seed=seed)
+        saved = Level.parse(design.level.to_text())
+        assert [report.value for report in design.wishes[1:-1]] == [measure(saved, name) for name in names]
+
+
 def test_functions_of_ones_own(tmp_path):
     design = design_level(maximize=lambda level: level.to_text().count("o"), beatable=False, budget=300)
     assert design.wishes[0].value == measure(design.level, "coins") > 0
     design.save(tmp_path)
-    with pytest.raises(ObjectiveError, match="KeyError: 'lava'"):
+    with pytest.raises(ObjectiveError, match=r"KeyError: 'lava' \(test_level_design.py, line \d+"):
         design_level(maximize=lambda level: {}["lava"])
 
 

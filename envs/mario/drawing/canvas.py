@@ -19,7 +19,7 @@ def checked_scale(scale: int, width: int, height: int) -> int:
     if width * height * scale**2 > MAX_PIXELS:
         raise LimitError(
             f"the picture would be {width * scale:,} x {height * scale:,} pixels, but the limit is {MAX_PIXELS:,} "
-            f"in all; {'lower the scale' if width * height <= MAX_PIXELS else 'draw a part of the level'}"
+            f"in all; {'lower the scale' if width * height <= MAX_PIXELS else 'cut the level into shorter ones'}"
         )
     return scale
 

@@ -22,7 +22,7 @@ _BADGE = 13  # the width of the mark at the end
 _SAMPLES = 4  # the least number of samples across a pixel, for smooth edges
 _STRETCH = 16  # points drawn at a time, which keeps the finely sampled surface small
 
-_STOP = (COLOURS["z"], [[(-1.5, -1.5), (1.5, -1.5), (1.5, 1.5), (-1.5, 1.5), (-1.5, -1.5), (1.5, 1.5)]])
+_STOP = (COLOURS["z"], [[(-1.7, -2.4), (-1.7, 2.4)], [(1.7, -2.4), (1.7, 2.4)]])
 # The colour of the mark at the end, and the strokes of its sign.
 _ENDS: dict[int, tuple[str, list[list[tuple[float, float]]]]] = {
     Status.WIN: (COLOURS["G"], [[(-2.6, 0.2), (-0.8, 2.2), (2.6, -2)]]),

@@ -1,0 +1,89 @@
+"""What the commands that make content to order share."""
+
+import hashlib
+import inspect
+import json
+import runpy
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from playbench.cli.common import progress_bar, resumable
+from playbench.errors import InputError, one_line
+from playbench.files import check_free
+
+WISHES_UNMET = 1
+
+
+def _wishes(metavar: str, text: str) -> Any:
+    return typer.Option(metavar=metavar, help=f"{text} May be repeated.", show_default=False)
+
+
+Maximize = Annotated[list[str] | None, _wishes("MEASURE", 'A name, or one with a weight, as in "2*name".')]
+Minimize = Annotated[list[str] | None, _wishes("MEASURE", "Likewise.")]
+Target = Annotated[list[str] | None, _wishes("MEASURE=VALUE", "A value to come within 5% of.")]
+Require = Annotated[list[str] | None, _wishes("BOUND", 'As in "4<=name<=6", or "name" and "not name".')]
+Measures = Annotated[
+    Path | None, typer.Option(metavar="FILE.py", help="Run this file, and offer its functions as measures.")
+]
+Algorithm = Annotated[str, typer.Option(help="auto, cma or random.")]
+Budget = Annotated[int, typer.Option(help="The most candidates to try.")]
+Workers = Annotated[int | None, typer.Option(help="Threads. The default is one a core.", show_default=False)]
+
+
+def fill_order(
+    design_content: Callable[..., Any],
+    files: Sequence[str],
+    out: Path,
+    settings: dict[str, Any],
+    *,
+    measures: Path | None,
+    budget: int,
+    workers: int | None,
+    as_json: bool,
+    force: bool,
+) -> None:
+    """Search, save and report. `settings` are the arguments of `design_content` that decide the search's course."""
+    for name in files:
+        check_free(out / name, overwrite=force)
+    # Named by all that decides the search, so that another one never meets it.
+    inputs = [file.read_bytes() for file in (measures, *settings.values()) if isinstance(file, Path)]
+    stem = f"unfinished-{_digest(repr(settings).encode())}"
+    checkpoint = out / f"{stem}-{_digest(b''.join(inputs))}.journal"
+    # What a user's measure prints must not mix with the result.
+    with resumable(checkpoint), redirect_stdout(sys.stderr):
+        own = functions_in(measures)
+        with progress_bar("Searching") as progress:
+            design = design_content(
+                **settings, measures=own, budget=budget, workers=workers, checkpoint=checkpoint, progress=progress
+            )
+        design.save(out, overwrite=force)
+    # Also those of this search from before its files were edited.
+    for journal in out.glob(f"{stem}-*.journal"):
+        journal.unlink()
+
+    print(json.dumps(design.summary()) if as_json else design)
+    print(f"Tried {design.search.evaluations:,} candidates, and saved the best in {out}", file=sys.stderr)
+    if design.unmet:
+        print(f"It does not meet: {'; '.join(design.unmet)}", file=sys.stderr)
+        raise typer.Exit(WISHES_UNMET)
+
+
+def functions_in(file: Path | None) -> dict[str, Any]:
+    """The functions that a user's file defines itself. Like a script, it can import its neighbours."""
+    if file is None:
+        return {}
+    sys.path.append(str(file.resolve(strict=True).parent))
+    try:
+        names = runpy.run_path(str(file), run_name="measures")
+    except Exception as error:
+        raise InputError(f"{file} failed with {one_line(error)}") from error
+    return {name: it for name, it in names.items() if inspect.isfunction(it) and it.__module__ == "measures"}
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:8]

@@ -1,0 +1,62 @@
+"""What is wanted of a deck, as a problem for an optimiser."""
+
+import dataclasses
+from functools import partial
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from playbench.envs.toptrumps.rules import Rules
+from playbench.levels.deck import Deck
+from playbench.suites.deck_measures import DECK_NAMES
+from playbench.suites.deck_problem import DeckProblem
+from playbench.suites.names import OwnFunctions
+from playbench.suites.scoring import Scoring, Several, Targets, read_wishes
+from playbench.suites.wishes import Floats, requirement
+
+# Standard errors by which a bound must be cleared: the best of many scores is partly luck.
+_SAFETY = 3
+
+
+def deck_objective(
+    maximize: Several, minimize: Several, target: Targets, require: Several, own: OwnFunctions | None
+) -> Scoring:
+    """The wishes, after the first one: that the deck is valid."""
+    wishes = read_wishes(partial(DECK_NAMES.find, own=own), maximize, minimize, target, require)
+    valid = dataclasses.replace(requirement("faults = 0", DECK_NAMES.find), text="valid: no faults")
+    return Scoring([*wishes, valid], len(wishes), {})
+
+
+class DeckOrder(DeckProblem):
+    """Vector -> deck -> the objective's score.
+
+    In each category the lowest value is moved to the lower bound and the highest to the upper. A saved deck's bounds
+    are its extremes, so only then does it play as it did in the search.
+    """
+
+    def __init__(
+        self, template: Deck, objective: Scoring, rules: Rules, games: int, seed: int, workers: int | None = None
+    ) -> None:
+        super().__init__(template, objective.measures, rules, games, seed, workers)
+        self.objective = objective
+
+    def __call__(self, x: ArrayLike) -> float:
+        return float(self.evaluate(np.asarray(x)[np.newaxis])[0])
+
+    def evaluate(self, X: ArrayLike) -> Floats:
+        values, errors = self.estimate(X)
+        for column, wish in enumerate(self.objective.wishes):
+            if wish.bounded and wish.aim is None:
+                margin = np.minimum(_SAFETY * errors[:, column], (wish.high - wish.low) / 4)
+                nearer_low = values[:, column] - wish.low < wish.high - values[:, column]
+                values[:, column] += np.where(nearer_low, -margin, margin)
+        return self.objective.score(values)
+
+    def measure(self, X: ArrayLike) -> Floats:
+        return self.estimate(X)[0]
+
+    def _deck(self, vector: Floats) -> Deck:
+        values = vector.reshape(self.template.values.shape).copy()
+        order, categories = values.argsort(axis=0, kind="stable"), np.arange(len(self.template.categories))
+        values[order[0], categories], values[order[-1], categories] = self.template.lower, self.template.upper
+        return self.template.with_values(values)

@@ -1,0 +1,168 @@
+"""A TopTrumps deck made to order."""
+
+import json
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from playbench import optim
+from playbench.agents import Estimate
+from playbench.envs.toptrumps import Rules
+from playbench.envs.toptrumps.batch import checked
+from playbench.errors import InputError, whole_number
+from playbench.files import PathLike, writing_all
+from playbench.levels.deck import MAX_CARDS, Deck, check_size
+from playbench.suites.deck_measures import DECK_NAMES, PLAY_FIGURES, estimates
+from playbench.suites.deck_order import DeckOrder, deck_objective
+from playbench.suites.names import OwnFunctions
+from playbench.suites.scoring import Several, Targets
+from playbench.workflows import ordering
+from playbench.workflows.ordering import Progress, WishReport
+
+Bounds = Mapping[str, tuple[float, float]] | tuple[ArrayLike, ArrayLike]
+
+DECK_FILES = ("deck.csv", "deck.png", "search.png", "result.json")
+_DEFAULT_BOUNDS = ([1] * 4, [100] * 4)
+_FINALISTS = 16
+_FINAL_GAMES, _FRESH_GAMES = 5, 25  # times the games of the search
+
+
+@dataclass(frozen=True, eq=False)
+class DeckDesign:
+    """The best deck that a search found. Its figures come from games that the search never saw.
+
+    Attributes:
+        wishes: What each wish's measure came to, and whether that meets it.
+        figures: How the deck plays, whatever was wished for.
+        search: Every vector tried, with its score.
+    """
+
+    deck: Deck
+    wishes: list[WishReport]
+    figures: dict[str, Estimate] = field(repr=False)
+    search: optim.Result = field(repr=False)
+    problem: DeckOrder = field(repr=False)
+    algorithm: str = field(repr=False)
+
+    @property
+    def unmet(self) -> list[str]:
+        """The wishes that the deck does not meet."""
+        return ordering.unmet(self.wishes)
+
+    def summary(self) -> dict[str, Any]:
+        """What result.json holds."""
+        return ordering.summary(self.wishes, self.search, self.algorithm) | {
+            "rules": asdict(self.problem.rules),
+            "games": _FRESH_GAMES * self.problem.games,
+            "figures": {name: figure._asdict() for name, figure in self.figures.items()},
+            "categories": self.deck.categories,
+            "lower_wins": self.deck.lower_wins.tolist(),
+            "values": self.deck.values.astype(int).tolist(),
+        }
+
+    def save(self, folder: PathLike, *, overwrite: bool = False) -> None:
+        """Write the deck, a picture of its cards, a plot of the search, and the summary."""
+        # These take half a second to import.
+        from playbench.envs.toptrumps.drawing import draw_deck, save_picture
+        from playbench.workflows.search_plot import plot_search
+
+        with writing_all(folder, DECK_FILES, overwrite=overwrite) as (table, picture, plot, summary):
+            self.deck.save(table)
+            save_picture(draw_deck(self.deck), picture)
+            plot_search(self.problem, self.search, "deck").savefig(plot)
+            summary.write_text(json.dumps(self.summary()) + "\n")
+
+    def __str__(self) -> str:
+        figures = "\n".join(f"{name:<16} {figure}" for name, figure in self.figures.items())
+        return f"{figures}\n\n{ordering.wish_table(self.wishes)}"
+
+
+def design_deck(
+    bounds: Bounds = _DEFAULT_BOUNDS,
+    *,
+    cards: int = 32,
+    lower_wins: str | Iterable[str | int] = (),
+    rules: Rules | None = None,
+    maximize: Several = (),
+    minimize: Several = (),
+    target: Targets = (),
+    require: Several = (),
+    measures: OwnFunctions | None = None,
+    games: int = 2000,
+    algorithm: str = "auto",
+    budget: int = 10_000,
+    seed: int = 0,
+    workers: int | None = None,
+    checkpoint: PathLike | None = None,
+    progress: Progress | None = None,
+) -> DeckDesign:
+    """Search for a valid deck of whole values that best meets some wishes. With none, it maximizes skill.
+
+    >>> design_deck({"Speed": (10, 99), "Size": (1, 20)}, cards=12, budget=200).deck.valid
+    True
+
+    Args:
+        bounds: Each category's lowest and highest value, by name or as two lists. Both will occur in the deck.
+        maximize, minimize, target, require, measures: The wishes, as for `design_level`, but about a Deck.
+        games: Played for each deck that is tried.
+        algorithm, budget, seed, workers, checkpoint, progress: As for `design_level`.
+
+    Raises:
+        InputError: Also if no valid deck was found.
+    """
+    template, rules = checked(_template(bounds, cards, lower_wins), rules)
+    games, seed = whole_number("games", games, 2, 100_000), whole_number("seed", seed, 0)
+    if not (maximize or minimize or target or require):
+        maximize = "skill"
+    objective = deck_objective(maximize, minimize, target, require, measures)
+    final_seed, fresh_seed, search_seed = range(seed << 64, (seed << 64) + 3)
+    order = DeckOrder(template, objective, rules, games, search_seed, workers)
+
+    def deal_anew(tried: int, budget: int) -> None:
+        # Each generation shares new deals. Kept for the whole search, they would be learnt by heart.
+        order.seed = search_seed + tried
+        if progress:
+            progress(tried, budget)
+
+    identity = f"{rules} {games} {template.lower_wins} {template.categories}"
+    search = ordering.search(order, identity, algorithm, budget, seed, None, checkpoint, deal_anew)
+
+    # The best scores are partly luck, so the latest decks take part too.
+    best = np.argsort(search.values, kind="stable")[:_FINALISTS]
+    finalists = np.vstack([search.points[best], search.points[-_FINALISTS:]])
+    final = DeckOrder(template, objective, rules, _FINAL_GAMES * games, final_seed, workers)
+    deck = order.content(finalists[final.evaluate(finalists).argmin()])
+    if faults := deck.faults():
+        raise InputError(f"no valid deck was found ({faults[0]}); widen the bounds, or raise the budget")
+
+    measured = [*objective.measures, *map(DECK_NAMES.find, PLAY_FIGURES)]
+    values = estimates(deck, measured, rules, _FRESH_GAMES * games, fresh_seed, workers)
+    figures = dict(zip(PLAY_FIGURES, values[len(objective.measures) :], strict=True))
+    return DeckDesign(deck, ordering.report_wishes(objective, values), figures, search, order, algorithm)
+
+
+def _template(bounds: Bounds, cards: int, lower_wins: str | Iterable[str | int]) -> Deck:
+    """A deck of the right size, categories and bounds, if a valid one can exist."""
+    names = list(bounds) if isinstance(bounds, Mapping) else None
+    try:
+        lower, upper = (
+            np.array(list(bounds.values()), float).T if isinstance(bounds, Mapping) else np.array(bounds, float)
+        )
+        lower, upper = np.ceil(lower), np.floor(upper)
+        check_size(whole_number("cards", cards, 2, MAX_CARDS), len(lower))
+    except InputError:
+        raise
+    except (TypeError, ValueError):
+        raise InputError('bounds are two lists of equal length, or pairs by name, as in {"Speed": (10, 99)}') from None
+    if not (usable := (np.abs([lower, upper]) <= 2**53).all(axis=0) & (lower <= upper)).all():
+        category = names[usable.argmin()] if names else usable.argmin() + 1
+        raise InputError(f"category {category} needs finite bounds with a whole number between them, the lowest first")
+    if (possible := math.prod(int(count) for count in upper - lower + 1)) < cards:
+        raise InputError(f"these bounds allow only {possible} different cards, but {cards} are wanted")
+    if len(lower) == 1:
+        raise InputError("a valid deck needs 2 categories or more: with one, its best card beats all others")
+    return Deck(np.tile(lower, (cards, 1)), None, names, lower_wins=lower_wins, bounds=(lower, upper))
