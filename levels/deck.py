@@ -99,8 +99,13 @@ class Deck:
 
     def with_values(self, values: ArrayLike) -> Deck:
         """The same cards, categories and bounds with other values."""
-        lower_wins = np.flatnonzero(self.lower_wins).tolist()
-        return Deck(values, self.names, self.categories, lower_wins=lower_wins, bounds=(self.lower, self.upper))
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), values=_checked_values(values))
+        if twin.values.shape != self.values.shape:
+            raise InputError(f"this deck's values have the shape {self.values.shape}, not {twin.values.shape}")
+        twin._check_within(self.lower, self.upper)
+        twin.values.flags.writeable = False
+        return twin
 
     def category_index(self, category: str | int) -> int:
         """Where a category stands, given its name in any letter case, or its index."""
@@ -151,13 +156,16 @@ class Deck:
             raise InputError(f"bounds are a lowest and a highest value for {len(self.categories)} categories") from None
         if not (np.abs([lower, upper]) <= MAX_MAGNITUDE).all():
             raise InputError(f"bounds must be finite and within ±{MAX_MAGNITUDE:g}")
+        self._check_within(lower, upper)
+        return lower, upper
+
+    def _check_within(self, lower: Floats, upper: Floats) -> None:
         if (outside := (self.values < lower) | (self.values > upper)).any():
             card, category = np.argwhere(outside)[0]
             raise InputError(
                 f"{self.names[card]} has {self.values[card, category]:g} in category {self.categories[category]}, "
                 f"outside its bounds {lower[category]:g} to {upper[category]:g}"
             )
-        return lower, upper
 
     def __len__(self) -> int:
         return len(self.values)

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,9 +25,12 @@ class Estimate(NamedTuple):
 
     @classmethod
     def of(cls, samples: NDArray[Any]) -> "Estimate":
-        samples, count = samples.astype(float), len(samples)
-        mean = float(samples.sum()) / count
-        variance = max(float(np.square(samples).sum()) / count - mean * mean, 0)
+        count = len(samples)
+        if samples.dtype == bool:
+            mean = mean_square = int(np.count_nonzero(samples)) / count
+        else:
+            mean, mean_square = float(samples.sum()) / count, float(np.square(samples, dtype=float).sum()) / count
+        variance = max(mean_square - mean * mean, 0)
         return cls(mean, math.sqrt(variance / (count - 1)) if count > 1 else math.inf)
 
     @classmethod
@@ -70,8 +73,8 @@ class Match:
         return np.where(self.margins > 0, self.scores.argmax(axis=1), NOBODY)
 
     def win_rate(self, seat: int = 0) -> Estimate:
-        others = np.delete(self.scores.T, seat, axis=0)
-        return Estimate.of(self.scores[:, seat] > others.max(axis=0))
+        others = list(self.scores.T)
+        return Estimate.of(others.pop(seat) > reduce(np.maximum, others))
 
     def score(self, seat: int = 0) -> Estimate:
         return Estimate.of(self.scores[:, seat])

@@ -160,9 +160,8 @@ def _show_cards(table: Table, pack: Pack, setup: Setup, category: int) -> int:
     luck = game.luck = game.luck * u64(6364136223846793005) + STRIDE
     best, second, taker = -1, -1, 0
     for seat in range(setup.players):
-        game.shown[seat] = NO_CARD
-        if is_playing(game, setup, seat):
-            card = game.shown[seat] = top_card(table, setup, seat)
+        card = game.shown[seat] = top_card(table, setup, seat) if is_playing(game, setup, seat) else NO_CARD
+        if card != NO_CARD:
             _mark(table.sets, setup, 0, card, False)
             # The rank decides, and below it lie 32 random bits.
             rank = widen(pack.ranks[u64(card * setup.categories + category)])

@@ -2,11 +2,12 @@
 
 import difflib
 import importlib
-import numbers
 import traceback
 from collections.abc import Iterable
 from pathlib import Path
 from types import ModuleType
+
+import numpy as np
 
 
 class PlaybenchError(Exception):
@@ -52,7 +53,7 @@ def one_line(error: Exception) -> str:
 
 def whole_number(name: str, value: object, lowest: int, highest: int | None = None) -> int:
     """`value` as an int, if it is an integer in the range."""
-    if isinstance(value, numbers.Integral):
+    if isinstance(value, int | np.integer):
         number = int(value)
         if number >= lowest and (highest is None or number <= highest):
             return number

@@ -27,6 +27,8 @@ def spread(function: Callable[[Item], Answer], items: Iterable[Item], workers: i
     """
     workers = cores() if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
     jobs = list(items)
+    if workers == 1 or len(jobs) == 1:
+        return [function(job) for job in jobs]
     answers: dict[int, Answer] = {}
     pending = iter(range(len(jobs)))
     lock = threading.Lock()
