@@ -64,7 +64,7 @@ class Terms(NamedTuple):
     low: Floats
     high: Floats
     weights: Floats
-    size_price: float  # the loss that a change across a whole column is worth
+    price: Floats  # one number: the loss that a change across a whole column must remove
 
 
 class Scratch(NamedTuple):
@@ -111,8 +111,8 @@ def scan(cells: Ints, zooms: int, found: Floats, bare: Bare) -> None:
                 rung = first + int(probe * stride + 0.5)
                 _put(deck, card, category, moves.ladders[category, rung])
                 loss, size = _loss(deck, odds, terms, scratch), abs(moves.places[category, rung] - origin)
-                if loss + terms.size_price * size < least:
-                    least, best = loss + terms.size_price * size, rung
+                if loss + terms.price[0] * size < least:
+                    least, best = loss + terms.price[0] * size, rung
                     found[index, 0], found[index, 1], found[index, 2] = moves.ladders[category, rung], loss, size
             if stride == 1:
                 break
@@ -188,7 +188,7 @@ def _loss(deck: Cards, odds: Odds, terms: Terms, scratch: Scratch) -> float:
         gap = max(terms.low[term] - value, value - terms.high[term])
         if gap > 0:
             # The step makes closing the last sliver worth any size of change.
-            loss += terms.weights[term] * gap + 2 * terms.size_price
+            loss += terms.weights[term] * gap + 2 * terms.price[0]
     return float(loss)
 
 

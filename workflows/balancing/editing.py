@@ -1,6 +1,7 @@
 """Making, shrinking and undoing changes, by the model alone."""
 
 import heapq
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from playbench.workflows.balancing.model import Model
 # Work is counted as cells scanned times the deck's cells.
 _WIDE_WORK = 10_000_000
 _NARROW_WORK = 400_000
+_PRICES = ((), (0.02,), (0.1,))
+_NEW_CHANGE = 0.5  # as a size
 _REUSE = 8  # how much more a gain is worth from a cell that is changed already
 _REWORK = 4_000_000  # tries times the deck's cells
 _TRIES_A_CHANGE, _TRIES = 40, 200
@@ -23,25 +26,29 @@ class Editor:
     def __init__(self, model: Model, free: Mask, rng: np.random.Generator) -> None:
         self._model, self._free, self._rng = model, free.ravel(), rng
 
-    def grow(self, limit: int, steps: int, work: int = _WIDE_WORK) -> bool:
-        """Take the most helpful steps, up to `limit` changes in all. Returns whether more steps might help."""
+    def grow(self, limit: int, steps: int, work: int = _WIDE_WORK, prices: Sequence[float] = ()) -> bool:
+        """Take the most helpful steps, up to `limit` changes in all. Returns whether more steps might help.
+
+        `prices` make size dear at first. That leads to smaller changes, but often to more of them.
+        """
         model = self._model
-        while steps > 0 and (loss := model.loss()) > 0:
-            cells = self._promising(work, changed_only=len(model.changes) >= limit)
-            # A small deck is scanned anew after each step. In a large one, most steps leave the others' gains alone.
-            taken = self._take_best(cells, loss, limit, min(steps, -(-model.cards // 32)))
-            if not taken:
-                return False
-            steps -= taken
-        return model.loss() > 0
+        for price in [*prices, model.least_price]:
+            model.price = price
+            while steps > 0 and (loss := model.loss()) > 0:
+                cells = self._promising(work, changed_only=len(model.changes) >= limit)
+                # In a large deck, most steps leave the others' gains alone, so one scan serves several.
+                if not (taken := self._take_best(cells, loss, limit, min(steps, -(-model.cards // 32)))):
+                    break
+                steps -= taken
+        return steps == 0 and model.loss() > 0
 
     def shrink(self, cells: list[int]) -> None:
         """Undo each of these changes that is not needed, and then make the others as small as they can be."""
         model = self._model
         self.prune(cells, _NOTHING)
         for cell in sorted(model.changes.keys() & cells, key=lambda cell: (-model.size(cell), cell)):
-            price, option = model.terms.size_price, model.option(cell)
-            if option.loss + price * option.size < model.loss() + price * model.size(cell):
+            option = model.option(cell)
+            if option.loss + model.price * option.size < model.loss() + model.price * model.size(cell):
                 model.put(cell, option.strength)
 
     def prune(self, cells: list[int], price: float) -> None:
@@ -80,7 +87,8 @@ class Editor:
         # With all cells to choose from, the same changes would come back.
         allowed = self._free & (self._rng.random(len(self._free)) < self._rng.uniform(0.3, 1.1))
         allowed[list(model.changes)] = True
-        Editor(model, allowed, self._rng).grow(len(kept), len(undone) + 2, _NARROW_WORK)
+        prices = _PRICES[self._rng.integers(len(_PRICES))]
+        Editor(model, allowed, self._rng).grow(len(kept), len(undone) + 2, _NARROW_WORK, prices)
         if model.loss() <= loss + _NOTHING:
             new = [cell for cell, _ in model.changes.items() - kept.items()]
             self.shrink(list(model.changes) if len(kept) <= _INTERTWINED else new)
@@ -135,5 +143,7 @@ class Editor:
     def _merit(self, cell: int, gain: float, size: float) -> float:
         if gain <= _NOTHING:
             return 0
-        merit = gain - self._model.terms.size_price * (size - self._model.size(cell))
-        return merit * _REUSE if cell in self._model.changes else merit
+        model = self._model
+        if cell in model.changes:
+            return _REUSE * (gain - model.price * (size - model.size(cell)))
+        return gain - model.price * (size + _NEW_CHANGE)

@@ -42,13 +42,23 @@ class Model:
         weights = [rules.players / 2] * self.cards + [self.categories / 2] * self.categories
         weights += [_FIGURE_WEIGHT] * len(Term)
         predicted, offsets, low, high = np.zeros((4, len(weights)))
-        self.terms = Terms(predicted, offsets, low, high, np.array(weights), 0.01 / self.cards)
+        self.terms = Terms(predicted, offsets, low, high, np.array(weights), np.zeros(1))
+        self.price = self.least_price = 0.01 / self.cards
         scratch = Scratch(*np.zeros((3, self.cards)))
         self._bare = unnamed(self._deck, _odds_of(deck, rules), self.terms, scratch, self._moves)
 
     @property
     def values(self) -> Floats:
         return np.asarray(self._deck.strengths.T * self._signs)
+
+    @property
+    def price(self) -> float:
+        """The loss that a change across a whole column must remove. At the least price, size only breaks ties."""
+        return float(self.terms.price[0])
+
+    @price.setter
+    def price(self, price: float) -> None:
+        self.terms.price[0] = price
 
     def put(self, cell: int, strength: float) -> None:
         duels.edit(cell // self.categories, cell % self.categories, strength, self._bare)
