@@ -31,7 +31,7 @@ def run():
         ("The same, with skill >= 0.7", Deck.example(), ["--require", "skill>=0.7"]),
         ("The same, for 4 players who keep cards", Deck.example(), ["--players", 4, "--keep-cards", "--pot"]),
         ("32 cards, 6 categories", made_up(32, 6, seed=101), []),
-        ("500 cards, 20 categories", made_up(500, 20, seed=102), []),
+        ("500 cards, 20 categories", made_up(500, 20, seed=103), []),
     ]
     with one_core(), tempfile.TemporaryDirectory() as folder:
         path, out = Path(folder, "cards.csv"), Path(folder, "out")

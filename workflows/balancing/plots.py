@@ -37,7 +37,7 @@ def plot_cards(reports: list[DeckReport], limits: Limits) -> Figure:
         axes.set_xlabel("cards, from the strongest to the weakest" + (" before the changes" if reports[1:] else ""))
     axes.set_ylabel("share of its tricks that a card takes")
     axes.yaxis.set_major_formatter(PercentFormatter(1))
-    _legend(axes, reports)
+    _legend(axes)
     return figure
 
 
@@ -55,7 +55,7 @@ def plot_categories(reports: list[DeckReport], limits: Limits) -> Figure:
     axes.set_xlabel("share of the skilled player's picks")
     axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-    _legend(axes, reports)
+    _legend(axes)
     return figure
 
 
@@ -76,16 +76,16 @@ def plot_margins(reports: list[DeckReport]) -> Figure:
     axes.xaxis.set_major_locator(MaxNLocator(9, integer=True, steps=[1, 2, 4, 5, 10], min_n_ticks=1))
     axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-    _legend(axes, reports)
+    _legend(axes)
     return figure
 
 
 def _series(reports: list[DeckReport]) -> list[tuple[str, str]]:
-    return [("before", MUTED), ("after", ACCENT)][-len(reports) :]
+    return [("before", MUTED), ("after", ACCENT)] if len(reports) > 1 else [("_unlabelled", ACCENT)]
 
 
-def _legend(axes: Axes, reports: list[DeckReport]) -> None:
-    if len(reports) > 1:
+def _legend(axes: Axes) -> None:
+    if axes.get_legend_handles_labels()[0]:
         axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=3, frameon=False, fontsize=9, borderaxespad=0)
 
 
