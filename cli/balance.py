@@ -53,7 +53,7 @@ def balance(
     \b
     Example:
       playbench balance cars.csv --out balanced --lower-wins Weight \\
-        --require "lead_changes>=1" --lock Price
+        --require "skill>=0.6" --lock Price
     """
     from playbench.envs.toptrumps.rules import Rules
     from playbench.levels.deck_files import DeckFile
