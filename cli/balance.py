@@ -7,8 +7,22 @@ from typing import Annotated
 
 import typer
 
-from playbench.cli.common import Force, Json, Seed, progress_bar
-from playbench.cli.deck_options import Decimal, Encoding, Ignore, KeepCards, LowerWins, MaxRounds, Players, Pot, Sheet
+from playbench.cli.common import Force, Json, Seed, progress_bar, resumable
+from playbench.cli.deck_options import (
+    Decimal,
+    Encoding,
+    HigherWins,
+    Ignore,
+    KeepCards,
+    LowerWins,
+    MaxRounds,
+    Names,
+    Players,
+    Pot,
+    Sheet,
+    load_deck_file,
+)
+from playbench.cli.ordering import Workers
 
 GOALS_UNMET = 1
 
@@ -19,7 +33,7 @@ def balance(
         Path | None, typer.Option(metavar="DIR", help="The folder for the new deck, report.html and result.json.")
     ] = None,
     require: Annotated[
-        list[str] | None, typer.Option(metavar="GOAL", help='As in "skill>=0.6" or "2<=margin<=5". May be repeated.')
+        list[str] | None, typer.Option(metavar="GOAL", help='As in "skill>=60%" or "2<=margin<=5". May be repeated.')
     ] = None,
     lock: Annotated[
         list[str] | None,
@@ -27,20 +41,22 @@ def balance(
     ] = None,
     max_changes: Annotated[int | None, typer.Option(metavar="N", help="Change at most so many values.")] = None,
     report_only: Annotated[
-        bool, typer.Option("--report-only", help="Change nothing, and end with status 0 whatever is found.")
+        bool, typer.Option("--report-only", help="Write no deck, and end with status 0 whatever is found.")
     ] = False,
     players: Players = 2,
     keep_cards: KeepCards = False,
     pot: Pot = False,
     max_rounds: MaxRounds = None,
     lower_wins: LowerWins = None,
+    higher_wins: HigherWins = None,
     ignore: Ignore = None,
+    names: Names = None,
     decimal: Decimal = None,
     encoding: Encoding = "utf-8",
     sheet: Sheet = None,
     games: Annotated[int | None, typer.Option(help="For each report. The default is up to 60,000.")] = None,
     seed: Seed = 0,
-    workers: Annotated[int | None, typer.Option(help="Threads. The default is one a core.")] = None,
+    workers: Workers = None,
     as_json: Json = False,
     force: Force = False,
 ) -> None:
@@ -56,35 +72,34 @@ def balance(
         --require "skill>=0.6" --lock Price
     """
     from playbench.envs.toptrumps.rules import Rules
-    from playbench.levels.deck_files import DeckFile
     from playbench.workflows import balancing
     from playbench.workflows.balancing.result import output_files
 
     rules = Rules(players, keep_cards, pot, max_rounds)
-    file = DeckFile.load(
-        deck, lower_wins=lower_wins or (), ignore=ignore or (), decimal=decimal, encoding=encoding, sheet=sheet
-    )
+    file = load_deck_file(deck, lower_wins, higher_wins, ignore, names, decimal, encoding, sheet)
+    max_changes = 0 if report_only else max_changes
     if out:
-        output_files(out, file, force)
+        output_files(out, file, force, report_only=max_changes == 0)
     with progress_bar("Balancing") as progress:
         result = balancing.balance(
             file,
             require=require or (),
             lock=lock or (),
             rules=rules,
-            max_changes=0 if report_only else max_changes,
+            max_changes=max_changes,
             games=games,
             seed=seed,
             workers=workers,
             checkpoint=out,
             progress=progress,
+            around_search=resumable,
         )
     if out:
         result.save(out, overwrite=force)
 
     print(json.dumps(result.summary()) if as_json else result)
-    if file.left_out:
-        print(f"Not in play: {'; '.join(file.left_out)}", file=sys.stderr)
+    if as_json:
+        print(*result.reading, sep="\n", file=sys.stderr)
     print(f"Open {out / 'report.html'} in a browser" if out else "To save all this, pass --out DIR", file=sys.stderr)
     if result.unmet and not report_only:
         print(f"It does not meet: {'; '.join(result.unmet)}", file=sys.stderr)

@@ -15,10 +15,12 @@ from playbench.cli.deck_options import (
     DECK_SUFFIXES,
     Decimal,
     Encoding,
+    HigherWins,
     Ignore,
     KeepCards,
     LowerWins,
     MaxRounds,
+    Names,
     Players,
     Pot,
     Sheet,
@@ -35,7 +37,9 @@ def measures(
     dialect: Dialect = "framework",
     unknown_as_empty: UnknownAsEmpty = False,
     lower_wins: LowerWins = None,
+    higher_wins: HigherWins = None,
     ignore: Ignore = None,
+    names: Names = None,
     decimal: Decimal = None,
     encoding: Encoding = "utf-8",
     sheet: Sheet = None,
@@ -65,12 +69,12 @@ def measures(
         own = functions_in(measures)
         values: dict[str, Any]
         if path.suffix.lower() in DECK_SUFFIXES:
-            deck = load_deck(path, lower_wins, ignore, decimal, encoding, sheet)
-            names = [*(name for name in DECK_MEASURES if name != "f1" or has_hypervolume(deck)), *own]
-            found = [DECK_NAMES.find(name, own) for name in names]
+            deck = load_deck(path, lower_wins, higher_wins, ignore, names, decimal, encoding, sheet)
+            wanted = [*(name for name in DECK_MEASURES if name != "f1" or has_hypervolume(deck)), *own]
+            found = [DECK_NAMES.find(name, own) for name in wanted]
             figures = estimates(deck, found, Rules(players, keep_cards, pot, max_rounds), _GAMES, seed)
-            values = {name: figure._asdict() for name, figure in zip(names, figures, strict=True)}
-            table = "\n".join(f"{name:<22}{figure}" for name, figure in zip(names, figures, strict=True))
+            values = {name: figure._asdict() for name, figure in zip(wanted, figures, strict=True)}
+            table = "\n".join(f"{name:<22}{figure}" for name, figure in zip(wanted, figures, strict=True))
         else:
             level = Level.load(path, dialect, unknown_as_empty=unknown_as_empty)
             values = measure_all(level) | {name: OwnMeasure(name, function).of(level) for name, function in own.items()}

@@ -12,10 +12,12 @@ from playbench.cli.common import Json
 from playbench.cli.deck_options import (
     Decimal,
     Encoding,
+    HigherWins,
     Ignore,
     KeepCards,
     LowerWins,
     MaxRounds,
+    Names,
     Players,
     Pot,
     Sheet,
@@ -37,7 +39,10 @@ def toptrumps(
         Path | None, typer.Option("--deck", metavar="FILE", help="A CSV or xlsx file. The default is the example deck.")
     ] = None,
     agent: Annotated[str | None, typer.Option(metavar="NAME", help="An agent that takes your seat.")] = None,
-    opponent: Annotated[str, typer.Option(metavar="NAME", help="The agent in all other seats.")] = "p4",
+    opponents: Annotated[
+        list[str] | None,
+        typer.Option("--opponent", metavar="NAME", help="The agent in all other seats. The default is p4."),
+    ] = None,
     episodes: Annotated[
         int | None,
         typer.Option(help=f"Games. The default is {_UNSEEN_EPISODES} with --json, and else until you quit."),
@@ -47,7 +52,9 @@ def toptrumps(
     pot: Pot = False,
     max_rounds: MaxRounds = None,
     lower_wins: LowerWins = None,
+    higher_wins: HigherWins = None,
     ignore: Ignore = None,
+    names: Names = None,
     decimal: Decimal = None,
     encoding: Encoding = "utf-8",
     sheet: Sheet = None,
@@ -66,6 +73,11 @@ def toptrumps(
       playbench play toptrumps --deck cars.csv --keep-cards --pot
       playbench play toptrumps --agent p4 --opponent p0 --episodes 10000 --json
     """
+    opponent, *others = opponents or ["p4"]
+    if others:
+        raise InputError(
+            "--opponent names one agent for all other seats; give it once, and their number with --players"
+        )
     if as_json and agent is None:
         raise InputError("--json opens no window, so it needs an agent to play: add --agent, as in --agent p4")
     from playbench.agents import play_deck
@@ -74,7 +86,7 @@ def toptrumps(
     from playbench.levels.deck import EXAMPLE_PATH
 
     rules = Rules(players, keep_cards, pot, max_rounds)
-    deck = load_deck(deck_file or EXAMPLE_PATH, lower_wins, ignore, decimal, encoding, sheet)
+    deck = load_deck(deck_file or EXAMPLE_PATH, lower_wins, higher_wins, ignore, names, decimal, encoding, sheet)
     if agent is not None and seed is None:
         seed = 0
     if agent is None or not as_json:

@@ -8,7 +8,17 @@ from typing import Annotated
 import typer
 
 from playbench.cli.common import Dialect, Force, Json, Seed, UnknownAsEmpty
-from playbench.cli.deck_options import DECK_SUFFIXES, Decimal, Encoding, Ignore, LowerWins, Sheet, load_deck
+from playbench.cli.deck_options import (
+    DECK_SUFFIXES,
+    Decimal,
+    Encoding,
+    HigherWins,
+    Ignore,
+    LowerWins,
+    Names,
+    Sheet,
+    load_deck,
+)
 from playbench.errors import InputError
 from playbench.files import check_free
 
@@ -28,7 +38,9 @@ def render(
     dialect: Dialect = "framework",
     unknown_as_empty: UnknownAsEmpty = False,
     lower_wins: LowerWins = None,
+    higher_wins: HigherWins = None,
     ignore: Ignore = None,
+    names: Names = None,
     decimal: Decimal = None,
     encoding: Encoding = "utf-8",
     sheet: Sheet = None,
@@ -53,7 +65,11 @@ def render(
         if agent or scale:
             raise InputError("--agent and --scale are for levels, and this is a deck")
         check_free(out, overwrite=force)
-        save_picture(draw_deck(load_deck(path, lower_wins, ignore, decimal, encoding, sheet)), out, overwrite=force)
+        save_picture(
+            draw_deck(load_deck(path, lower_wins, higher_wins, ignore, names, decimal, encoding, sheet)),
+            out,
+            overwrite=force,
+        )
         print(json.dumps({"path": str(out)}) if as_json else out)
         return
 

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from playbench.errors import InputError, LimitError, unknown_name
 from playbench.files import PathLike
 from playbench.tables.columns import letters
+from playbench.tables.numerals import Style
 
 Floats = NDArray[np.float64]
 
@@ -19,6 +21,13 @@ MAX_CARDS = 2000
 MAX_CATEGORIES = 50
 MAX_MAGNITUDE = 1e100
 EXAMPLE_PATH = Path(__file__).parent / "decks" / "example.csv"
+
+
+class Origin(NamedTuple):
+    """How a deck looks in its file: each card's row, from 1, and each category's way of writing numbers."""
+
+    rows: tuple[int, ...]
+    styles: tuple[Style, ...]
 
 
 class Deck:
@@ -34,6 +43,7 @@ class Deck:
         lower_wins: The categories, by name or index, in which the lower value takes the trick.
         bounds: The lowest and highest values that a card could have, which are all that the agent p0 knows. By default,
             the least and the greatest in each category.
+        origin: Set by `load`. It affects only how the deck is shown, so equality leaves it out.
 
     Attributes:
         lower_wins: One boolean for each category.
@@ -48,7 +58,9 @@ class Deck:
         *,
         lower_wins: str | Iterable[str | int] = (),
         bounds: tuple[ArrayLike, ArrayLike] | None = None,
+        origin: Origin | None = None,
     ) -> None:
+        self.origin = origin
         self.values = _checked_values(values)
         cards, width = self.values.shape
         self.names = _labels("names", names, [f"Card {card + 1}" for card in range(cards)])
@@ -65,7 +77,9 @@ class Deck:
         path: PathLike,
         *,
         lower_wins: str | Iterable[str | int] = (),
+        higher_wins: str | Iterable[str] = (),
         ignore: str | Iterable[str] = (),
+        names: str | None = None,
         bounds: tuple[ArrayLike, ArrayLike] | None = None,
         decimal: str | None = None,
         encoding: str = "utf-8",
@@ -75,7 +89,9 @@ class Deck:
 
         Args:
             lower_wins: Categories in which the lower value wins, beside those headed "... (lower wins)".
+            higher_wins: Columns to play although they look like card numbers or totals. So does `lower_wins`.
             ignore: Columns to keep out of play, by header or letter.
+            names: The column of the cards' names, by header or letter.
             decimal: "." or ",", for files whose numbers do not show which they use.
             encoding: Of a text file.
             sheet: The name of a workbook's sheet, if several hold tables.
@@ -83,7 +99,15 @@ class Deck:
         from playbench.levels.deck_files import DeckFile
 
         return DeckFile.load(
-            path, lower_wins=lower_wins, ignore=ignore, bounds=bounds, decimal=decimal, encoding=encoding, sheet=sheet
+            path,
+            lower_wins=lower_wins,
+            higher_wins=higher_wins,
+            ignore=ignore,
+            names=names,
+            bounds=bounds,
+            decimal=decimal,
+            encoding=encoding,
+            sheet=sheet,
         ).deck
 
     @staticmethod
@@ -119,6 +143,14 @@ class Deck:
         raise unknown_name("category", category, self.categories)
 
     @property
+    def labels(self) -> list[str]:
+        """The names, with the file's row or the card's number beside those that repeat."""
+        counts = Counter(self.names)
+        word, places = ("row", self.origin.rows) if self.origin else ("card", range(1, len(self) + 1))
+        named = zip(self.names, places, strict=True)
+        return [f"{name} ({word} {place})" if counts[name] > 1 else name for name, place in named]
+
+    @property
     def strengths(self) -> Floats:
         """The values, negated where the lower one wins."""
         return np.where(self.lower_wins, -self.values, self.values)
@@ -133,14 +165,16 @@ class Deck:
     def faults(self) -> list[str]:
         """What makes the deck invalid by Volz, section 2.4.1.2: equal cards, or one that beats all in everything."""
         faults = []
+        labels: list[str] = []  # made on demand, as searches ask this of every deck
         first_alike: dict[bytes, int] = {}
         for card, row in enumerate(self.values):
             if (first := first_alike.setdefault(row.tobytes(), card)) != card:
-                faults.append(f"{self.names[card]} has the same values as {self.names[first]}")
+                labels = labels or self.labels
+                faults.append(f"{labels[card]} has the same values as {labels[first]}")
         strengths = self.strengths
         best = int(strengths[:, 0].argmax())
         if (strengths[best] > np.delete(strengths, best, axis=0)).all():
-            faults.append(f"{self.names[best]} beats every other card in every category")
+            faults.append(f"{self.labels[best]} beats every other card in every category")
         return faults
 
     @property

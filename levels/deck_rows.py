@@ -33,6 +33,19 @@ def count_labelled_cards(columns: Sequence[Column]) -> int:
     return count
 
 
+def numberless_rows(numeric: Sequence[Column]) -> list[int]:
+    """The sheet's rows that hold units or a heading. Beside a single category, that would be a value left out."""
+    if len(numeric) < 2:
+        return []
+    rows = zip(numeric[0].rows, *(column.cells for column in numeric), strict=True)
+    # A card whose values are all written like "ca. 5" deserves an error.
+    return [
+        row
+        for row, *cells in rows
+        if not any(map(is_number, cells)) and not all(re.search("[0-9]", cell) for cell in cells)
+    ]
+
+
 def count_valued_cards(names: Column | None, values: Floats) -> int:
     """The number of rows, less those at the bottom whose values give them away."""
     texts = names.texts if names else [""] * len(values)

@@ -109,11 +109,13 @@ def _comparison(text: str, find: Find) -> Wish:
 
 def _number(text: str, wish: object) -> float:
     try:
-        number = float(text)
+        digits = text.strip()
+        # Dividing by 100 would make 57% differ from 0.57.
+        number = float(f"{digits[:-1].rstrip()}e-2" if digits.endswith("%") else digits)
     except ValueError:
         number = math.nan
     if not math.isfinite(number):
-        raise InputError(f"expected a number such as 4 or 0.5 in {wish!r}, but found {text.strip()!r}")
+        raise InputError(f"expected a number such as 4, 0.5 or 50% in {wish!r}, but found {text.strip()!r}")
     return number
 
 

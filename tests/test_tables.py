@@ -137,7 +137,7 @@ def test_other_encodings_are_named_and_kept(tmp_path, encoding, saved):
 
 def test_only_the_changed_cells_are_rewritten(tmp_path):
     text = '\ufeffsep=;\r\nTitle\r\n\r\nN;A;B\r\n=x; "{}" ;{}\n"y\r\nz";1.000,00 €;  \u22125%\r\n'
-    path = text_file(tmp_path, text.format("2,50 €", "007%"))
+    path = text_file(tmp_path, text.format("2,50 €", "7%"))
     new = rewrite(path, [[12345.1 + 0.2, 1000], [-3, -5]])
     assert new.read_bytes() == text.format("12.345,30 €", "\u22123%").encode()
     with pytest.raises(OverwriteError):

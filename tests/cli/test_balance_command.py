@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 
 from playbench.cli.main import main
+from playbench.workflows.balancing.report import FIGURES
+from playbench.workflows.balancing.search import Search
 
 CARDS = """Our birds;;;;;
 Name;Span;Weight;Eggs;Song;Notes
@@ -49,6 +51,53 @@ def test_a_report_alone(run):
     assert [path.name for path in Path().iterdir()] == ["birds.csv"]
 
 
+def test_a_report_alone_writes_no_deck_and_says_what_is_in_play(run):
+    _, out, _ = run("birds.csv", "--report-only", "--out", "new", "--lower-wins", "song", "--require", "skill>=57%")
+    assert {path.name for path in Path("new").iterdir()} == {"result.json", "report.html"}
+    for text in (out, Path("new/report.html").read_text(encoding="utf-8")):
+        assert "In play: Span, Weight, Eggs, Song (lower wins)" in text and "Not in play: column F" in text
+    assert "rarest_category >= 0.125" in out
+
+
+@pytest.mark.parametrize(("name", "options"), [("deck.csv", ["--report-only"]), ("deck.xlsx", [])])
+def test_another_runs_deck_never_stays_beside_the_report(run, name, options):
+    Path("new").mkdir()
+    Path("new", name).write_text("earlier")
+    status, _, errors = run("birds.csv", "--out", "new", "--force", *options)
+    assert status == 2 and "not its own" in errors
+    assert [path.read_text() for path in Path("new").iterdir()] == ["earlier"]
+
+
+def test_repeated_names_get_their_row(run):
+    Path("birds.csv").write_text(CARDS.replace("Wren", "Dodo"), encoding="utf-8")
+    _, out, _ = run("birds.csv", "--lock", "Dodo (row 4)", "--games", 2000)
+    assert "Dodo (row 10)  " in out and "Dodo (row 4)  " not in out
+
+
+def test_a_near_miss_shows_enough_digits():
+    assert [FIGURES["weakest_card"].rounded(share, low=0.25) for share in (0.24996, 0.2501)] == ["24.996%", "25.0%"]
+
+
+def test_ctrl_c_says_how_to_go_on(run, monkeypatch):
+    advance, calls = Search.advance, []
+
+    def interrupted(search):
+        calls.append(search)
+        if len(calls) == 2:
+            raise KeyboardInterrupt
+        advance(search)
+
+    monkeypatch.setattr(Search, "advance", interrupted)
+    assert "run the same command again" in run("birds.csv", "--out", "new")[2]
+    assert "Resuming from" in run("birds.csv", "--out", "new")[2]
+
+
+@pytest.mark.parametrize("command", ["render", "measures", "play toptrumps --agent p4 --json --deck"])
+def test_other_commands_say_what_is_not_in_play(run, capsys, command):
+    assert main([*command.split(), "birds.csv"]) == 0
+    assert "Not in play: column F ('Notes'): text" in capsys.readouterr().err
+
+
 def test_unmet_goals_are_named_with_status_1(run):
     status, out, errors = run("birds.csv", "--out", "new", "--lock", "Dodo", "--max-changes", 1, "--games", 2000)
     assert status == 1 and "NOT MET" in out and "weakest_card >= 0.25" in errors
@@ -72,6 +121,8 @@ def test_nothing_is_replaced_unasked_and_the_input_never(run):
         (["missing.csv"], "missing.csv"),
         (["birds.csv", "--out", "birds.csv"], "is a file"),
         (["birds.csv", "--require", "fun>1"], "unknown figure"),
+        (["birds.csv", "--require", "skill>=60"], "share from 0 to 1"),
+        (["birds.csv", "--require", "draws<=5"], "share from 0 to 1"),
         (["birds.csv", "--lock", "Wrenn"], "did you mean 'Wren'"),
         (["birds.csv", "--players", 7], "players"),
     ],

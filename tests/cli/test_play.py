@@ -190,3 +190,8 @@ def test_a_frame_larger_than_the_desktop_shrinks_and_clicks_follow(monkeypatch):
     window.close()
     pygame.display.quit()
     assert [event.point for event in window.events()] == [pytest.approx((200, 400), abs=2)]
+
+
+def test_a_second_opponent_is_refused(run):
+    status, _, errors = run("toptrumps", "--players", 3, "--opponent", "p0", "--opponent", "p4")
+    assert status == 2 and "give it once" in errors

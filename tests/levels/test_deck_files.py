@@ -6,6 +6,8 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from playbench.envs.toptrumps.drawing import draw_card
+from playbench.envs.toptrumps.drawing.figures import column_figures
 from playbench.errors import InputError, OverwriteError
 from playbench.levels import Deck
 from playbench.levels.deck import EXAMPLE_PATH
@@ -50,7 +52,7 @@ def test_options(load):
     text = "Name,A (Lower wins),2020,Year,\nx,1,2,1999,8\ny,3,4,soon,9\n"
     file = load(text, ignore=["year", "E"], lower_wins="2020", bounds=(0, 10))
     assert file.deck == Deck([[1, 2], [3, 4]], "xy", ["A", "2020"], lower_wins=[0, 1], bounds=(0, 10))
-    assert file.left_out == ["column D ('Year')", "column E"]
+    assert file.left_out == ["column D ('Year'): ignored", "column E: ignored"]
     with pytest.raises(InputError, match="did you mean 'Year'"):
         load(text, ignore="Yeer")
 
@@ -68,7 +70,7 @@ def test_options(load):
 )
 def test_summaries_are_no_cards(load, rows):
     file = load(CARDS + rows)
-    assert file.left_out[0].endswith("(a summary)")
+    assert file.left_out[0].endswith(": a summary")
     assert file.deck == load(CARDS).deck
 
 
@@ -94,6 +96,123 @@ def test_cards_with_a_summarys_name(load, name):
 def test_what_is_refused(load, text, message):
     with pytest.raises(InputError, match=message):
         load(text)
+
+
+VALUES_OF_SIX = [[42, 142, 20], [150, 174, 5], [245, 159, 9], [114, 153, 12], [189, 110, 7], [440, 300, 4]]
+SIX = Deck(VALUES_OF_SIX, "uvwxyz", ["Power", "Speed", "Time"])
+SUMS = SIX.values.sum(axis=1).astype(int).tolist()
+
+
+def six_with(header, cells, *, first=False):
+    rows = [["Name", *SIX.categories], *([name, *row] for name, row in zip(SIX.names, VALUES_OF_SIX, strict=True))]
+    rows = ([cell, *row] if first else [*row, cell] for cell, row in zip([header, *cells], rows, strict=True))
+    return "".join(";".join(map(str, row)) + "\n" for row in rows)
+
+
+@pytest.mark.parametrize("first", [False, True])
+@pytest.mark.parametrize(
+    ("header", "cells", "reason"),
+    [
+        ("Bild", [f"0{card}.png" for card in range(6)], "file names"),
+        ("Bild", [f"{card * 3}a.JPG" for card in range(6)], "file names"),
+        ("Kartennummer", [1, 2, 4, 5, 8, 9], "card numbers"),
+        ("Karte", range(1, 7), "card numbers"),
+        ("Position", [f"{card}." for card in range(101, 107)], "card numbers"),
+        ("Points", SUMS, "sum of other columns, which goes stale"),
+        ("Total", [1, *SUMS[1:]], "sum of other columns"),
+        ("Rating", [f"{total / 3:.1f}" for total in SUMS], "mean of other columns"),
+        ("Total", [power + speed for power, speed, _ in VALUES_OF_SIX], "sum of other columns"),
+        ("Length", [f"ca. {card} m" for card in range(6)], "'ca. 0 m' in row 2 is not a number"),
+        ("Lap", [f"1:2{card}" for card in range(6)], "'1:20' in row 2 is not a number"),
+    ],
+)
+def test_columns_that_are_no_categories(load, header, cells, reason, first):
+    file = load(six_with(header, cells, first=first))
+    (left_out,) = file.left_out
+    assert file.deck == SIX and header in left_out and reason in left_out
+
+
+@pytest.mark.parametrize("cells", [range(1, 7), SUMS])
+def test_a_category_that_looks_like_a_numbering_or_a_total(load, tmp_path, cells):
+    text = six_with("Rank", cells)
+    deck = load(text, higher_wins="rank").deck
+    assert deck.values[:, 3].tolist() == list(cells) and deck == load(six_with("Rank (higher wins)", cells)).deck
+    assert load(text, lower_wins="Rank").deck.lower_wins.tolist() == [False, False, False, True]
+    for name in ("saved.csv", "saved.xlsx"):
+        deck.save(tmp_path / name)
+        assert Deck.load(tmp_path / name) == deck
+
+
+def test_a_total_of_an_ignored_column_too(load):
+    assert load(six_with("Points", SUMS), ignore="Power").deck.categories == ["Speed", "Time"]
+
+
+def test_a_dash_for_the_cents(load):
+    file = load(six_with("Preis", ["1.500,- €", "2.500,50 €", "900,- €", "3,- €", "70,- €", "8,- €"]))
+    assert file.deck.values[:3, 3].tolist() == [1500, 2500.5, 900]
+    assert [file.shown("Preis", value) for value in (1200, 7.5)] == ["1.200,- €", "7,50 €"]
+
+
+@pytest.mark.parametrize("form", ["{:03}", "{}. Platz"])
+def test_a_form_that_cannot_be_copied_is_never_rewritten(load, tmp_path, form):
+    file = load(six_with("Code", map(form.format, [7, 3, 9, 20, 1, 5])))
+    assert file.fixed.tolist() == [[False, False, False, True]] * 6 and form.format(7) in file.unwritable[0]
+    with pytest.raises(InputError, match="row 2, column E"):
+        file.save(file.deck.values + 1, tmp_path / "new.csv")
+
+
+def test_names_come_from_the_column_that_tells_cards_apart(load):
+    text = six_with("Type", ["Hunter", "Grazer"] * 3, first=True).replace("Name", "Dinosaur")
+    assert load(text).deck == SIX
+    assert load(text, names="type").deck.labels[:3] == ["Hunter (row 2)", "Grazer (row 3)", "Hunter (row 4)"]
+
+
+@pytest.mark.parametrize("row", [";hp;km/h;s;", "Sports cars;;;;"])
+def test_rows_without_numbers_are_skipped(load, row):
+    file = load(six_with("Place", range(1, 7)).replace("\n", f"\n{row}\n", 1))
+    assert file.deck == SIX and file.left_out[-1] == "row 2: no number in any category"
+    assert file.deck.origin.rows[0] == 3
+
+
+@pytest.mark.parametrize(
+    ("header", "title"),
+    [
+        ("B (low wins)", "B"),
+        ("B (Lowest Wins)", "B"),
+        ("B [lower is better]", "B"),
+        ("B - fewer is better", "B"),
+        ("B (weniger ist besser)", "B"),
+        ("B (s, lower wins)", "B (s)"),
+    ],
+)
+def test_ways_to_say_that_lower_wins(load, header, title):
+    deck = load(f"Name;A;{header}\nx;1;4\ny;3;2\n").deck
+    assert deck.categories == ["A", title] and deck.lower_wins.tolist() == [False, True]
+
+
+def test_a_header_that_may_mean_lower_wins_is_asked_about(load):
+    text = "Name,Time the lower the better\nx,1\ny,3\n"
+    with pytest.raises(InputError, match=r"column B .* --lower-wins"):
+        load(text)
+    assert load(text, lower_wins="B").deck.lower_wins.all()
+
+
+def test_ansi_points_to_cp1252(load):
+    with pytest.raises(InputError, match='"ANSI" is cp1252'):
+        load(CARDS, encoding="ansi")
+
+
+def test_cards_show_values_as_the_file_does(load, tmp_path):
+    deck = load("Name;Price\nx;1.200,50 €\ny;3,00 €\n").deck
+    assert column_figures(deck.values[:, 0], deck.origin.styles[0]) == ["1.200,50 €", "3,00 €"]
+    assert not np.array_equal(draw_card(deck, 0), draw_card(Deck(deck.values, deck.names, deck.categories), 0))
+    book = openpyxl.Workbook()
+    for row in (["Name", "Speed"], ["x", 108.1185874492961], ["y", 88.5]):
+        book.active.append(row)
+        book.active.cell(book.active.max_row, 2).number_format = '0 "km/h"'
+    book.save(tmp_path / "deck.xlsx")
+    file = DeckFile.load(tmp_path / "deck.xlsx")
+    assert [file.shown(0, value) for value in file.deck.values[:, 0]] == ["108 km/h", "89 km/h"]
 
 
 def test_writing_a_file_back(load, tmp_path):

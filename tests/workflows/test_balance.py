@@ -83,6 +83,11 @@ def test_a_goal_replaces_the_default_for_its_figure():
     assert [goal.low for goal in result.goals if goal.figure == "weakest_card"] == [0.01] and len(result.goals) == 3
 
 
+def test_a_goal_in_percent():
+    goal = balance(EXAMPLE, require="57% <= skill <= 70 %", max_changes=0, games=500).goals[-1]
+    assert (goal.low, goal.high) == (0.57, 0.7)
+
+
 def test_where_the_lower_value_wins_the_changes_are_mirrored():
     deck = with_useless_card(fair_deck())
     mirrored = Deck(-deck.values, lower_wins=deck.categories)

@@ -23,7 +23,7 @@ def locked_cells(deck: Deck, locks: str | Iterable[Lock]) -> Mask:
     locked = np.zeros(deck.values.shape, bool)
     for lock in [locks] if isinstance(locks, str) else locks:
         if isinstance(lock, str):
-            cards, categories = _matching(lock, deck.names), _matching(lock, deck.categories)
+            cards, categories = _cards(lock, deck), _matching(lock, deck.categories)
             locked[cards], locked[:, categories] = True, True
             if cards or categories:
                 continue
@@ -37,7 +37,7 @@ def locked_cells(deck: Deck, locks: str | Iterable[Lock]) -> Mask:
             card, category = lock
         else:
             raise InputError(f"a lock is a name, or a card's and a category's, not {lock!r}")
-        if not (cards := _matching(str(card), deck.names)):
+        if not (cards := _cards(str(card), deck)):
             raise unknown_name("card", card, deck.names, "no card has that name")
         locked[cards, deck.category_index(category)] = True
     return locked
@@ -64,6 +64,10 @@ def _round_step(divisor: int) -> int:
     """The greatest of 1, 2, 5 and 25 times a power of ten that divides `divisor`."""
     steps: list[int] = [base * 10**power for base in (1, 2, 5, 25) for power in range(len(str(divisor)))]
     return max(step for step in steps if divisor % step == 0)
+
+
+def _cards(name: str, deck: Deck) -> list[int]:
+    return _matching(name, deck.names) or _matching(name, deck.labels)
 
 
 def _matching(name: str, names: Sequence[str]) -> list[int]:

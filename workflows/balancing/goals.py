@@ -95,11 +95,11 @@ def _defaults(deck: Deck, players: int) -> list[str]:
     # With few categories, a card has few chances to be good at something.
     strictness = min((categories - 1) / 3, 1)
     goals = [
-        f"strongest_card <= {1 - strictness * (1 - 1 / players) / 2:.2g}",
-        f"weakest_card >= {strictness / players**2:.2g}",
+        f"strongest_card <= {round(1 - strictness * (1 - 1 / players) / 2, 3)}",
+        f"weakest_card >= {round(strictness / players**2, 3)}",
     ]
     # A category needs cards whose best it is.
-    return goals + [f"rarest_category >= {0.5 / categories:.2g}"] * (cards >= 2 * categories)
+    return goals + [f"rarest_category >= {round(0.5 / categories, 3)}"] * (cards >= 2 * categories)
 
 
 def _goal(text: str) -> Goal:
@@ -108,7 +108,10 @@ def _goal(text: str) -> Goal:
     wish = requirement(text, _find)
     if wish.low == wish.high or (wish.low == TRUE and ">" not in text and "<" not in text):
         raise InputError(f'the goal {text!r} needs a bound or a range, as in "0.55 <= skill <= 0.65"')
-    return Goal(wish.text, wish.measure.name, wish.low, wish.high)
+    name = wish.measure.name
+    if FIGURES[name].share and any(not 0 <= bound <= 1 for bound in (wish.low, wish.high) if math.isfinite(bound)):
+        raise InputError(f"the goal {text!r} is out of range: {name} is a share from 0 to 1, written as 0.6 or 60%")
+    return Goal(wish.text, name, wish.low, wish.high)
 
 
 def _find(name: str) -> _Named:

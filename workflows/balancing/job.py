@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
 
 import numpy as np
 
@@ -34,6 +36,7 @@ def balance(
     workers: int | None = None,
     checkpoint: PathLike | None = None,
     progress: Callable[[int, int], object] | None = None,
+    around_search: Callable[[Path], AbstractContextManager[object]] = nullcontext,
 ) -> Balance:
     """Report how a deck plays, and find few and small changes after which it meets some goals.
 
@@ -45,11 +48,12 @@ def balance(
         deck: A Deck, a CSV or xlsx file, or a DeckFile, which has the options for reading one.
         require: Goals such as "skill >= 0.6". Each replaces the default goal for its figure; docs/balance.md has both.
         lock: What must not change: names of cards and of categories, and cells as (card, category) or "card:category".
-        max_changes: The most cells to change. With 0, the deck is only reported on.
+        max_changes: The most cells to change. With 0, the deck is only reported on, and `save` writes no deck.
         games: For each report and each round of the search. The default is up to 60,000, and less for long games.
         workers: Threads. The default is one a core, and the result does not depend on it.
         checkpoint: A folder from which the same call resumes after an interruption.
         progress: Called with the work done and the work in all.
+        around_search: Given the checkpoint's file, makes a context that lasts as long as that file can be resumed from.
     """
     source = DeckFile.load(deck) if isinstance(deck, str | os.PathLike) else deck
     file = source if isinstance(source, DeckFile) else None
@@ -81,13 +85,14 @@ def balance(
         )
         arrays = [array.tobytes() for array in (original.values, original.lower_wins, free, *ladders)]
         saved = None if checkpoint is None else Checkpoint(checkpoint, arrays, goals, rules, limit, count, search_seed)
-        _run(search, saved, progress)
-        edited = _as_loaded(original, search.values)
-        if edited.valid and edited != original:
-            after = report_on(edited, rules, count, fresh_seed, workers)
+        with around_search(saved.path) if saved else nullcontext():
+            _run(search, saved, progress)
+            edited = _as_loaded(original, search.values)
+            if edited.valid and edited != original:
+                after = report_on(edited, rules, count, fresh_seed, workers)
         if saved:
             saved.path.unlink()
-    return Balance(before, after, goals, rules, int(seed), file)
+    return Balance(before, after, goals, rules, int(seed), file, report_only=limit == 0)
 
 
 def _run(search: Search, saved: Checkpoint | None, progress: Callable[[int, int], object] | None) -> None:
@@ -103,4 +108,5 @@ def _run(search: Search, saved: Checkpoint | None, progress: Callable[[int, int]
 
 def _as_loaded(deck: Deck, values: Floats) -> Deck:
     """A file holds no bounds, so a beginner judges by each column's least and greatest value."""
-    return Deck(values, deck.names, deck.categories, lower_wins=np.flatnonzero(deck.lower_wins).tolist())
+    lower_wins = np.flatnonzero(deck.lower_wins).tolist()
+    return Deck(values, deck.names, deck.categories, lower_wins=lower_wins, origin=deck.origin)

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from playbench.agents.toptrumps.match import Estimate
 from playbench.envs.toptrumps.drawing import draw_card
-from playbench.workflows.balancing.goals import limits_of
+from playbench.workflows.balancing.goals import bounds_on, limits_of
 from playbench.workflows.balancing.plots import plot_cards, plot_categories, plot_margins
 from playbench.workflows.balancing.report import FIGURES
 from playbench.workflows.balancing.result import Balance, counted
@@ -24,7 +24,10 @@ def page_of(result: Balance) -> str:
     figures = []
     for name, figure in FIGURES.items():
         goals = [goal for goal in result.goals if goal.figure == name]
-        cells = [_Cell(figure.shown(it.figures[name]), not all(goal.met_by(it) for goal in goals)) for it in reports]
+        bounds = bounds_on(name, goals)
+        cells = [
+            _Cell(figure.shown(it.figures[name], *bounds), not all(goal.met_by(it) for goal in goals)) for it in reports
+        ]
         figures.append({"figure": figure, "goals": goals, "cells": cells})
     changed = {change.row for change in result.changes}
     moved = sorted(
@@ -34,11 +37,12 @@ def page_of(result: Balance) -> str:
         "balance.html",
         name=result.file.path.name if result.file else "your deck",
         result=result,
+        labels=deck.labels,
         titles=["Before", "After"] if result.changes else ["Now"],
         setting=_setting(result),
         figures=figures,
         trend=lambda card: _trend(result, card),
-        cards=_shares(deck.names, [it.cards for it in reports], limits.weakest, limits.strongest),
+        cards=_shares(deck.labels, [it.cards for it in reports], limits.weakest, limits.strongest),
         categories=_shares(deck.categories, [it.categories for it in reports], limits.rarest, 1),
         plots={
             "cards": plot_uri(plot_cards(reports, limits)),
@@ -69,7 +73,9 @@ def _shares(names: list[str], columns: list[list[Estimate]], low: float, high: f
     """Table rows, the highest share first."""
     shown = FIGURES["strongest_card"].shown
     rows = sorted(zip(names, *columns, strict=True), key=lambda row: -row[1].mean)
-    return [(name, [_Cell(shown(it), not low <= it.mean <= high) for it in shares]) for name, *shares in rows]
+    return [
+        (name, [_Cell(shown(it, low, high), not low <= it.mean <= high) for it in shares]) for name, *shares in rows
+    ]
 
 
 def _trend(result: Balance, card: int) -> str:
@@ -82,4 +88,4 @@ def _pair(result: Balance, card: int) -> dict[str, Any]:
         picture_uri(draw_card(deck, card, highlight=columns)) for deck in (result.before.deck, result.deck)
     )
     caption = f"{_trend(result, card)} of its tricks"
-    return {"name": result.deck.names[card], "before": before, "after": after, "caption": caption}
+    return {"name": result.deck.labels[card], "before": before, "after": after, "caption": caption}

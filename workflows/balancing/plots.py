@@ -31,7 +31,9 @@ def plot_cards(reports: list[DeckReport], limits: Limits) -> Figure:
         axes.axhspan(0, limits.weakest, color=BAD, alpha=0.08, linewidth=0)
         axes.text(0.01, 0.01, "nearly useless", transform=across, color=BAD, va="bottom")
     if named:
-        names = [_short(reports[0].deck.names[card]) for card in order]
+        deck = reports[0].deck
+        labels = [_short(name) + label.removeprefix(name) for name, label in zip(deck.names, deck.labels, strict=True)]
+        names = [labels[card] for card in order]
         axes.set_xticks(places, names, rotation=50, ha="right", rotation_mode="anchor", parse_math=False, fontsize=8)
     else:
         axes.set_xlabel("cards, from the strongest to the weakest" + (" before the changes" if reports[1:] else ""))

@@ -1,5 +1,6 @@
 """How a deck plays."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -23,8 +24,15 @@ class Figure(NamedTuple):
     meaning: str
     share: bool  # or else a count
 
-    def shown(self, estimate: Estimate) -> str:
-        mean = f"{estimate.mean:.1%}" if self.share else f"{estimate.mean:,.2f}"
+    def rounded(self, value: float, low: float = -math.inf, high: float = math.inf) -> str:
+        """With more digits if it takes them to show that the value misses its bounds."""
+        places = 3 if self.share else 2
+        while not low <= value <= high and low <= round(value, places) <= high:
+            places += 1
+        return f"{value:.{places - 2}%}" if self.share else f"{value:,.{places}f}"
+
+    def shown(self, estimate: Estimate, low: float = -math.inf, high: float = math.inf) -> str:
+        mean = self.rounded(estimate.mean, low, high)
         error = np.format_float_positional(estimate.se * (100 if self.share else 1), 1, fractional=False, trim="-")
         return f"{mean} ± {error}" if estimate.se else mean
 

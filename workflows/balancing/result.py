@@ -1,7 +1,6 @@
 """What balancing found, as text, as JSON and as files."""
 
 import json
-from contextlib import ExitStack
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -12,15 +11,17 @@ import numpy as np
 import playbench
 from playbench.envs.toptrumps.rules import Rules
 from playbench.errors import InputError
-from playbench.files import PathLike, check_free, writing
+from playbench.files import PathLike, check_free, writing_all
 from playbench.levels.deck import Deck
 from playbench.levels.deck_files import DeckFile
+from playbench.tables.table import WORKBOOKS
 from playbench.workflows.balancing.cells import decimals_in
-from playbench.workflows.balancing.goals import Goal, offenders_in, unmet_by
+from playbench.workflows.balancing.goals import Goal, bounds_on, offenders_in, unmet_by
 from playbench.workflows.balancing.report import FIGURES, DeckReport
 
 RESULT_FORMAT = 1
 _MOST_NAMED = 8
+_REPORTS = ["result.json", "report.html"]
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ class Balance:
     rules: Rules
     seed: int
     file: DeckFile | None = field(repr=False)
+    report_only: bool = False
 
     @property
     def deck(self) -> Deck:
@@ -75,18 +77,29 @@ class Balance:
             return "The deck is not valid, and the changes allowed do not mend it."
         return f"With {edits}, the deck still misses {missed}." if cards else f"The deck, unchanged, misses {missed}."
 
+    @property
+    def reading(self) -> list[str]:
+        """What was taken for the deck, and what was not, a sentence each."""
+        marked = zip(self.deck.categories, self.deck.lower_wins, strict=True)
+        lines = [f"In play: {', '.join(name + ' (lower wins)' * bool(lower) for name, lower in marked)}"]
+        if self.file:
+            lines += [f"Not in play: {what}" for what in self.file.left_out]
+            lines += [f"Never changed: {what}" for what in self.file.unwritable]
+        return lines
+
     def findings(self, report: DeckReport) -> list[str]:
         """What is wrong with `before` or `after`, a sentence each."""
         deck, (too_strong, too_weak, neglected) = report.deck, offenders_in(report, self.goals)
         faults = deck.faults()
         found = [f"Not valid: {_some(faults, '; ')}."] if faults else []
-        for title, indices, names, shares, unit in (
-            ("Too strong", too_strong, deck.names, report.cards, "of tricks taken"),
-            ("Nearly useless", too_weak, deck.names, report.cards, "of tricks taken"),
-            ("Hardly picked", neglected, deck.categories, report.categories, "of picks"),
+        for title, indices, names, shares, unit, figure in (
+            ("Too strong", too_strong, deck.labels, report.cards, "of tricks taken", "strongest_card"),
+            ("Nearly useless", too_weak, deck.labels, report.cards, "of tricks taken", "weakest_card"),
+            ("Hardly picked", neglected, deck.categories, report.categories, "of picks", "rarest_category"),
         ):
             if indices:
-                listed = [f"{names[index]} ({shares[index].mean:.1%})" for index in indices]
+                bounds = bounds_on(figure, self.goals)
+                listed = [f"{names[at]} ({FIGURES[figure].rounded(shares[at].mean, *bounds)})" for at in indices]
                 found.append(f"{title}, by share {unit}: {_some(listed, ', ')}.")
         return found
 
@@ -108,6 +121,7 @@ class Balance:
                 "neglected": [self.deck.categories[category] for category in neglected],
             }
 
+        origin = self.deck.origin
         return {
             "format": RESULT_FORMAT,
             "playbench": playbench.__version__,
@@ -117,33 +131,32 @@ class Balance:
                 {"goal": goal.text, "met_before": goal.met_by(self.before), "met": goal.met_by(self.after)}
                 for goal in self.goals
             ],
-            "changes": [asdict(change) for change in self.changes],
+            "changes": [asdict(it) | {"file_row": origin and origin.rows[it.row]} for it in self.changes],
             "before": with_offenders(self.before),
             "after": with_offenders(self.after),
             "rules": asdict(self.rules),
             "lower_wins": [self.deck.categories[column] for column in np.flatnonzero(self.deck.lower_wins)],
+            "left_out": self.file.left_out if self.file else [],
             "seed": self.seed,
             "games": self.after.games,
             "games_seed": self.after.seed,
         }
 
     def save(self, folder: PathLike, *, overwrite: bool = False) -> None:
-        """Write the deck if it is valid, result.json and report.html."""
+        """Write result.json, report.html and, unless this is only a report, the deck if it is valid."""
         # Plots and pictures take a second to import.
         from playbench.workflows.balancing.page import page_of
 
-        deck_path, summary_path, page_path = output_files(folder, self.file, overwrite)
-        # No file takes its place before all are made, so a folder never mixes two results.
-        with ExitStack() as stack:
-            summary, page = (stack.enter_context(writing(to, overwrite=overwrite)) for to in (summary_path, page_path))
+        names = output_files(folder, self.file, overwrite, report_only=self.report_only)
+        with writing_all(folder, names if self.deck.valid else _REPORTS, overwrite=overwrite) as (summary, page, *deck):
             summary.write_text(json.dumps(self.summary()) + "\n")
             page.write_text(page_of(self), encoding="utf-8")
-            if not self.deck.valid:
-                deck_path.unlink(missing_ok=True)
-            elif self.file:
-                self.file.save(self.deck.values, deck_path, overwrite=overwrite)
-            else:
-                self.deck.save(deck_path, overwrite=overwrite)
+            if deck and self.file:
+                self.file.save(self.deck.values, deck[0])
+            elif deck:
+                self.deck.save(deck[0])
+            elif not self.report_only:
+                Path(folder, names[-1]).unlink(missing_ok=True)
 
     def __str__(self) -> str:
         reports = [self.before, self.after] if self.changes else [self.before]
@@ -151,13 +164,16 @@ class Balance:
         for name, figure in FIGURES.items():
             own = [goal for goal in self.goals if goal.figure == name]
             goals = [goal.text + ("" if goal.met_by(self.after) else "  NOT MET") for goal in own]
-            figures.append([figure.label, *(figure.shown(it.figures[name]) for it in reports), "; ".join(goals)])
+            shown = [figure.shown(it.figures[name], *bounds_on(name, own)) for it in reports]
+            figures.append([figure.label, *shown, "; ".join(goals)])
+        labels = self.deck.labels
         changes = [
-            [it.card, it.category, f"{self.shown(it.column, it.old)} -> {self.shown(it.column, it.new)}"]
+            [labels[it.row], it.category, f"{self.shown(it.column, it.old)} -> {self.shown(it.column, it.new)}"]
             for it in self.changes
         ]
         remaining = self.findings(self.after) if self.changes else []
         parts = [
+            self.reading,
             self.findings(self.before),
             _aligned(figures),
             _aligned(changes),
@@ -167,16 +183,25 @@ class Balance:
         return "\n\n".join("\n".join(lines) for lines in parts if lines)
 
 
-def output_files(folder: PathLike, file: DeckFile | None, overwrite: bool) -> list[Path]:
-    """The files that `save` writes, if none is in the way."""
-    deck = "deck.xlsx" if file and file.path.suffix.lower() == ".xlsx" else "deck.csv"
+def output_files(folder: PathLike, file: DeckFile | None, overwrite: bool, *, report_only: bool) -> list[str]:
+    """The names of the files that `save` writes, the deck last, if nothing is in the way."""
     if Path(folder).exists() and not Path(folder).is_dir():
         raise InputError(f"{folder} is a file, but the results need a folder")
-    paths = [Path(folder, name) for name in (deck, "result.json", "report.html")]
-    for path in paths:
-        if file and path.exists() and file.path.exists() and path.samefile(file.path):
+    suffix = file.path.suffix.lower() if file else ""
+    names = _REPORTS + [f"deck{suffix if suffix in WORKBOOKS else '.csv'}"] * (not report_only)
+    for path in (Path(folder, name) for name in (*_REPORTS, *(f"deck{it}" for it in (".csv", *WORKBOOKS)))):
+        if not path.exists():
+            continue
+        source = file and file.path.exists() and path.samefile(file.path)
+        if source and path.name in names:
             raise InputError(f"{path} is the deck being balanced, and is never replaced; choose another folder")
-    return [check_free(path, overwrite=overwrite) for path in paths]
+        if not source and path.name not in names:
+            raise InputError(
+                f"{path} would stay beside a report that is not its own; move it, or choose another folder"
+            )
+    for name in names:
+        check_free(Path(folder, name), overwrite=overwrite)
+    return names
 
 
 def counted(number: int, noun: str) -> str:

@@ -8,7 +8,7 @@ import pygame
 
 from playbench.envs.pictures import Pixels
 from playbench.envs.toptrumps.drawing.emblem import emblem, hue_of
-from playbench.envs.toptrumps.drawing.figures import column_format, figure
+from playbench.envs.toptrumps.drawing.figures import column_figures
 from playbench.envs.toptrumps.drawing.lettering import width_of, write, write_title
 from playbench.envs.toptrumps.drawing.paint import (
     GOLD,
@@ -24,7 +24,7 @@ from playbench.envs.toptrumps.drawing.paint import (
     round_off,
 )
 from playbench.errors import whole_number
-from playbench.levels.deck import MAX_CATEGORIES, Deck
+from playbench.levels.deck import MAX_CATEGORIES, Deck, Origin
 
 RADIUS = 14
 _LOWER_WINS = "▼"
@@ -52,8 +52,9 @@ class Faces:
 
     def __init__(self, deck: Deck) -> None:
         self._deck, self._shares = deck, deck.shares
-        self._formats = [column_format(column) for column in deck.values.T]
         count = len(deck.categories)
+        styles = deck.origin.styles if deck.origin else [None] * count
+        self._figures = [column_figures(column, style) for column, style in zip(deck.values.T, styles, strict=True)]
         width, height = next((width, height) for most, width, height in _ROWS if count <= most)
         self.columns = math.ceil(count / (_TALLEST // height))
         tall = math.ceil(count / self.columns)
@@ -82,7 +83,7 @@ class Faces:
         face = self._blank(card, size, title, size[1] - title - lines - _EDGE, _EDGE)
         line = pygame.Rect(_EDGE + 8, size[1] - lines - _EDGE + 4, size[0] - 2 * _EDGE - 16, 18)
         write(face, self.label(category), line, 12, GREY, align="center")
-        write(face, self._figure(card, category), line.move(0, 23), 20, INK, bold=True, align="center")
+        write(face, self._figures[category][card], line.move(0, 23), 20, INK, bold=True, align="center")
         return face
 
     def label(self, category: int) -> str:
@@ -113,18 +114,20 @@ class Faces:
         bar.width = max(round(bar.width * self._shares[card, category]), thickness)
         box(face, bar, hsl(hue, 58, 42), 2)
         line = pygame.Rect(row.left, row.top + 2, row.width, bar.top - row.top - 2)
-        text = self._figure(card, category)
+        text = self._figures[category][card]
         # The label gives way to the value.
         size -= 2 * (width_of(text, size, True) > line.width * 0.6)
         line.width -= write(face, text, line, size, INK, bold=True, align="midright").width + 6
         write(face, self.label(category), line, 14 if roomy else 12, INK)
 
-    def _figure(self, card: int, category: int) -> str:
-        return figure(self._deck.values[card, category], self._formats[category])
+
+def faces_of(deck: Deck) -> Faces:
+    return _faces(deck, deck.origin)
 
 
 @lru_cache(maxsize=8)
-def faces_of(deck: Deck) -> Faces:
+def _faces(deck: Deck, origin: Origin | None) -> Faces:
+    """The origin is part of the key, since equal decks may be written differently."""
     return Faces(deck)
 
 

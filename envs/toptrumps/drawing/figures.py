@@ -5,11 +5,23 @@ import math
 import numpy as np
 
 from playbench.levels.deck import Floats
+from playbench.tables.numerals import Style
 
 _PLAIN = 1e-4, 1e12  # beyond these, a column is written with exponents
 _EXACT_DIGITS = 12
 _ROUNDED_DIGITS = range(3, 7)
 _SEPARATED = 10_000  # a column of four digits may be years
+
+
+def column_figures(values: Floats, style: Style | None) -> list[str]:
+    """As the deck's file shows them, if it has one, but with fewer digits where a card has no room for all."""
+    if style:
+        shown = [style.show(value) for value in values.tolist()]
+        if max(sum(map(str.isdigit, text)) for text in shown) <= _EXACT_DIGITS:
+            return shown
+    spec, style = column_format(values), style or Style(group=",")
+    marks = str.maketrans({".": style.mark, ",": style.group})
+    return [style.prefix + figure(value, spec).translate(marks) + style.suffix for value in values.tolist()]
 
 
 def column_format(values: Floats) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -88,6 +88,9 @@ class Column:
     def first(self, count: int) -> Column:
         return replace(self, rows=self.rows[:count])
 
+    def without(self, rows: Collection[int]) -> Column:
+        return replace(self, rows=[row for row in self.rows if row not in rows]) if rows else self
+
     def error(self, position: int, problem: str) -> InputError:
         return InputError(f"row {self.rows[position] + 1}, {self.label}: {problem}")
 
@@ -108,6 +111,11 @@ class Numbers:
     column: Column
     values: NDArray[np.float64]
     style: Style
+
+    @property
+    def unwritable(self) -> str | None:
+        """A cell that the style would not reproduce. If there is one, no cell of the column may be rewritten."""
+        return next((text for text, numeral in self.column.numerals.items() if not numeral.writable), None)
 
     def cell_for(self, position: int, value: float) -> Cell:
         """What stands in this cell if it is to have `value`."""

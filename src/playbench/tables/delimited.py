@@ -77,7 +77,8 @@ def _decoded(data: bytes, encoding: str) -> str:
     try:
         text = data.decode(encoding)
     except LookupError:
-        raise InputError(f"unknown encoding {encoding!r}; usual ones are utf-8, cp1252 and utf-16") from None
+        usual = 'what Windows calls "ANSI" is cp1252 in Western countries, and other usual ones are utf-8 and utf-16'
+        raise InputError(f"unknown encoding {encoding!r}; {usual}") from None
     except UnicodeError as error:
         line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise InputError(f"line {line} is not {encoding} text; {fix}") from None

@@ -31,7 +31,7 @@ def is_percentage(cell: Stored) -> bool:
 def style_of_stored(cells: Sequence[Stored]) -> Style:
     places = [_places(cell) for cell in cells]
     usual, _ = _parsed(Counter(cell.format for cell in cells).most_common(1)[0][0])
-    return replace(usual, decimals=max(places), least_decimals=min(places))
+    return replace(usual, decimals=max(places), least_decimals=min(places), rounded=True)
 
 
 def _places(cell: Stored) -> int:

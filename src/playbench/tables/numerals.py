@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -18,8 +18,10 @@ _CURRENCY = "$¢£¥\u20a0-\u20bf"
 _NUMERAL = re.compile(
     rf"({_SIGN}?)((?:[A-Z]{{0,2}}[{_CURRENCY}]|CHF|EUR|GBP|JPY|USD|kr\.?|Fr\.)\s*)?({_SIGN}?)"
     rf"([.,]?[0-9]++(?:[.,{_GROUPING}][0-9]++)*+\.?)(?:[eE]([-+]?[0-9]{{1,3}}))?"
+    r"((?:(?<=[0-9])[.,][-\u2013\u2014]{1,2})?)"
     rf"(\s*(?:[^\W\d_]|[{_CURRENCY}%‰°/\"'])[\w/.°·^]{{0,15}}(?: [\w/.]{{1,8}})?)?"
 )
+_FILE_NAME = re.compile(r"[0-9]+\.[a-z]{2,4}[0-9]?|.*\.(png|jpe?g|gif|svg|webp|avif|heic|bmp|tiff?|pdf|psd|eps)", re.I)
 _BODIES = {
     mark: re.compile(
         rf"(?:[0-9]*|[1-9][0-9]{{0,2}}(?P<group>[{other}{_GROUPING}])(?:[0-9]{{2,3}}(?P=group))*[0-9]{{3}})"
@@ -40,6 +42,7 @@ class Numeral(NamedTuple):
     inner_sign: str
     body: str
     exponent: str
+    dash: str  # in place of the cents, as in 1.500,-
     suffix: str
 
     @property
@@ -50,16 +53,26 @@ class Numeral(NamedTuple):
     @property
     def marks(self) -> str:
         """The decimal marks under which this is a number."""
-        return "".join(mark for mark, body in _BODIES.items() if body.fullmatch(self.body))
+        marks = "".join(mark for mark, body in _BODIES.items() if body.fullmatch(self.body + self.dash[:1]))
+        return marks.replace("." if self.dash[0] == "," else ",", "") if self.dash else marks
+
+    @property
+    def writable(self) -> bool:
+        """Whether a `Style` writes numbers in this form. It has none for "007" and "3. Platz"."""
+        return not re.match("0[0-9]", self.body) and not (self.body.endswith(".") and self.suffix)
 
 
 @lru_cache(maxsize=4096)
 def parse(text: str) -> Numeral | None:
     match = _NUMERAL.fullmatch(text.translate(_FULL_WIDTH))
-    if not match or (match[1] and match[3]):
+    if not match or (match[1] and match[3]) or is_file_name(text):
         return None
     numeral = Numeral(*match.groups(""))
     return numeral if numeral.marks else None
+
+
+def is_file_name(text: str) -> bool:
+    return _FILE_NAME.fullmatch(text) is not None
 
 
 def is_number(cell: Cell) -> bool:
@@ -101,12 +114,23 @@ class Style:
     minus: str = "-"
     plus: str = ""
     sign_inside: bool = False
+    dash: str = ""  # ends a whole number
+    rounded: bool = False  # a workbook shows fewer digits than it holds
+
+    def show(self, value: float) -> str:
+        """As the file's reader sees it."""
+        if self.rounded:
+            digits = Decimal(f"{value:.15g}").scaleb(self.decimals).to_integral_value(ROUND_HALF_UP)
+            value = float(digits.scaleb(-self.decimals))
+        return self.write(value)
 
     def write(self, value: float) -> str:
         """With more decimals than the column has only if the value needs them."""
         whole, _, fraction = f"{Decimal(repr(abs(self.tidy(value)))):,f}".partition(".")
-        fraction = fraction.rstrip("0").ljust(self.least_decimals, "0")
-        digits = whole.replace(",", self.group) + (self.mark + fraction if fraction else "")
+        fraction = fraction.rstrip("0")
+        # Beside a dash, cents are written in full.
+        fraction = fraction.ljust(self.decimals if self.dash and fraction else self.least_decimals, "0")
+        digits = whole.replace(",", self.group) + (self.mark + fraction if fraction else self.dash)
         sign = self.minus if value < 0 else self.plus if value > 0 else ""
         return (self.prefix + sign if self.sign_inside else sign + self.prefix) + digits + self.suffix
 
@@ -133,6 +157,7 @@ def style_of_numerals(numerals: Sequence[Numeral], mark: str) -> Style:
         minus=_commonest(sign for sign in signs if sign != "+") or "-",
         plus="+" if "+" in signs else "",
         sign_inside=any(numeral.inner_sign for numeral in numerals),
+        dash=_commonest(numeral.dash for numeral in numerals),
     )
 
 

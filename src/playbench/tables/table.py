@@ -16,7 +16,7 @@ from playbench.tables.columns import Column, Numbers, read_numbers, text_of
 from playbench.tables.layout import locate
 from playbench.tables.sheet import MAX_BYTES, Cell, Place, Sheet
 
-_WORKBOOKS = (".xlsx", ".xlsm")
+WORKBOOKS = (".xlsx", ".xlsm")
 _OTHER_SPREADSHEETS = (".xls", ".xlsb", ".ods", ".numbers")
 
 
@@ -55,7 +55,7 @@ class Table:
 
     def save(self, changes: Iterable[tuple[Numbers, ArrayLike]], path: PathLike, *, overwrite: bool = False) -> None:
         """Write the file again with other values in some columns. Only the cells whose values differ are touched."""
-        if (Path(path).suffix.lower() in _WORKBOOKS) == bool(self._sheet.separator):
+        if (Path(path).suffix.lower() in WORKBOOKS) == bool(self._sheet.separator):
             kind = "a text file" if self._sheet.separator else "a workbook"
             raise InputError(f"{self.path.name} is {kind}, so its changed copy cannot be called {Path(path).name}")
         cells: dict[Place, Cell] = {}
@@ -67,6 +67,10 @@ class Table:
                 place = column.rows[position], column.index
                 if place in self._sheet.formulas:
                     raise column.error(position, "a formula cannot be given another value")
+                if unlike := numbers.unwritable:
+                    raise column.error_at(
+                        unlike, "has a form that no new value can be given; write it as a plain number"
+                    )
                 cells[place] = numbers.cell_for(position, values[position])
         with writing(path, overwrite=overwrite) as scratch:
             scratch.write_bytes(self._sheet.rewritten(cells))
@@ -102,7 +106,7 @@ def _open(path: Path, encoding: str, sheet: str | None) -> Sheet:
         data = file.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
         raise LimitError(f"a table's file may have at most {MAX_BYTES:,} bytes")
-    if data.startswith(b"PK\x03\x04") or suffix in _WORKBOOKS:
+    if data.startswith(b"PK\x03\x04") or suffix in WORKBOOKS:
         from playbench.tables.workbook import Workbook  # openpyxl is slow to import
 
         return Workbook(data, sheet)

@@ -1,0 +1,61 @@
+"""Telling a deck's categories from the card numbers and totals that a spreadsheet has beside them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+import numpy as np
+
+from playbench.levels.deck import Floats
+
+_BEYOND_CHANCE = 5  # so many different values follow no pattern by accident
+_COUNT = re.compile(r"([0-9]{1,18})(?:[.,]0*)?")
+_TELLING = re.compile(
+    r"\b(total[es]?|totaal|sum|summe|gesamt\w*|somme|suma|overall|average|avg|mean|\w*schnitt|mittel\w*|moyenne|Σ|Ø)\b",
+    re.I,
+)
+_MOST_ROUNDED = 6  # decimals
+
+
+def counts_up(texts: Sequence[str], fewest: int = _BEYOND_CHANCE) -> bool:
+    """Whether each cell is one more than the last. Empty ones do not count, as a summary has no number."""
+    matches = [_COUNT.fullmatch(text) for text in texts if text]
+    offsets = {int(match[1]) - row if match else None for row, match in enumerate(matches)}
+    return len(matches) >= fewest and len(offsets) == 1 and None not in offsets
+
+
+def derived(titles: Sequence[str], values: Floats) -> dict[int, str]:
+    """The columns that are the "sum" or the "mean" of others.
+
+    Some rows may disagree, since a total stays as it was when a card is edited.
+    """
+    telling = [bool(_TELLING.search(title)) for title in titles]
+    found: dict[int, str] = {}
+    for index, column in enumerate(values.T):
+        slack = _rounding(column) + 1e-9 * np.abs(column)
+        for parts in _possible_parts(index, telling):
+            total = values[:, parts].sum(axis=1)
+            for kind, summary, share in (("sum", total, 0.5), ("mean", total / len(parts), 1)):
+                agree = np.abs(column - summary) <= slack
+                if agree.mean() < (share / 2 if telling[index] else share):
+                    continue
+                # A copy of another column is the mean of such copies, and its sum with zeros.
+                copy = (values[agree][:, parts] == column[agree, None]).all(axis=0).any()
+                if not copy and len(set(column[agree])) >= (3 if telling[index] and agree.all() else _BEYOND_CHANCE):
+                    found.setdefault(index, kind)
+    return found
+
+
+def _possible_parts(index: int, telling: Sequence[bool]) -> Iterator[list[int]]:
+    """All other columns, or all that are no summaries. Under a header such as "Total", also any run of those."""
+    others = [other for other in range(len(telling)) if other != index]
+    plain = [other for other in others if not telling[other]]
+    yield from (parts for parts in (others, plain) if len(parts) > 1)
+    if telling[index]:
+        yield from (plain[first : last + 1] for first, last in combinations(range(len(plain)), 2))
+
+
+def _rounding(column: Floats) -> float:
+    """Half of the last digit that the column has."""
+    exact = (places for places in range(_MOST_ROUNDED + 1) if (column.round(places) == column).all())
+    return next((0.5 / 10**places for places in exact), 0.0)
