@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from playbench.envs.toptrumps.rules import Setup
 from playbench.envs.toptrumps.seats import Tally
 from playbench.envs.toptrumps.table import NOBODY
-from playbench.errors import InputError
+from playbench.errors import InputError, whole_number
 
 Floats = NDArray[np.float64]
 Counts = NDArray[np.int32]
@@ -74,10 +74,10 @@ class Match:
 
     def win_rate(self, seat: int = 0) -> Estimate:
         others = list(self.scores.T)
-        return Estimate.of(others.pop(seat) > reduce(np.maximum, others))
+        return Estimate.of(others.pop(self._seat(seat)) > reduce(np.maximum, others))
 
     def score(self, seat: int = 0) -> Estimate:
-        return Estimate.of(self.scores[:, seat])
+        return Estimate.of(self.scores[:, self._seat(seat)])
 
     @property
     def draw_rate(self) -> Estimate:
@@ -126,8 +126,11 @@ class Match:
 
     def category_share(self, category: int, seat: int = 0) -> Estimate:
         self._check_detailed()
-        picks = self._tally.picks.reshape(self._setup.players, -1)[seat]
+        picks = self._tally.picks.reshape(self._setup.players, -1)[self._seat(seat)]
         return Estimate.of_share(int(picks[category]), int(picks.sum()))
+
+    def _seat(self, seat: int) -> int:
+        return whole_number("a seat", seat, 0, self._setup.players - 1)
 
     def _check_detailed(self) -> None:
         if not len(self._tally.picks):

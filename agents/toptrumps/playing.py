@@ -46,10 +46,10 @@ def play_deck(
     if isinstance(players, str) or callable(players):
         raise InputError(f'players is a list with one for each seat, such as ["p4", "p0"], not {players!r}')
     rules = rules or Rules(players=len(players))
+    pack, setup = prepare(deck, rules)
     if rules.players != len(players):
         raise InputError(f"the rules are for {rules.players} players, but {len(players)} are given")
     seats = seats_of([None if callable(player) else str(player) for player in players])
-    pack, setup = prepare(deck, rules)
     ends = np.empty(whole_number("games", games, 1, MAX_GAMES), HEADER)
     seed = whole_number("seed", seed, 0)
     kinds = set(seats.tolist())

@@ -34,6 +34,8 @@ class Host:
     ) -> None:
         if render_mode is not None and render_mode not in METADATA["render_modes"]:
             raise unknown_name("render_mode", render_mode, METADATA["render_modes"])
+        if callable(opponents) or (isinstance(opponents, Sequence) and any(map(callable, opponents))):
+            raise InputError("opponents are built-in agents by name; for your own policy, use PettingZoo or play_deck")
         listed = opponents is not None and not isinstance(opponents, str)
         self.deck = deck if isinstance(deck, Deck) else Deck.example() if deck is None else Deck.load(deck)
         self.rules = rules or Rules(players=1 + len(opponents) if opponents and listed else 2)

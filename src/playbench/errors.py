@@ -2,12 +2,11 @@
 
 import difflib
 import importlib
+import operator
 import traceback
 from collections.abc import Iterable
 from pathlib import Path
 from types import ModuleType
-
-import numpy as np
 
 
 class PlaybenchError(Exception):
@@ -53,10 +52,13 @@ def one_line(error: Exception) -> str:
 
 def whole_number(name: str, value: object, lowest: int, highest: int | None = None) -> int:
     """`value` as an int, if it is an integer in the range."""
-    if isinstance(value, int | np.integer):
-        number = int(value)
-        if number >= lowest and (highest is None or number <= highest):
-            return number
+    try:
+        # Unlike `int`, this refuses 1.5 and "1", and it takes an array or tensor of one integer.
+        number = operator.index(value)  # type: ignore[arg-type]
+    except TypeError:
+        number = None
+    if number is not None and number >= lowest and (highest is None or number <= highest):
+        return number
     span = f"of at least {lowest}" if highest is None else f"from {lowest} to {highest}"
     raise InputError(f"{name} must be a whole number {span}, not {value!r}")
 

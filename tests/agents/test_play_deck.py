@@ -50,7 +50,7 @@ def test_a_policy_can_take_any_seat(deck_and_rules, seat):
     deck, rules = deck_and_rules
     width, players = len(deck.categories), ["p4"] * rules.players
     expected = play_deck(deck, players, rules, games=3).scores
-    players[seat % rules.players] = lambda observation: observation[width : 2 * width].argmax()
+    players[seat % rules.players] = lambda observation: np.array(observation[width : 2 * width].argmax())
     assert np.array_equal(play_deck(deck, players, rules, games=3).scores, expected)
 
 
@@ -82,6 +82,7 @@ def test_the_agents_order_of_strength():
         ({"players": ["p4", "P0"]}, "unknown agent"),
         ({"players": ["p4", lambda observation: 6]}, "a policy's category must be"),
         ({"rules": Rules(3)}, "for 3 players, but 2"),
+        ({"rules": {"pot": True}}, "expected Rules"),
         ({"games": 0}, "games must be"),
     ],
 )

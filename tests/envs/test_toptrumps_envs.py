@@ -126,5 +126,7 @@ def test_mistakes_never_reach_a_kernel():
     for env, action in ((single, 6), (single, 0.5), (batch, [0, -1]), (batch, [6, 0]), (batch, [0]), (batch, [0.0, 1])):
         with pytest.raises(InputError, match="action"):
             env.step(action)
+    with pytest.raises(InputError, match="use PettingZoo"):
+        gym.make(ID, opponents=[p4])
     with pytest.raises(InputError, match="2 opponents"):
         gym.make(ID, rules=Rules(3), opponents=["p0"])
