@@ -95,7 +95,7 @@ class Match:
     @property
     def change_share(self) -> Estimate:
         """The share of a game's tricks that the chooser lost."""
-        return Estimate.of(self._games["changes"] / self._games["round"])
+        return Estimate.of(self._games["changes"] / self._games["tricks"])
 
     @property
     def lead_changes(self) -> Estimate:
@@ -105,7 +105,7 @@ class Match:
 
     @property
     def rounds(self) -> Estimate:
-        return Estimate.of(self._games["round"])
+        return Estimate.of(self._games["tricks"])
 
     @property
     def card_shares(self) -> Floats:

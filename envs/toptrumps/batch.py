@@ -199,6 +199,6 @@ def _observe_each(tables: Tables, pack: Pack, setup: Setup, seats: Numbers, out:
         at = 2 * width + setup.players
         seen[u64(at)], seen[u64(at + 1)], seen[u64(at + 2)] = (
             game.pot * a_point,
-            game.round * a_round,
+            game.tricks * a_round,
             not over and game.chooser == seat,
         )

@@ -95,7 +95,7 @@ class Game:
     @property
     def round(self) -> int:
         """The number of tricks played."""
-        return int(self._header["round"])
+        return int(self._header["tricks"])
 
     @property
     def max_rounds(self) -> int:

@@ -40,7 +40,7 @@ def choose_lookahead(table: Table, guess: Table, hidden: Cards, pack: Pack, setu
 def _list_hidden(table: Table, setup: Setup, seat: int, hidden: Cards) -> int:
     """List the cards that may still come up unseen, in the deck's order, which tells nothing of where they lie."""
     count, own = 0, top_card(table, setup, seat)
-    if table.game.round < setup.cards // setup.players:
+    if table.game.tricks < setup.cards // setup.players:
         for card in range(setup.cards):
             if card != own and table.sets[card >> 6] >> u64(card & 63) & u64(1):
                 hidden[count] = card
@@ -51,13 +51,13 @@ def _list_hidden(table: Table, setup: Setup, seat: int, hidden: Cards) -> int:
 @inlined
 def _copy_what_is_known(table: Table, guess: Table, setup: Setup) -> None:
     game, copy = table.game, guess.game
-    copy.round, copy.chooser, copy.pot, copy.alive = game.round, game.chooser, game.pot, game.alive
+    copy.tricks, copy.chooser, copy.pot, copy.alive = game.tricks, game.chooser, game.pot, game.alive
     for word in range(len(table.sets)):
         guess.sets[word] = table.sets[word]
     for seat in range(setup.players):
         copy.scores[seat], copy.tops[seat] = game.scores[seat], game.tops[seat]
         # `_deal_hidden` then covers all of these that have not been shown.
-        for depth in range(min(_HORIZON, game.scores[seat] if setup.keep_cards else setup.rounds - game.round)):
+        for depth in range(min(_HORIZON, game.scores[seat] if setup.keep_cards else setup.rounds - game.tricks)):
             place = place_in_pile(game, setup, seat, depth)
             guess.piles[place] = table.piles[place]
     if setup.keep_cards:
@@ -69,10 +69,10 @@ def _copy_what_is_known(table: Table, guess: Table, setup: Setup) -> None:
 def _deal_hidden(guess: Table, setup: Setup, seat: int, hidden: Cards, number: int, chance: np.uint64) -> None:
     """Draw the hidden cards within the horizon afresh. `hidden` is left as it was."""
     guess.game.luck = scramble(chance)
-    depths = min(_HORIZON, setup.cards // setup.players - guess.game.round)
+    depths = min(_HORIZON, setup.cards // setup.players - guess.game.tricks)
     if depths <= 0:
         return
-    count = setup.cards - setup.players * guess.game.round - 1
+    count = setup.cards - setup.players * guess.game.tricks - 1
     draws = depths * setup.players - 1
     for draw in range(draws):
         _swap(hidden, draw, _drawn_place(draw, count, number, chance))

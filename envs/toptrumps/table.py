@@ -20,7 +20,7 @@ NO_CARD = -1
 HEADER = record(
     luck="u8",  # settles ties
     whim="u8",  # the agents' own chance, apart from the game's
-    round="i4",  # tricks played
+    tricks="i4",  # played so far
     chooser="i4",
     changes="i4",  # tricks that the chooser lost
     pot="i4",  # tied tricks that wait for a winner, or their cards if cards are kept
@@ -85,7 +85,7 @@ def start(table: Table, setup: Setup, chance: np.uint64) -> None:
     game, hand = table.game, setup.cards // setup.players
     game.chooser = below(chance - STRIDE, setup.players)
     game.luck, game.whim = scramble(chance - STRIDE - STRIDE), scramble(chance)
-    game.round = game.changes = game.lead_changes = game.pot = 0
+    game.tricks = game.changes = game.lead_changes = game.pot = 0
     game.alive, game.leader = setup.players, NOBODY
     for word in range(setup.words):
         table.sets[u64(word)] = ~u64(0) >> u64(max(64 * (word + 1) - setup.cards, 0))
@@ -100,7 +100,7 @@ def start(table: Table, setup: Setup, chance: np.uint64) -> None:
 
 @inlined
 def is_over(game: Header, setup: Setup) -> bool:
-    return bool(game.round >= setup.rounds or (setup.keep_cards and game.alive < 2))
+    return bool(game.tricks >= setup.rounds or (setup.keep_cards and game.alive < 2))
 
 
 @inlined
@@ -112,7 +112,7 @@ def is_playing(game: Header, setup: Setup, seat: int) -> bool:
 def place_in_pile(game: Header, setup: Setup, seat: int, depth: int) -> np.uint64:
     """Where the card lies that is `depth` below a seat's top card."""
     if not setup.keep_cards:
-        return u64(seat * (setup.cards // setup.players) + game.round + depth)
+        return u64(seat * (setup.cards // setup.players) + game.tricks + depth)
     place = game.tops[seat] + depth
     return u64(seat * setup.cards + (place - setup.cards if place >= setup.cards else place))
 
@@ -137,7 +137,7 @@ def play_trick(table: Table, pack: Pack, setup: Setup, category: int) -> None:
     game = table.game
     taker = _show_cards(table, pack, setup, category)
     game.caller, game.category, game.taker = game.chooser, category, taker
-    game.round += 1
+    game.tricks += 1
     if setup.keep_cards:
         _move_cards(table, setup, taker)
     elif taker == NOBODY:
@@ -204,7 +204,7 @@ def _mark(sets: Words, setup: Setup, which: int, card: int, member: bool) -> Non
 def possible_rivals(table: Table, setup: Setup, seat: int, card: int, word: int) -> np.uint64:
     """One word of the set of cards that the others might turn up against a seat's card, by what has been shown."""
     cards = u64(0)
-    if not setup.keep_cards or table.game.round < setup.cards // setup.players:
+    if not setup.keep_cards or table.game.tricks < setup.cards // setup.players:
         cards = table.sets[u64(word)]
         if setup.words == 1 or word == card >> 6:
             cards &= ~(u64(1) << u64(card & 63))
