@@ -94,7 +94,8 @@ class Optimizer:
             )
         if self.done:
             raise InputError("ask() was called after the search had ended; loop while not optimizer.done")
-        self._asked = self._box.place(self._strategy.ask()[: self._budget - self._history.count])
+        remaining = self._budget - self._history.count
+        self._asked = self._box.place(self._strategy.ask(remaining)[:remaining])
         return self._asked.copy()
 
     def tell(self, values: ArrayLike) -> None:
