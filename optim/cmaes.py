@@ -75,6 +75,19 @@ class CMA(Base):
         if lattice:
             self._keep_moving(lattice)
 
+    def whiten(self, points: Floats) -> Floats:
+        """Rows of the unit cube in coordinates where the next samples are standard normal, but for the bounds."""
+        mean = self._gaussian.mean
+        # The mean may lie in a mirror image of the cube, where the correlations are mirrored too.
+        signs = np.where((mean + MARGIN) % (2 + 4 * MARGIN) > 1 + 2 * MARGIN, -1.0, 1.0)
+        centre = _fold(mean)
+        if lattice := self._lattice:
+            signs[lattice.axes], centre[lattice.axes] = 1, np.clip(mean[lattice.axes], 0, 1)
+        offsets = np.zeros((len(points), self._padded))
+        offsets[:, : self._dimension] = points - centre[: self._dimension]
+        with one_blas_thread():
+            return self._gaussian.whiten(offsets * signs)[:, : self._dimension]
+
     def _keep_moving(self, lattice: Lattice) -> None:
         gaussian, axes = self._gaussian, lattice.axes
         factors = np.ones(self._padded)

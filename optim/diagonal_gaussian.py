@@ -50,6 +50,9 @@ class DiagonalGaussian:
         size = self._cs / self._damping * (math.sqrt(np.mean(self._step_path**2)) - 1)  # (44)
         self.scale(np.exp(np.minimum(1, size + shape / 2)))
 
+    def whiten(self, offsets: Floats) -> Floats:
+        return offsets / self.steps
+
     def widen(self, factor: float) -> None:
         self.steps = self.steps * factor
 

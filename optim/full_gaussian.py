@@ -66,6 +66,13 @@ class FullGaussian:
         """Adapt to the rows of `samples`, best first."""
         self._es.tell(samples, np.argsort(ranking).tolist(), check_points=False)
 
+    def whiten(self, offsets: Floats) -> Floats:
+        """Rows of offsets from the mean, mapped so that those of samples are standard normal."""
+        es = self._es
+        axes = es.sm.B
+        whitened: Floats = (offsets / (es.sigma * es.sigma_vec.scaling)) @ axes / es.sm.D @ axes.T
+        return whitened
+
     def widen(self, factor: float) -> None:
         """Multiply all steps alike."""
         self._es.sigma *= factor
