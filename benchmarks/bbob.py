@@ -27,7 +27,7 @@ BUDGETS = (10, 25, 50, 100, 200)  # evaluations a dimension
 PEERS = {"pycma": cma.fmin2, "lq-cma": cma.fmin_lq_surr2}
 
 
-class Finished(Exception):  # noqa: N818
+class Finished(Exception):
     """The budget is spent or the last target reached."""
 
 
