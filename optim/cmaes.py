@@ -75,18 +75,41 @@ class CMA(Base):
         if lattice:
             self._keep_moving(lattice)
 
-    def whiten(self, points: Floats) -> Floats:
-        """Rows of the unit cube in coordinates where the next samples are standard normal, but for the bounds."""
-        mean = self._gaussian.mean
-        # The mean may lie in a mirror image of the cube, where the correlations are mirrored too.
-        signs = np.where((mean + MARGIN) % (2 + 4 * MARGIN) > 1 + 2 * MARGIN, -1.0, 1.0)
+    @property
+    def centre(self) -> Floats:
+        """The distribution's mean, as a point of the unit cube."""
+        mean = self._gaussian.mean[: self._dimension]
         centre = _fold(mean)
         if lattice := self._lattice:
-            signs[lattice.axes], centre[lattice.axes] = 1, np.clip(mean[lattice.axes], 0, 1)
+            centre[lattice.axes] = np.clip(mean[lattice.axes], 0, 1)
+        return centre
+
+    def whiten(self, points: Floats) -> Floats:
+        """Rows of the unit cube in coordinates where the next samples are standard normal, but for the bounds."""
         offsets = np.zeros((len(points), self._padded))
-        offsets[:, : self._dimension] = points - centre[: self._dimension]
+        offsets[:, : self._dimension] = (points - self.centre) * self._mirroring()
         with one_blas_thread():
-            return self._gaussian.whiten(offsets * signs)[:, : self._dimension]
+            return self._gaussian.whiten(offsets)[:, : self._dimension]
+
+    def inject(self, row: int, point: Floats) -> None:
+        """Have `update` learn from `point` in place of a row of the pool."""
+        n, mean = self._dimension, self._gaussian.mean
+        step = np.zeros((1, self._padded))
+        step[0, :n] = (_unfold(point) - _unfold(self.centre)) * self._mirroring()
+        if lattice := self._lattice:
+            step[0, lattice.axes] = (point - self.centre)[lattice.axes]
+        with one_blas_thread():
+            length = float(np.linalg.norm(self._gaussian.whiten(step)))
+        # A step much longer than a sample's would wreck the covariance.
+        longest = math.sqrt(n) + 2 * n / (n + 2)
+        self._samples[row] = mean + step[0] * longest / max(length, longest)
+
+    def _mirroring(self) -> Floats:
+        """-1 for each axis on which the mean lies in a mirror image of the cube, and 1 for the others."""
+        mirrored = (self._gaussian.mean[: self._dimension] + MARGIN) % (2 + 4 * MARGIN) > 1 + 2 * MARGIN
+        if self._lattice:
+            mirrored[self._lattice.axes] = False
+        return np.where(mirrored, -1.0, 1.0)
 
     def _keep_moving(self, lattice: Lattice) -> None:
         gaussian, axes = self._gaussian, lattice.axes
@@ -116,3 +139,11 @@ def _fold(samples: Floats) -> Floats:
     bend = np.maximum(np.abs(offset) - (0.5 - MARGIN), 0)
     folded: Floats = 0.5 + offset - np.copysign(bend**2 / (4 * MARGIN), offset)
     return folded
+
+
+def _unfold(points: Floats) -> Floats:
+    """The samples nearest to the cube that `_fold` maps to `points`."""
+    depth = np.minimum(points, 1 - points)
+    shift = np.where(depth < MARGIN, (math.sqrt(MARGIN) - np.sqrt(np.maximum(depth, 0))) ** 2, 0)
+    unfolded: Floats = points + np.copysign(shift, points - 0.5)
+    return unfolded

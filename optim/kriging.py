@@ -93,6 +93,11 @@ class Kriging:
         """The standard deviation of the noise in one value."""
         return self._scale * math.sqrt(self._solution.variance * math.exp(self._solution.logs[1]))
 
+    @property
+    def likelihood(self) -> float:
+        """The restricted log-likelihood of the values, but for a constant that depends only on their number."""
+        return self._solution.score - (len(self._points) - 1) * math.log(self._scale or 1.0)
+
     def predict(self, points: Floats) -> tuple[Floats, Floats]:
         """The mean and the standard deviation, noise included, of an evaluation at each row."""
         solution = self._solution
@@ -112,6 +117,26 @@ class Kriging:
             ones = solution.ones
             share = prior - (whitened**2).sum(axis=1) + (1 - whitened @ ones) ** 2 / (ones @ ones)
         return self._offset + self._scale * mean, self._scale * np.sqrt(solution.variance * np.maximum(share, nugget))
+
+    def expansion(self, point: Floats) -> tuple[float, Floats, Floats]:
+        """The mean at one point, with its gradient and its Hessian."""
+        solution, data = self._solution, self._points
+        length, _, trend = np.exp(solution.logs)
+        point = (point - self._centre) / self._radius
+        offsets, rate = point - data, 5 / length**2
+        r = np.sqrt(rate * (offsets**2).sum(axis=1))
+        decay = solution.weights * np.exp(-r) * rate / 3
+        with one_blas_thread():
+            mean = solution.mean + solution.weights @ _matern(r)
+            gradient = -(decay * (1 + r)) @ offsets
+            hessian = rate * (offsets.T * decay) @ offsets - decay @ (1 + r) * np.eye(len(point))
+            if solution.quadratic:
+                products, weights = data @ point, trend * solution.weights
+                mean += weights @ _quadratic(products)
+                gradient += (weights * (1 + 2 * products)) @ data
+                hessian += 2 * (data.T * weights) @ data
+        unit = self._scale / self._radius
+        return self._offset + self._scale * float(mean), unit * gradient, unit / self._radius * hessian
 
     def leave_one_out(self) -> tuple[Floats, Floats]:
         """Each value minus its prediction from the other points, and that prediction's standard deviation.
