@@ -1,8 +1,21 @@
 """Optimisers for any function of a bounded vector. They know no game."""
 
-from playbench.optim.evaluation import EvaluationError
-from playbench.optim.optimizer import ALGORITHMS, Optimizer
+from playbench.optim.algorithms import ALGORITHMS, Algorithm
+from playbench.optim.convergence import Convergence
+from playbench.optim.evaluation import EvaluationError, Interrupted
+from playbench.optim.optimizer import Optimizer
 from playbench.optim.result import Result
 from playbench.optim.search import minimize
+from playbench.optim.surrogates.log import Log
 
-__all__ = ["ALGORITHMS", "EvaluationError", "Optimizer", "Result", "minimize"]
+__all__ = [
+    "ALGORITHMS",
+    "Algorithm",
+    "Convergence",
+    "EvaluationError",
+    "Interrupted",
+    "Log",
+    "Optimizer",
+    "Result",
+    "minimize",
+]

@@ -9,7 +9,9 @@ from playbench.optim.arrays import Floats
 from playbench.optim.box import Box
 from playbench.optim.cmaes import CMA
 from playbench.optim.exact import Exact
+from playbench.optim.mo_cma import MOCMA
 from playbench.optim.random_search import RandomSearch
+from playbench.optim.sms_emoa import SMSEMOA
 from playbench.optim.surrogates.log import Log
 
 ALGORITHMS = ("auto", "random", "cma", "sms-emoa", "mo-cma", "sapeo", "prescreening", "ego", "gp-demo")
@@ -41,9 +43,17 @@ def build(
     population: int | None,
     rng: np.random.Generator,
     log: Log | None = None,
+    start: Floats | None = None,
 ) -> Strategy:
-    """The strategy that `algorithm` stands for."""
+    """The strategy that `algorithm` stands for.
+
+    `start` was evaluated before the objectives proved to be several. A strategy that first asks for it gets it free.
+    """
     describe(algorithm)
     if algorithm == "cma" and objectives > 1:
         raise InputError(f"cma takes one objective, not {objectives}; use sms-emoa, mo-cma or auto")
+    if algorithm == "mo-cma":
+        return Exact(MOCMA(box.levels, population, rng, start))
+    if algorithm == "sms-emoa" or (objectives > 1 and algorithm != "random"):
+        return Exact(SMSEMOA(box.levels, population, rng, start))
     return Exact((RandomSearch if algorithm == "random" else CMA)(box.levels, population, rng))

@@ -19,7 +19,7 @@ class Base(ABC):
 
     @abstractmethod
     def propose(self) -> Floats:
-        """The next generation's pool, one point a row: the parents, where there are any, then at least one new point."""
+        """The next generation's pool, one point a row: any parents, then at least one new point."""
 
     @property
     def carried(self) -> Indices:

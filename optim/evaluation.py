@@ -5,8 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from playbench.errors import ObjectiveError, PlaybenchError
-from playbench.optim.arrays import Floats, Indices, as_floats, describe
+from playbench.optim.arrays import Floats, Indices, describe
 from playbench.optim.result import Result
+from playbench.optim.values import as_row, as_table, squeezed
 from playbench.parallel import spread
 
 Function = Callable[[Floats], object]
@@ -18,32 +19,40 @@ class EvaluationError(ObjectiveError):
     result: Result
 
 
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C during `minimize`. `result` holds every evaluation that was finished."""
+
+    result: Result
+
+
 def evaluate(
-    function: Function, points: Floats, numbers: Indices, workers: int, keep: Callable[[int, float], None]
+    function: Function, points: Floats, numbers: Indices, workers: int, keep: Callable[[int, Floats], None]
 ) -> None:
-    """Evaluate `points`, whose places in the run are `numbers`, and `keep(number, value)` as each becomes known.
+    """Evaluate `points`, whose places in the run are `numbers`, and `keep(number, values)` as each becomes known.
 
     The function gets copies, which it may change.
     """
     if callable(whole_batch := getattr(function, "evaluate", None)):
         where = f"evaluations {numbers[0] + 1} to {numbers[-1] + 1}"
         answer = _call(whole_batch, points, where)
-        values = as_floats(answer)
-        if values is None or values.shape not in ((len(points),), (len(points), 1)):
-            wrong = describe(answer) if values is None else f"shape {values.shape}"
-            raise EvaluationError(f"the objective returned {wrong} at {where}, instead of {len(points)} numbers")
-        for number, value in zip(numbers.tolist(), values.ravel().tolist(), strict=True):
-            keep(number, value)
+        table = as_table(answer)
+        if table is None or len(table) != len(points):
+            wrong = describe(answer) if table is None else f"shape {squeezed(table).shape}"
+            raise EvaluationError(
+                f"the objective returned {wrong} at {where}, instead of {len(points)} numbers or rows"
+            )
+        for number, values in zip(numbers.tolist(), table, strict=True):
+            keep(number, values)
         return
 
     def one(row: int) -> None:
         number = int(numbers[row])
         where = f"evaluation {number + 1}"
         answer = _call(function, points[row], where)
-        value = as_floats(answer)
-        if value is None or value.size != 1:
-            raise EvaluationError(f"the objective returned {describe(answer)} at {where}, instead of a number")
-        keep(number, value.item())
+        values = as_row(answer)
+        if values is None:
+            raise EvaluationError(f"the objective returned {describe(answer)} at {where}, instead of numbers")
+        keep(number, values)
 
     spread(one, range(len(points)), workers)
 

@@ -1,4 +1,4 @@
-"""The checkpoint file: a line of JSON with the settings, then one fixed-size record for each finished evaluation.
+"""The checkpoint file: a line of JSON with the settings, then one record for each finished evaluation.
 
 It holds no state of any algorithm. A run resumes by starting again and taking the stored values instead of new ones.
 """
@@ -15,13 +15,14 @@ import numpy as np
 
 from playbench.errors import InputError
 from playbench.files import PathLike, writing
-from playbench.optim.arrays import Floats, Indices, describe
+from playbench.optim.arrays import Floats, describe
+from playbench.optim.values import MAX_OBJECTIVES
 
 MAGIC = b"playbench journal "
 VERSION = 1
 
-# A record is these two, then the point as doubles, then a CRC-32 of all that.
-NUMBER_AND_VALUE = struct.Struct("<qd")
+# A record is an evaluation's number and count of values, its point and values as doubles, and a CRC-32 of all that.
+NUMBER_AND_VALUES = struct.Struct("<qI")
 CHECKSUM = struct.Struct("<I")
 
 
@@ -32,6 +33,7 @@ class Journal:
         self._path = Path(path)
         self._settings: dict[str, Any] = {}
         self._start = 0  # where the records begin
+        self._records: dict[int, Floats] = {}  # by number: the point, then its values
         self._torn_at: int | None = None
         with self._explained():
             if self._path.exists() and self._path.stat().st_size:
@@ -54,28 +56,32 @@ class Journal:
                     raise self._refusal(f"was made with {name}={describe(stored)}, not {describe(value)}")
             self._read_records(variables)
 
-    def recall(self, first: int, points: Floats) -> dict[int, float]:
+    def recall(self, first: int, points: Floats) -> dict[int, Floats]:
         """The stored values, by number, of a batch that begins with evaluation number `first`."""
-        start, end = np.searchsorted(self._numbers, [first, first + len(points)])
-        numbers, records = self._numbers[start:end], self._records[start:end]
-        if not np.array_equal(records["point"], points[numbers - first]):
-            raise self._refusal(
-                f"holds other points than this run asks for after {first} evaluations, "
-                "perhaps from another machine or version"
-            )
-        return dict(zip(numbers.tolist(), records["value"].tolist(), strict=True))
+        known = {}
+        for number, point in enumerate(points, first):
+            if (stored := self._records.get(number)) is not None:
+                if not np.array_equal(stored[: len(point)], point):
+                    raise self._refusal(
+                        f"holds other points than this run asks for after {first} evaluations, "
+                        "perhaps from another machine or version"
+                    )
+                known[number] = stored[len(point) :]
+        return known
 
     @contextmanager
-    def appending(self) -> Iterator[Callable[[int, Floats, float], None]]:
-        """Yield `write(number, point, value)`, which threads may share."""
+    def appending(self) -> Iterator[Callable[[int, Floats, Floats], None]]:
+        """Yield `write(number, point, values)`, which threads may share."""
         # Unbuffered, so that a record survives a kill as soon as it is written.
         with self._explained(), self._path.open("ab", buffering=0) as file:
             if self._torn_at is not None:
                 file.truncate(self._torn_at)
                 self._torn_at = None
 
-            def write(number: int, point: Floats, value: float) -> None:
-                record = NUMBER_AND_VALUE.pack(number, value) + point.astype("<f8").tobytes()
+            def write(number: int, point: Floats, values: Floats) -> None:
+                record = (
+                    NUMBER_AND_VALUES.pack(number, len(values)) + np.concatenate([point, values], dtype="<f8").tobytes()
+                )
                 file.write(record + CHECKSUM.pack(zlib.crc32(record)))
 
             yield write
@@ -96,19 +102,14 @@ class Journal:
             raise self._refusal("has a damaged header")
 
     def _read_records(self, variables: int) -> None:
-        layout = np.dtype([("number", "<i8"), ("value", "<f8"), ("point", "<f8", (variables,)), ("checksum", "<u4")])
-        data, size = memoryview(self._path.read_bytes())[self._start :], layout.itemsize
-        records = np.frombuffer(data, layout, count=len(data) // size)
-        checksums = [zlib.crc32(data[i * size : (i + 1) * size - CHECKSUM.size]) for i in range(len(records))]
-        whole = records["checksum"] == checksums
-        count = int(whole.sum())
+        data, offset = memoryview(self._path.read_bytes()), self._start
+        while record := _record(data, offset, variables):
+            number, doubles, offset = record
+            self._records[number] = doubles
         # A crash can spoil only the end. Damage before a good record has some other cause.
-        if not whole[:count].all():
-            raise self._refusal(f"is damaged at record {whole.argmin() + 1}")
-        self._torn_at = self._start + count * size if len(data) > count * size else None
-        # Threads finish out of order.
-        self._records = records[np.argsort(records["number"][:count])]
-        self._numbers: Indices = self._records["number"].astype(np.intp)
+        if any(_record(data, later, variables) for later in range(offset, len(data), CHECKSUM.size)):
+            raise self._refusal(f"is damaged at record {len(self._records) + 1}")
+        self._torn_at = offset if offset < len(data) else None
 
     def _refusal(self, reason: str) -> InputError:
         return InputError(f"{self._path} {reason}; to start afresh, choose another checkpoint file")
@@ -119,3 +120,17 @@ class Journal:
             yield
         except OSError as error:
             raise InputError(f"cannot use {self._path} as a checkpoint: {error.strerror}") from error
+
+
+def _record(data: memoryview, offset: int, variables: int) -> tuple[int, Floats, int] | None:
+    """The number, the doubles and the end of the record at `offset`, if a whole one is there."""
+    start = offset + NUMBER_AND_VALUES.size
+    if start > len(data):
+        return None
+    number, values = NUMBER_AND_VALUES.unpack_from(data, offset)
+    end = start + 8 * (variables + values)
+    if not 1 <= values <= MAX_OBJECTIVES or data[end : end + CHECKSUM.size] != CHECKSUM.pack(
+        zlib.crc32(data[offset:end])
+    ):
+        return None
+    return number, np.frombuffer(data[start:end], "<f8"), end + CHECKSUM.size

@@ -1,21 +1,20 @@
 """The ask/tell object: the bounds, the budget and the history, around a strategy and its base."""
 
-import math
+import dataclasses
 import secrets
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from playbench.errors import InputError, unknown_name, whole_number
+from playbench.errors import InputError, whole_number
+from playbench.optim import algorithms
+from playbench.optim.algorithms import Algorithm, Strategy
 from playbench.optim.arrays import Floats, as_floats, describe
 from playbench.optim.box import Box
-from playbench.optim.cmaes import CMA
-from playbench.optim.exact import Exact
-from playbench.optim.random_search import RandomSearch
+from playbench.optim.convergence import Convergence, Detector
 from playbench.optim.result import History, Result
-
-BASES: dict[str, type[CMA | RandomSearch]] = {"cma": CMA, "random": RandomSearch}
-ALGORITHMS = ("auto", *BASES)
+from playbench.optim.surrogates.log import Log
+from playbench.optim.values import MAX_OBJECTIVES, as_table, is_failure, squeezed
 
 
 class Optimizer:
@@ -23,7 +22,7 @@ class Optimizer:
 
     The arguments are those of `minimize`.
 
-    >>> optimizer = Optimizer([-1, -1], [1, 1], budget=200, seed=1)
+    >>> optimizer = Optimizer([-1, -1], [1, 1], algorithm="cma", budget=200, seed=1)
     >>> while not optimizer.done:
     ...     points = optimizer.ask()
     ...     optimizer.tell((points**2).sum(axis=1))
@@ -37,39 +36,64 @@ class Optimizer:
         upper: ArrayLike,
         *,
         integers: ArrayLike | None = None,
-        algorithm: str = "auto",
+        objectives: int | None = None,
+        algorithm: Algorithm = "auto",
         budget: int,
         seed: int | None = None,
-        target: float | None = None,
+        target: ArrayLike | None = None,
         population: int | None = None,
+        convergence: str | Convergence | None = None,
+        log: Log | None = None,
     ) -> None:
-        if not isinstance(algorithm, str) or algorithm not in ALGORITHMS:
-            raise unknown_name("algorithm", algorithm, ALGORITHMS)
-        self._algorithm = "cma" if algorithm == "auto" else algorithm
+        self._description = algorithms.describe(algorithm)
+        self._algorithm = algorithm
         self._box = Box(lower, upper, integers)
         self._budget = whole_number("budget", budget, 1)
         if self._box.dimension == 0:
             self._budget = 1  # the box is a single point
         self._seed = secrets.randbits(32) if seed is None else whole_number("seed", seed, 0)
-        self._target = None if target is None else _target(target)
-        rng = np.random.default_rng(self._seed)
-        self._strategy = Exact(BASES[self._algorithm](self._box.levels, population, rng))
-        self._population = None if population is None else int(population)
-        self._history = History(len(self._box.lower), self._seed, self._budget)
-        self._asked: Floats | None = None
+        self._declared = None if objectives is None else whole_number("objectives", objectives, 1, MAX_OBJECTIVES)
+        self._target = None if target is None else _target(target, self._declared)
+        if self._target is not None and self._target.ndim:
+            self._declared = len(self._target)
+        self._objectives = self._declared
+        self._population = None if population is None else whole_number("population", population, 1)
+        if convergence is not None and not isinstance(convergence, Convergence):
+            convergence = Convergence(convergence)
+        self._convergence = convergence
+        if log is not None and not isinstance(log, Log):
+            raise InputError(f"log must be a Log, not {describe(log)}")
+        self._log = log
+        self._runs = 0
+        self._converged = False
+        if self._declared:
+            self._begin(self._declared)
+        else:
+            self._begin_undecided()
+        self._history = History(len(self._box.lower), self._declared or 1, self._seed, self._budget)
+        self._asked: Floats | None = None  # in the unit cube
 
     @property
     def settings(self) -> dict[str, object]:
-        """All that decides which points are asked for, fit for JSON. The budget and the target only end a run."""
+        """All that decides which points are asked for, fit for JSON. What only ends a search is left out."""
+        convergence = self._convergence
         return {
-            "algorithm": self._algorithm,
+            "algorithm": self._description,
             # Before the bounds, which it narrows, so that a refusal names the cause.
             "integers": self._box.integers.tolist() or None,
             "lower": self._box.lower.tolist(),
             "upper": self._box.upper.tolist(),
+            # Until values come, one objective is assumed anyway.
+            "objectives": None if self._declared == 1 else self._declared,
             "population": self._population,
+            "convergence": dataclasses.asdict(convergence) if convergence and convergence.action == "restart" else None,
             "seed": self._seed,
         }
+
+    @property
+    def objectives(self) -> int | None:
+        """How many values a point has, or None while neither the arguments nor the values have said."""
+        return self._objectives
 
     @property
     def result(self) -> Result:
@@ -78,13 +102,16 @@ class Optimizer:
 
     @property
     def done(self) -> bool:
-        """Whether the budget is spent or the target reached."""
-        return self._history.count == self._budget or (self._target is not None and self.result.f <= self._target)
+        """Whether the budget is spent, the target is reached, or convergence has stopped the search."""
+        if self._history.count == self._budget or self._converged:
+            return True
+        front = self._history.front.values
+        return self._target is not None and bool((front <= self._target).all(axis=1).any())
 
     @property
     def pending(self) -> Floats | None:
         """The points that still wait for `tell`, as in a pickle made after `ask`; otherwise None."""
-        return None if self._asked is None else self._asked.copy()
+        return None if self._asked is None else self._box.place(self._asked)
 
     def ask(self) -> Floats:
         """The next batch to evaluate, shape (points, variables). Its size varies, and never exceeds the budget left."""
@@ -95,27 +122,101 @@ class Optimizer:
         if self.done:
             raise InputError("ask() was called after the search had ended; loop while not optimizer.done")
         remaining = self._budget - self._history.count
-        self._asked = self._box.place(self._strategy.ask(remaining)[:remaining])
-        return self._asked.copy()
+        self._asked = np.array(self._unpaid(remaining)[:remaining])
+        self._placed = self._box.place(self._asked)
+        return self._placed.copy()
 
     def tell(self, values: ArrayLike) -> None:
-        """Take one value for each point of the last batch, in its order. After an error, it may be called again."""
+        """Take the last batch's values in its order: shape (points,), or (points, objectives) for several.
+
+        A lone NaN or infinity stands for all of a point's values. After an error, it may be called again.
+        """
         if self._asked is None:
             raise InputError("tell() was called with no points pending; call ask() first")
-        told = as_floats(values)
-        if told is None:
-            raise InputError(f"tell() takes numbers, not {describe(values)}")
-        if told.shape != (len(self._asked),):
-            raise InputError(f"tell() takes {len(self._asked)} values, one for each point, not shape {told.shape}")
-        self._history.add(self._asked, told)
+        table = self._checked(values, len(self._asked))
+        rebuilt = False
+        if is_failure(table):
+            table = table.repeat(self._objectives or 1, axis=1)
+        else:
+            if rebuilt := table.shape[1] != self._assumed:
+                self._begin(table.shape[1], start=self._asked)
+                self._paid = self._asked, table
+            self._objectives = table.shape[1]
+        self._history.add(self._placed, table)
         self._asked = None
+        if self._log is not None:
+            self._log.evaluated(self._placed, squeezed(table.copy()))
         # The last batch may be only part of a generation, and there is nothing left to learn for.
-        if not self.done:
-            self._strategy.tell(told)
+        if self.done:
+            return
+        table = table if table.shape[1] == self._assumed else table.repeat(self._assumed, axis=1)
+        if self._convergence and self._detector and self._detector.observe(table):
+            self._converged = self._convergence.action == "stop"
+            if not self._converged:
+                self._runs += 1
+                self._begin(self._assumed)
+        elif not rebuilt:
+            self._strategy.tell(squeezed(np.concatenate([self._answered, table])))
+
+    def _checked(self, values: ArrayLike, points: int) -> Floats:
+        table = as_table(values)
+        if table is None:
+            raise InputError(f"tell() takes numbers, equally many for each point, not {describe(values)}")
+        if len(table) != points:
+            raise InputError(f"tell() takes {points} values, one for each point, not shape {squeezed(table).shape}")
+        if self._objectives not in (None, table.shape[1]) and not is_failure(table):
+            raise InputError(f"tell() takes {self._objectives} values for each point, not {table.shape[1]}")
+        if table.shape[1] > MAX_OBJECTIVES:
+            raise InputError(f"a search takes at most {MAX_OBJECTIVES} objectives, not {table.shape[1]}")
+        return table
+
+    def _begin_undecided(self) -> None:
+        """Until values come, assume one objective, or two if the algorithm takes no fewer."""
+        try:
+            self._begin(1)
+        except InputError as refusal:
+            try:
+                algorithms.build(self._algorithm, self._box, 1, None, np.random.default_rng(0))
+            except InputError:
+                self._begin(2)
+            else:
+                raise refusal  # it was the population that it refused
+
+    def _begin(self, objectives: int, start: Floats | None = None) -> None:
+        """Begin a run. If the algorithm refuses, nothing has changed."""
+        rng = np.random.default_rng([self._seed, self._runs] if self._runs else self._seed)
+        self._strategy: Strategy = algorithms.build(
+            self._algorithm,
+            self._box,
+            objectives,
+            self._population,
+            rng,
+            self._log,
+            **({} if start is None else {"start": start}),
+        )
+        self._assumed = objectives
+        self._detector = self._convergence and Detector(self._convergence, self._box.dimension, objectives)
+        # Evaluated before the number of objectives was known, and not yet asked for by this strategy.
+        self._paid = np.zeros((0, self._box.dimension)), np.zeros((0, objectives))
+
+    def _unpaid(self, remaining: int) -> Floats:
+        """What the strategy asks for next, less any leading rows whose values are known."""
+        while True:
+            points, table = self._paid
+            wanted = self._strategy.ask(remaining + len(points))
+            known = min(len(points), len(wanted))
+            if known and not np.array_equal(wanted[:known], points[:known]):
+                points, known = points[:0], 0
+            self._answered, self._paid = table[:known], (points[known:], table[known:])
+            if known < len(wanted):
+                return wanted[known:]
+            self._strategy.tell(squeezed(self._answered))
 
 
-def _target(given: object) -> float:
+def _target(given: object, objectives: int | None) -> Floats:
     target = as_floats(given)
-    if target is None or target.ndim or math.isnan(target):
-        raise InputError(f"target must be a number, not {describe(given)}")
-    return float(target)
+    if target is None or target.ndim > 1 or not 0 < target.size <= MAX_OBJECTIVES or np.isnan(target).any():
+        raise InputError(f"target must be a number, or one for each objective, not {describe(given)}")
+    if target.ndim and objectives not in (None, len(target)):
+        raise InputError(f"target has {len(target)} numbers for {objectives} objectives")
+    return target

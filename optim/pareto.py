@@ -37,8 +37,8 @@ def hypervolume(values: Floats, reference: Floats) -> float:
 def pareto_order(values: Floats, selected: int) -> Indices:
     """The rows from best to worst: by front, then by what each adds to its front's hypervolume.
 
-    The front that `selected` cuts loses its least useful rows one by one. Rows with infinity follow all finite ones, and
-    rows with NaN come last. A tie goes to the later row, so that a population can drift across a plateau.
+    The front that `selected` cuts loses its least useful rows one by one. Rows with infinity follow all finite ones,
+    and rows with NaN come last. Of equal rows the later goes first, so that a population can drift across a plateau.
     """
     import moocore
 

@@ -2,19 +2,23 @@
 
 import os
 from collections.abc import Callable
-from contextlib import nullcontext
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from playbench.errors import InputError, whole_number
 from playbench.files import PathLike
-from playbench.optim.arrays import Floats, describe
-from playbench.optim.evaluation import EvaluationError, Function, evaluate
+from playbench.optim.algorithms import Algorithm
+from playbench.optim.arrays import describe
+from playbench.optim.batch import Batch
+from playbench.optim.convergence import Convergence
+from playbench.optim.evaluation import EvaluationError, Function, Interrupted
 from playbench.optim.journal import Journal
 from playbench.optim.optimizer import Optimizer
-from playbench.optim.result import History, Result
+from playbench.optim.result import Result
+from playbench.optim.surrogates.log import Log
 from playbench.parallel import MAX_WORKERS
+from playbench.progress import progress_bar
 
 
 def minimize(
@@ -23,37 +27,46 @@ def minimize(
     upper: ArrayLike,
     *,
     integers: ArrayLike | None = None,
-    algorithm: str = "auto",
+    objectives: int | None = None,
+    algorithm: Algorithm = "auto",
     budget: int,
     seed: int | None = None,
     workers: int | None = None,
-    target: float | None = None,
+    target: ArrayLike | None = None,
     population: int | None = None,
+    convergence: str | Convergence | None = None,
+    progress: bool = False,
+    log: Log | None = None,
     callback: Callable[[Result], object] | None = None,
     checkpoint: PathLike | None = None,
     label: str = "",
 ) -> Result:
-    """Search between the bounds for the point where `function` is lowest.
+    """Search between the bounds for the point where `function` is lowest, or for the front of its several values.
 
     Args:
-        function: Takes a vector and returns a number. Infinity is legal, and NaN ranks below it. If the function has
-            a method `evaluate(X)`, that gets each whole batch instead, one point a row.
+        function: Takes a vector and returns a number, or one for each objective. Infinity is legal, and NaN ranks
+            below it. If the function has a method `evaluate(X)`, that gets each whole batch instead, a point a row.
         lower, upper: Finite bounds, both included. A single number stands for every variable.
         integers: The variables that take only whole values: True for all, a boolean mask, or a list of indices.
             If None, the function's attribute `integers`, if it has one.
-        algorithm: One of `ALGORITHMS`. "auto" is "cma".
+        objectives: How many values it returns. If None, its attribute `objectives` or else its first values say.
+        algorithm: One of `ALGORITHMS`, or an algorithm's settings.
         budget: The most points to evaluate.
         seed: Decides the whole run. If None, it is the checkpoint's or a fresh one, and the result tells which.
         workers: Threads for a function with no `evaluate`. If None, it runs in the caller's thread.
-        target: Stop after the batch that finds this value or a lower one.
+        target: Stop after the batch that finds this value or a lower one, in every objective at once.
         population: Points in a generation, before restarts double it.
+        convergence: "stop" or "restart" when progress has ceased, or a `Convergence` that also says when that is.
+        progress: Show a bar, if standard error is a terminal.
+        log: Records what the algorithm evaluated, predicted and ranked.
         callback: Gets the result so far after each batch, and stops the search by returning True.
         checkpoint: A file that stores each evaluation. The same call resumes from it, also with a larger budget.
         label: Identifies the function in the checkpoint, so that another one cannot inherit its values.
 
     Raises:
         InputError: An argument or the checkpoint cannot be used.
-        EvaluationError: The function raised, returned no number, or returned only NaN. See its `result`.
+        EvaluationError: The function raised, returned no number, only NaN or too many values. See its `result`.
+        Interrupted: Ctrl-C. It is a `KeyboardInterrupt`, and has a `result` too.
     """
     if not callable(function) and not callable(getattr(function, "evaluate", None)):
         raise InputError(f"the objective must be a function, not {describe(function)}")
@@ -69,59 +82,48 @@ def minimize(
         seed = journal.seed
     if integers is None:
         integers = getattr(function, "integers", None)
+    # An attribute of that name may as well be a list of them, or a method.
+    if objectives is None and isinstance(count := getattr(function, "objectives", None), int | np.integer):
+        objectives = int(count)
     optimizer = Optimizer(
         lower,
         upper,
         integers=integers,
+        objectives=objectives,
         algorithm=algorithm,
         budget=budget,
         seed=seed,
         target=target,
         population=population,
+        convergence=convergence,
+        log=log,
     )
     result = optimizer.result
     if journal:
         journal.begin({"label": label, **optimizer.settings}, variables=result.points.shape[1])
 
-    while not optimizer.done:
-        optimizer.tell(_values(function, optimizer.ask(), result, workers, journal))
-        result = optimizer.result
-        # Only True itself stops: a callback that ends in file.write() returns a count by accident.
-        if callback is not None and ((stop := callback(result)) is True or stop is np.True_):
-            break
-
-    if result.best is None:
-        error = EvaluationError(f"the objective returned NaN at all {result.evaluations} points")
-        error.result = result
-        raise error
+    batch = None
+    try:
+        with progress_bar("Searching", wanted=progress) as report:
+            while not optimizer.done:
+                batch = Batch(result, optimizer.ask(), optimizer.objectives)
+                batch.fill(function, workers, journal, lambda done: report(done, budget))
+                try:
+                    optimizer.tell(batch.table())
+                except InputError as refusal:
+                    # Only now is the number of objectives known, and the algorithm may not take it.
+                    raise EvaluationError(str(refusal)) from refusal
+                result, batch = optimizer.result, None
+                # Only True itself stops: a callback that ends in file.write() returns a count by accident.
+                if callback is not None and ((stop := callback(result)) is True or stop is np.True_):
+                    break
+        if result.best is None:
+            raise EvaluationError(f"the objective returned NaN at all {result.evaluations} points")
+    except EvaluationError as error:
+        error.result = batch.salvage() if batch else result
+        raise
+    except KeyboardInterrupt as cause:
+        interrupted = Interrupted()
+        interrupted.result = batch.salvage() if batch else result
+        raise interrupted.with_traceback(cause.__traceback__) from None
     return result
-
-
-def _values(function: Function, points: Floats, before: Result, workers: int, journal: Journal | None) -> list[float]:
-    """The values of the batch that follows `before`: from the journal where it has them, else from the function."""
-    first = before.evaluations
-    numbers = range(first, first + len(points))
-    known = journal.recall(first, points) if journal else {}
-    if missing := [number for number in numbers if number not in known]:
-        with journal.appending() if journal else nullcontext() as write:
-
-            def keep(number: int, value: float) -> None:
-                known[number] = value
-                if write:
-                    write(number, points[number - first], value)
-
-            try:
-                evaluate(function, points[np.subtract(missing, first)], np.array(missing), workers, keep)
-            except EvaluationError as error:
-                error.result = _salvage(before, points, known)
-                raise
-    return [known[number] for number in numbers]
-
-
-def _salvage(before: Result, points: Floats, known: dict[int, float]) -> Result:
-    """`before`, and the finished part of the batch that failed."""
-    numbers = sorted(known)
-    history = History(points.shape[1], before.seed, before.evaluations + len(known))
-    history.add(before.points, before.values)
-    history.add(points[[number - before.evaluations for number in numbers]], np.array([known[n] for n in numbers]))
-    return history.result()

@@ -24,7 +24,7 @@ class Counted:
 
 
 def run(function, checkpoint=None, **options):
-    options = {"lower": -1, "upper": [1, 1], "budget": 100, "seed": 1, **options}
+    options = {"lower": -1, "upper": [1, 1], "algorithm": "cma", "budget": 100, "seed": 1, **options}
     return minimize(function, checkpoint=checkpoint, **options)
 
 
@@ -58,7 +58,7 @@ import itertools, os, sys
 from playbench.optim import minimize
 calls = itertools.count()
 function = lambda x: os._exit(9) if next(calls) == 40 else float("nan") if x[0] > 0.8 else x @ x
-minimize(function, -1, [1, 1], budget=100, seed=1, checkpoint=sys.argv[1])
+minimize(function, -1, [1, 1], algorithm="cma", budget=100, seed=1, checkpoint=sys.argv[1])
 """
     assert subprocess.run([sys.executable, "-c", script, path], check=False).returncode == 9
     assert_same(run(Counted(60), path), run(Counted()))
@@ -85,7 +85,7 @@ def test_a_torn_end_is_dropped(path, cut, junk):
 def test_another_budget_is_the_same_run(path):
     run(Counted(), path, budget=45)
     assert_same(run(Counted(55), path), run(Counted()))
-    assert_same(run(Counted(0), path, budget=20, algorithm="cma"), run(Counted(), budget=20))
+    assert_same(run(Counted(0), path, budget=20), run(Counted(), budget=20))
 
 
 def test_a_batch_function_gets_only_what_is_missing(path):

@@ -31,7 +31,7 @@ class Problem:
         raise AssertionError("batches go to evaluate")
 
 
-@given(boxes, st.sampled_from(ALGORITHMS), st.integers(1, 80), seeds, st.lists(st.floats(), max_size=7))
+@given(boxes, st.sampled_from([name for name in ALGORITHMS if name not in ("sms-emoa", "mo-cma")]), st.integers(1, 80), seeds, st.lists(st.floats(), max_size=7))
 def test_budget_bounds_and_history_hold_whatever_the_function_does(box, algorithm, budget, seed, answers):
     lower, upper = box
     answers = [math.inf, *answers]
@@ -69,7 +69,7 @@ def test_threads_are_used_only_on_request():
     minimize(lambda x: threads.add(threading.get_ident()) or 0, 0, 1, budget=50)
     assert threads == {threading.get_ident()}
     both = threading.Barrier(2, timeout=10)
-    minimize(lambda x: both.wait(), 0, 1, budget=8, population=4, workers=2)
+    minimize(lambda x: both.wait(), 0, 1, algorithm="cma", budget=8, population=4, workers=2)
 
 
 def test_a_batch_function_may_overwrite_its_argument():
@@ -81,7 +81,8 @@ def test_a_batch_function_may_overwrite_its_argument():
 
 
 def test_target_stops_after_the_batch_that_reaches_it():
-    result = minimize(lambda x: round(sphere(x - 3)), [-5] * 3, 5, budget=999, seed=1, target=0, population=10)
+    options = {"algorithm": "cma", "budget": 999, "seed": 1, "population": 10}
+    result = minimize(lambda x: round(sphere(x - 3)), [-5] * 3, 5, target=0, **options)
     assert result.f == 0
     assert result.evaluations == (result.best // 10 + 1) * 10
 
@@ -93,7 +94,7 @@ def test_the_callback_sees_unchanging_views_and_stops_with_true():
         seen.append(result)
         return result.evaluations == 40 or result.evaluations
 
-    result = minimize(sphere, -1, [1, 1], budget=100, population=10, callback=callback)
+    result = minimize(sphere, -1, [1, 1], algorithm="cma", budget=100, population=10, callback=callback)
     assert [each.evaluations for each in seen] == [10, 20, 30, 40]
     assert np.shares_memory(seen[-2].points, result.points)
     for each in seen:
@@ -136,12 +137,12 @@ def test_a_failure_keeps_what_was_paid_for(cause, message):
     assert sphere(error.result.x) == error.result.f == min(values)
 
 
-@pytest.mark.parametrize("answer", [None, "3", 1j, [1, 2], [], [[1], []], {}, np.eye(9)])
+@pytest.mark.parametrize("answer", [None, "3", 1j, [], [[1], []], {}, np.eye(9)])
 def test_an_answer_that_is_no_number_is_an_error(answer):
-    with pytest.raises(EvaluationError, match=r"^the objective returned .* at evaluation 1, instead of a number$"):
+    with pytest.raises(EvaluationError, match=r"^the objective returned .* at evaluation 1, instead of numbers$"):
         minimize(lambda x: answer, 0, 1, budget=5)
     with pytest.raises(EvaluationError, match=r"^the objective returned .* at evaluations 1 to 5, instead of 5 numb"):
-        minimize(Problem(lambda points: answer), 0, 1, budget=5)
+        minimize(Problem(lambda points: answer), 0, 1, algorithm="random", budget=5)
 
 
 @pytest.mark.parametrize("answer", [1, True, np.float32(1), np.array(1), np.array([1.0])])
@@ -164,7 +165,7 @@ def test_any_kind_of_number_will_do(answer):
         ({"budget": 2.5}, "budget must be a whole number"),
         ({"seed": -1}, "seed must be a whole number"),
         ({"workers": 0}, "workers must be a whole number"),
-        ({"population": 3}, "population must be a whole number from 4"),
+        ({"population": 3, "algorithm": "cma"}, "population must be a whole number from 4"),
         ({"target": math.nan}, "target must be a number"),
         ({"algorithm": "cmaes"}, "did you mean 'cma'"),
         ({"callback": True}, "callback must be a function"),

@@ -31,7 +31,7 @@ def test_a_pickle_continues_as_minimize_does(algorithm, seed, batches, mid_batch
 
 
 def test_wrong_calls_are_explained_and_do_no_harm():
-    optimizer = Optimizer(0, [1, 1], budget=5)
+    optimizer = Optimizer(0, [1, 1], algorithm="cma", budget=5)
     with pytest.raises(InputError, match=r"call ask\(\) first"):
         optimizer.tell([1])
     optimizer.ask()
