@@ -7,15 +7,22 @@ from playbench.optim.optimizer import Optimizer
 from playbench.optim.result import Result
 from playbench.optim.search import minimize
 from playbench.optim.surrogates.log import Log
+from playbench.optim.surrogates.presets import PRESETS
+from playbench.optim.surrogates.settings import Ego, Prescreening, Sapeo, Surrogate
 
 __all__ = [
     "ALGORITHMS",
+    "PRESETS",
     "Algorithm",
     "Convergence",
+    "Ego",
     "EvaluationError",
     "Interrupted",
     "Log",
     "Optimizer",
+    "Prescreening",
     "Result",
+    "Sapeo",
+    "Surrogate",
     "minimize",
 ]

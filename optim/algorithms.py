@@ -6,17 +6,35 @@ import numpy as np
 
 from playbench.errors import InputError, unknown_name
 from playbench.optim.arrays import Floats
+from playbench.optim.base import Base
 from playbench.optim.box import Box
 from playbench.optim.cmaes import CMA
 from playbench.optim.exact import Exact
-from playbench.optim.mo_cma import MOCMA
-from playbench.optim.random_search import RandomSearch
-from playbench.optim.sms_emoa import SMSEMOA
-from playbench.optim.surrogates.log import Log
+from playbench.optim.surrogates.bases import Recorded, make_base
+from playbench.optim.surrogates.ego import Iterative
+from playbench.optim.surrogates.kriging_model import KrigingModel
+from playbench.optim.surrogates.log import Log, Recorder
+from playbench.optim.surrogates.own_model import UsersModel
+from playbench.optim.surrogates.prescreening import Screen
+from playbench.optim.surrogates.presets import GP_DEMO, PRESETS
+from playbench.optim.surrogates.sapeo import Lazy
+from playbench.optim.surrogates.settings import BaseName, Ego, Prescreening, Sapeo, as_json
 
 ALGORITHMS = ("auto", "random", "cma", "sms-emoa", "mo-cma", "sapeo", "prescreening", "ego", "gp-demo")
 
-Algorithm = str
+Algorithm = str | Sapeo | Prescreening | Ego
+
+_NAMED: dict[str, BaseName | Sapeo | Prescreening | Ego] = {
+    "random": "random",
+    "cma": "cma",
+    "sms-emoa": "sms-emoa",
+    "mo-cma": "mo-cma",
+    "sapeo": Sapeo(),
+    "prescreening": Prescreening(),
+    "ego": Ego(),
+    "gp-demo": GP_DEMO,
+    **PRESETS,
+}
 
 
 class Strategy(Protocol):
@@ -31,8 +49,11 @@ class Strategy(Protocol):
 
 def describe(algorithm: Algorithm) -> object:
     """All that `algorithm` decides, fit for JSON. It refuses what is no algorithm."""
-    if not isinstance(algorithm, str) or algorithm not in ALGORITHMS:
-        raise unknown_name("algorithm", algorithm, ALGORITHMS)
+    if isinstance(algorithm, Sapeo | Prescreening | Ego):
+        return as_json(algorithm)
+    if not isinstance(algorithm, str) or (algorithm != "auto" and algorithm not in _NAMED):
+        known = [*ALGORITHMS, *PRESETS]
+        raise unknown_name("algorithm", algorithm, known, f"choose from {', '.join(ALGORITHMS)}, or a preset")
     return algorithm
 
 
@@ -50,10 +71,28 @@ def build(
     `start` was evaluated before the objectives proved to be several. A strategy that first asks for it gets it free.
     """
     describe(algorithm)
-    if algorithm == "cma" and objectives > 1:
+    if algorithm == "auto":
+        algorithm = "sapeo" if objectives > 1 else "cma"
+    chosen = _NAMED[algorithm] if isinstance(algorithm, str) else algorithm
+    recorder = None if log is None else Recorder(log, box, objectives)
+    if isinstance(chosen, str):
+        base = _base(chosen, box, objectives, population, rng, start)
+        return Exact(Recorded(base, recorder) if recorder else base)
+
+    own = chosen.surrogate.model
+    model = KrigingModel(chosen, box, objectives, rng) if own is None else UsersModel(own, chosen, box, objectives, rng)
+    if isinstance(chosen, Ego):
+        return Iterative(chosen, chosen.base or "cma", population, model, rng, recorder)
+    base = _base(chosen.base or ("cma" if objectives == 1 else "sms-emoa"), box, objectives, population, rng, start)
+    metric = base.whiten if isinstance(base, CMA) and chosen.surrogate.whiten else None
+    if isinstance(chosen, Sapeo):
+        return Lazy(chosen, base, model, metric, recorder)
+    return Screen(chosen, base, model, metric, recorder)
+
+
+def _base(
+    name: BaseName, box: Box, objectives: int, population: int | None, rng: np.random.Generator, start: Floats | None
+) -> Base:
+    if name == "cma" and objectives > 1:
         raise InputError(f"cma takes one objective, not {objectives}; use sms-emoa, mo-cma or auto")
-    if algorithm == "mo-cma":
-        return Exact(MOCMA(box.levels, population, rng, start))
-    if algorithm == "sms-emoa" or (objectives > 1 and algorithm != "random"):
-        return Exact(SMSEMOA(box.levels, population, rng, start))
-    return Exact((RandomSearch if algorithm == "random" else CMA)(box.levels, population, rng))
+    return make_base(name, box.levels, population, rng, start)

@@ -1,14 +1,135 @@
 """What an algorithm evaluated, predicted and ranked, with the true values beside it (section 4.4.1)."""
 
-from playbench.optim.arrays import Floats
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from playbench.errors import InputError
+from playbench.optim.arrays import Floats, Indices, Mask, describe
+from playbench.optim.base import Base
+from playbench.optim.box import Box
+from playbench.optim.surrogates.calls import call_each
+from playbench.optim.surrogates.prediction import Prediction
+
+
+@dataclass(frozen=True)
+class Evaluated:
+    """A batch of evaluations, after `spent` earlier ones."""
+
+    spent: int
+    points: Floats
+    values: Floats
+
+
+@dataclass(frozen=True)
+class Predicted:
+    """A batch of predictions, made after `spent` evaluations.
+
+    Attributes:
+        low, high: The ends of the intervals.
+        validation: For each point, its model's mean standard error.
+    """
+
+    spent: int
+    points: Floats
+    mean: Floats
+    low: Floats
+    high: Floats
+    validation: Floats
+    truth: Floats | None
+
+
+@dataclass(frozen=True)
+class Ranked:
+    """A generation's pool as the base learnt from it, after `spent` evaluations.
+
+    Attributes:
+        values: True where `evaluated`, and elsewhere predicted.
+        ranking: The rows from best to worst, of which the first `selected` shape the next generation.
+    """
+
+    spent: int
+    points: Floats
+    values: Floats
+    evaluated: Mask
+    ranking: Indices
+    selected: int
+    truth: Floats | None
+    true_ranking: Indices | None
+
+    @property
+    def selection_errors(self) -> int | None:
+        """How many of the selected the true values would not have selected (section 4.2.3.2)."""
+        if self.true_ranking is None:
+            return None
+        return len(np.setdiff1d(self.ranking[: self.selected], self.true_ranking[: self.selected]))
 
 
 class Log:
-    """Pass one as `log=`, and read it during or after the run."""
+    """Pass a new one as `log=`, and read it during or after the run. Points are in the user's coordinates.
 
-    def __init__(self) -> None:
-        self.batches: list[tuple[Floats, Floats]] = []
+    Args:
+        truth: The objective again. It is called for points that were only predicted; the algorithm never sees its
+            values, and they do not count against the budget.
+    """
+
+    def __init__(self, truth: Callable[[Floats], ArrayLike] | None = None) -> None:
+        if truth is not None and not callable(truth):
+            raise InputError(f"truth must be a function, not {describe(truth)}")
+        self.truth = truth
+        self.evaluations: list[Evaluated] = []
+        self.predictions: list[Predicted] = []
+        self.rankings: list[Ranked] = []
+
+    @property
+    def spent(self) -> int:
+        """The evaluations so far."""
+        return self.evaluations[-1].spent + len(self.evaluations[-1].points) if self.evaluations else 0
 
     def evaluated(self, points: Floats, values: Floats) -> None:
-        """`Optimizer.tell` reports every batch here, the last one included, in the user's coordinates."""
-        self.batches.append((points, values))
+        """`Optimizer.tell` reports every batch here."""
+        self.evaluations.append(Evaluated(self.spent, points.copy(), values.copy()))
+
+
+class Recorder:
+    """Writes a strategy's predictions and rankings to a log. It takes points of the unit cube."""
+
+    def __init__(self, log: Log, box: Box, objectives: int) -> None:
+        self._log, self._box, self._objectives = log, box, objectives
+        self._truths: dict[bytes, Floats] = {}
+
+    def predicted(self, points: Floats, prediction: Prediction) -> None:
+        made = np.flatnonzero(~np.isnan(prediction.mean[:, 0]))
+        if len(made):
+            points, prediction = self._box.place(points[made]), prediction.take(made)
+            mean, low, high = map(as_told, (prediction.mean, prediction.low, prediction.high))
+            truth = None if self._log.truth is None else as_told(self._true(self._log.truth, points))
+            self._log.predictions.append(
+                Predicted(self._log.spent, points, mean, low, high, prediction.validation, truth)
+            )
+
+    def ranked(self, points: Floats, values: Floats, evaluated: Mask, ranking: Indices, base: Base) -> None:
+        points, truth, true_ranking = self._box.place(points), None, None
+        if self._log.truth is not None:
+            truth = values.copy()
+            truth[~evaluated] = self._true(self._log.truth, points[~evaluated])
+            truth = as_told(truth)
+            true_ranking = base.order(truth)
+        told, selected = as_told(values).copy(), base.selected(len(points))
+        self._log.rankings.append(
+            Ranked(self._log.spent, points, told, evaluated.copy(), ranking.copy(), selected, truth, true_ranking)
+        )
+
+    def _true(self, truth: Callable[[Floats], ArrayLike], points: Floats) -> Floats:
+        """A point is predicted many times, but the truth, which may be dear, is asked once."""
+        for point in points:
+            if point.tobytes() not in self._truths:
+                self._truths[point.tobytes()] = call_each("the log's truth", truth, point[None], self._objectives)[0]
+        return np.reshape([self._truths[point.tobytes()] for point in points], (len(points), self._objectives))
+
+
+def as_told(columns: Floats) -> Floats:
+    """Values with a column for each objective, in the shape that users and bases have them."""
+    return columns[:, 0] if columns.shape[1] == 1 else columns

@@ -1,0 +1,63 @@
+"""SAPEO (section 4.2.4): rank by intervals, and evaluate only where they leave the selection in doubt."""
+
+import math
+
+import numpy as np
+
+from playbench.optim.arrays import Indices, Mask
+from playbench.optim.base import Base
+from playbench.optim.surrogates.generations import Generations
+from playbench.optim.surrogates.log import Recorder
+from playbench.optim.surrogates.model import Metric, Model
+from playbench.optim.surrogates.settings import Sapeo
+
+
+class Lazy(Generations):
+    """When the budget ends, what is left of it goes to the selected points that were only predicted."""
+
+    def __init__(
+        self, settings: Sapeo, base: Base, model: Model, metric: Metric | None, recorder: Recorder | None
+    ) -> None:
+        super().__init__(base, model, metric, settings.patience, recorder)
+        self._settings = settings
+
+    def _decide(self, remaining: int) -> tuple[Indices, Indices]:
+        settings, belief, unknown = self._settings, self._belief, ~self._evaluated
+        ranking, places = self._order(belief.mean), self._base.selected(len(unknown))
+        doubted = np.isnan(belief.mean[:, 0])
+        if settings.cutoff < math.inf:
+            doubted |= belief.validation >= settings.cutoff
+        if (doubted & unknown).any() or not unknown.any():
+            return ranking, np.flatnonzero(doubted & unknown)
+
+        if settings.critical == "front":
+            sure, cut = belief.front(places)
+            tiers = np.full(len(ranking), 2)
+            tiers[sure], tiers[cut] = 0, 1
+            ranking, critical = ranking[np.argsort(tiers[ranking], kind="stable")], tiers == 1
+        else:
+            critical = self._swapped(ranking[:places])
+        if settings.confirm and not self._rounds:
+            critical |= self._records(ranking[:places])
+
+        owed = ranking[:places][unknown[ranking[:places]]]
+        if remaining <= len(owed):
+            return ranking, owed[:remaining]
+        batch = min(max(1, int(settings.batch * len(ranking))), remaining - len(owed))
+        return ranking, ranking[(critical & unknown)[ranking]][:batch]
+
+    def _swapped(self, selected: Indices) -> Mask:
+        """The rows that change sides if the intervals turn out as badly for the selection as they can.
+
+        With one objective, there are none just when each selected point dominates every other (equation 4.5).
+        """
+        swapped, worst = np.zeros(len(self._evaluated), bool), self._belief.low.copy()
+        worst[selected] = self._belief.high[selected]
+        swapped[np.setxor1d(selected, self._order(worst)[: len(selected)], assume_unique=True)] = True
+        return swapped
+
+    def _records(self, selected: Indices) -> Mask:
+        """The selected rows whose predictions no evaluation matches in every objective."""
+        rows, records = selected[~self._evaluated[selected]], np.zeros(len(self._evaluated), bool)
+        records[rows] = ~(self._model.archive.values <= self._belief.mean[rows, None]).all(axis=2).any(axis=1)
+        return records
