@@ -86,7 +86,7 @@ def deap_mo_cma(function, budget, seed):
 
     np.random.seed(seed)  # noqa: NPY002  (DEAP draws from the global generator)
     starts = np.random.default_rng(seed).uniform(-5, 5, (20, function.dimension))
-    strategy = cma.StrategyMultiObjective(evaluated([creator.Individual(x) for x in starts]), sigma=2, lambda_=10)
+    strategy = cma.StrategyMultiObjective(evaluated([creator.Individual(x) for x in starts]), sigma=1, lambda_=10)
     while len(function.values) < budget:
         strategy.update(evaluated(strategy.generate(creator.Individual)))
 

@@ -72,7 +72,7 @@ class Detector:
     def _steady(self) -> bool:
         # The two ends alone usually show too much spread, which spares the hypervolumes between them.
         oldest, newest = self._indicators([self._readings[0], self._readings[-1]]).tolist()
-        if abs(newest - oldest) > self._tolerance * math.sqrt(2 * CRITICAL):
+        if not abs(newest - oldest) <= self._tolerance * math.sqrt(2 * CRITICAL):
             return False
         changes = (self._indicators(list(self._readings)) - newest) / self._tolerance
         return bool(READINGS * changes.var() <= CRITICAL)
@@ -88,4 +88,4 @@ class Detector:
         # Where the front has no extent, any improvement is a large one.
         with np.errstate(over="ignore"):
             scaled = [(front / 2 - low) / np.maximum(span, 1 / LARGEST) for front in fronts]
-        return np.array([hypervolume(front, reference) for front in scaled])
+        return np.array([hypervolume(front, reference, rough=True) for front in scaled])

@@ -53,7 +53,8 @@ class Elitist(Base):
             parents = self._pool[self._carried]
             self._pool = np.concatenate([parents, self._distinct(self._breed(parents), parents)])
         else:
-            uniform = self._rng.random((max(0, self._population - len(self._start)), self._dimension))
+            # All are drawn, so that what follows does not depend on `start`.
+            uniform = self._rng.random((self._population, self._dimension))[len(self._start) :]
             self._pool, self._start = np.concatenate([self._start, self._snapped(uniform)]), self._start[:0]
         return self._pool.copy()
 

@@ -9,7 +9,7 @@ from playbench.optim.blas import one_blas_thread
 from playbench.optim.elitist import Elitist
 
 # Lengths are shares of a variable's range.
-FIRST_STEP = 0.2
+FIRST_STEP = 0.1
 LARGEST_STEP = 0.5
 SMALLEST_STEP = 1e-14
 
@@ -32,6 +32,14 @@ class MOCMA(Elitist):
     default_population = 20
     parents_per_offspring = 2
 
+    # A row for each parent, best first.
+    _sigma: Floats
+    _success: Floats
+    _path: Floats
+    _covariance: Floats
+    # For each offspring of the last pool, how far it lies from its parent. Offspring i is of parent i.
+    _moves: Floats
+
     def update(self, ranking: Indices, values: Floats) -> None:
         super().update(ranking, values)
         survivors, parents = self._survivors, len(self._carried)
@@ -40,7 +48,8 @@ class MOCMA(Elitist):
             return
         succeeded = np.zeros(len(ranking))
         succeeded[survivors] = 1
-        mothers, steps = self._mothers, self._moves / self._sigma[self._mothers, None]
+        mothers = np.arange(self._offspring)
+        steps = self._moves / self._sigma[mothers, None]
         self._success[mothers] += SUCCESS_RATE * (succeeded[parents:] - self._success[mothers])
         excess = (self._success[mothers] - TARGET_SUCCESS) / (1 - TARGET_SUCCESS)
         self._sigma[mothers] *= np.exp(excess / (1 + self._dimension / 2))
@@ -55,14 +64,14 @@ class MOCMA(Elitist):
     def _begin(self, parents: int) -> None:
         n = self._dimension
         self._full = n <= MAX_FULL_COVARIANCE and self._population * n**2 <= MAX_COVARIANCE_NUMBERS
-        self._sigma: Floats = np.full(parents, FIRST_STEP)
-        self._success: Floats = np.full(parents, TARGET_SUCCESS)
-        self._path: Floats = np.zeros((parents, n))
-        self._covariance: Floats = np.tile(np.eye(n), (parents, 1, 1)) if self._full else np.ones((parents, n))
+        self._sigma = np.full(parents, FIRST_STEP)
+        self._success = np.full(parents, TARGET_SUCCESS)
+        self._path = np.zeros((parents, n))
+        self._covariance = np.tile(np.eye(n), (parents, 1, 1)) if self._full else np.ones((parents, n))
 
     def _breed(self, parents: Floats) -> Floats:
-        self._mothers: Indices = np.arange(self._offspring)
-        origins, covariance = parents[self._mothers], self._covariance[self._mothers]
+        mothers = np.arange(self._offspring)
+        origins, covariance = parents[mothers], self._covariance[mothers]
         normal = self._rng.standard_normal(origins.shape)
         if self._full:
             with one_blas_thread():
@@ -70,8 +79,8 @@ class MOCMA(Elitist):
             steps = np.einsum("kij,kj->ki", factors, normal)
         else:
             steps = np.sqrt(covariance) * normal
-        children = np.clip(origins + self._sigma[self._mothers, None] * steps, 0, 1)
-        self._moves: Floats = children - origins
+        children: Floats = np.clip(origins + self._sigma[mothers, None] * steps, 0, 1)
+        self._moves = children - origins
         if len(self._integers):
             chosen = (self._rng.random(origins.shape) < CHANGES / self._dimension) & (self._levels > 0)
             children = self._moved(self._snapped(children), chosen, self._moves)

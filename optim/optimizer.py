@@ -66,10 +66,7 @@ class Optimizer:
         self._log = log
         self._runs = 0
         self._converged = False
-        if self._declared:
-            self._begin(self._declared)
-        else:
-            self._begin_undecided()
+        self._begin(self._declared or 1)
         self._history = History(len(self._box.lower), self._declared or 1, self._seed, self._budget)
         self._asked: Floats | None = None  # in the unit cube
 
@@ -83,7 +80,7 @@ class Optimizer:
             "integers": self._box.integers.tolist() or None,
             "lower": self._box.lower.tolist(),
             "upper": self._box.upper.tolist(),
-            # Until values come, one objective is assumed anyway.
+            # Declaring one objective changes no point.
             "objectives": None if self._declared == 1 else self._declared,
             "population": self._population,
             "convergence": dataclasses.asdict(convergence) if convergence and convergence.action == "restart" else None,
@@ -134,13 +131,14 @@ class Optimizer:
         if self._asked is None:
             raise InputError("tell() was called with no points pending; call ask() first")
         table = self._checked(values, len(self._asked))
-        rebuilt = False
+        # Until values come, the strategy is one for a single objective.
+        rebuilt = self._objectives is None and table.shape[1] > 1
+        if rebuilt:
+            self._begin(table.shape[1], start=self._asked)
+            self._paid = self._asked, table
         if is_failure(table):
             table = table.repeat(self._objectives or 1, axis=1)
         else:
-            if rebuilt := table.shape[1] != self._assumed:
-                self._begin(table.shape[1], start=self._asked)
-                self._paid = self._asked, table
             self._objectives = table.shape[1]
         self._history.add(self._placed, table)
         self._asked = None
@@ -149,12 +147,11 @@ class Optimizer:
         # The last batch may be only part of a generation, and there is nothing left to learn for.
         if self.done:
             return
-        table = table if table.shape[1] == self._assumed else table.repeat(self._assumed, axis=1)
         if self._convergence and self._detector and self._detector.observe(table):
             self._converged = self._convergence.action == "stop"
             if not self._converged:
                 self._runs += 1
-                self._begin(self._assumed)
+                self._begin(table.shape[1])
         elif not rebuilt:
             self._strategy.tell(squeezed(np.concatenate([self._answered, table])))
 
@@ -170,31 +167,12 @@ class Optimizer:
             raise InputError(f"a search takes at most {MAX_OBJECTIVES} objectives, not {table.shape[1]}")
         return table
 
-    def _begin_undecided(self) -> None:
-        """Until values come, assume one objective, or two if the algorithm takes no fewer."""
-        try:
-            self._begin(1)
-        except InputError as refusal:
-            try:
-                algorithms.build(self._algorithm, self._box, 1, None, np.random.default_rng(0))
-            except InputError:
-                self._begin(2)
-            else:
-                raise refusal  # it was the population that it refused
-
     def _begin(self, objectives: int, start: Floats | None = None) -> None:
         """Begin a run. If the algorithm refuses, nothing has changed."""
         rng = np.random.default_rng([self._seed, self._runs] if self._runs else self._seed)
         self._strategy: Strategy = algorithms.build(
-            self._algorithm,
-            self._box,
-            objectives,
-            self._population,
-            rng,
-            self._log,
-            **({} if start is None else {"start": start}),
+            self._algorithm, self._box, objectives, self._population, rng, self._log, start
         )
-        self._assumed = objectives
         self._detector = self._convergence and Detector(self._convergence, self._box.dimension, objectives)
         # Evaluated before the number of objectives was known, and not yet asked for by this strategy.
         self._paid = np.zeros((0, self._box.dimension)), np.zeros((0, objectives))

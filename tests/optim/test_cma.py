@@ -39,7 +39,7 @@ def test_it_finds_the_optimum(case):
 
 def test_with_many_variables_it_still_learns_their_scales():
     weights = np.geomspace(1, 1e4, 501)
-    optimizer = Optimizer([-5] * 501, 5, budget=30_000, seed=1)
+    optimizer = Optimizer([-5] * 501, 5, algorithm="cma", budget=30_000, seed=1)
     while not optimizer.done:
         optimizer.tell((optimizer.ask() - 1) ** 2 @ weights)
     assert optimizer.result.f < 1e-3 * optimizer.result.values[0]
@@ -52,7 +52,7 @@ def test_it_samples_what_pycma_does_with_its_own_bounds_and_step_limit():
     # With so large a population, both decompose the covariance in every generation.
     options = {"bounds": [0, 1], "popsize": 64, "seed": math.nan, "verbose": -9}
     plain = cma.CMAEvolutionStrategy([0.5] * 5, 0.25, {**options, "randn": lambda *shape: rng.standard_normal(shape)})
-    ours = Optimizer([0] * 5, 1, budget=9999, seed=1, population=64)
+    ours = Optimizer([0] * 5, 1, algorithm="cma", budget=9999, seed=1, population=64)
     widest = 0
     for _ in range(30):
         points = plain.ask()
@@ -65,13 +65,16 @@ def test_it_samples_what_pycma_does_with_its_own_bounds_and_step_limit():
 
 
 def test_only_the_order_of_values_matters_not_their_scale():
-    runs = [minimize(lambda x, k=k: k * (x @ x), -1, [2, 2], budget=1500, seed=1) for k in (2.0**-80, 2.0**80)]
+    runs = [
+        minimize(lambda x, k=k: k * (x @ x), -1, [2, 2], algorithm="cma", budget=1500, seed=1)
+        for k in (2.0**-80, 2.0**80)
+    ]
     np.testing.assert_array_equal(runs[0].points, runs[1].points)
 
 
 @pytest.mark.parametrize("value", [0, math.inf, math.nan])
 def test_on_a_constant_it_restarts_up_to_the_cap_and_covers_the_box(value):
-    optimizer = Optimizer(0, [1, 1], budget=20_000, seed=1)
+    optimizer = Optimizer(0, [1, 1], algorithm="cma", budget=20_000, seed=1)
     sizes = []
     while not optimizer.done:
         sizes.append(len(optimizer.ask()))
@@ -84,7 +87,7 @@ def test_on_a_constant_it_restarts_up_to_the_cap_and_covers_the_box(value):
 def test_no_output_no_files_and_no_global_chance(variables, tmp_path, monkeypatch, capfd):
     monkeypatch.chdir(tmp_path)
     before = pickle.dumps(np.random.get_state())  # noqa: NPY002
-    minimize(np.sum, [0] * variables, 1, budget=300, seed=1)
+    minimize(np.sum, [0] * variables, 1, algorithm="cma", budget=300, seed=1)
     assert pickle.dumps(np.random.get_state()) == before  # noqa: NPY002
     assert capfd.readouterr() == ("", "")
     assert not list(tmp_path.iterdir())
@@ -95,7 +98,7 @@ def test_blas_threads_change_nothing_and_are_given_back():
     for threads in (1, 2):
         with threadpool_limits(threads, user_api="blas"):
             before = threadpool_info()
-            runs.append(minimize(np.sum, [0] * 208, 1, budget=600, seed=1).points)
+            runs.append(minimize(np.sum, [0] * 208, 1, algorithm="cma", budget=600, seed=1).points)
             assert threadpool_info() == before
     np.testing.assert_array_equal(*runs)
 
@@ -105,7 +108,7 @@ def test_a_search_loads_nothing_heavy_and_pycma_stays_whole():
 import sys
 from playbench.optim import minimize
 assert "cma" not in sys.modules
-minimize(sum, [0, 0], 1, budget=30)
+minimize(sum, [0, 0], 1, algorithm="cma", budget=30)
 assert not {"matplotlib", "scipy", "numba"} & set(sys.modules)
 
 import cma

@@ -56,7 +56,7 @@ def test_the_argument_comes_before_the_functions_attribute(integers, whole):
         return 0
 
     function.integers = range(1, 2)
-    points = minimize(function, [0] * 3, 9, integers=integers, budget=20, seed=1).points
+    points = minimize(function, [0] * 3, 9, integers=integers, algorithm="cma", budget=20, seed=1).points
     assert np.flatnonzero((points % 1 == 0).all(axis=0)).tolist() == whole
 
 
@@ -94,7 +94,9 @@ def test_bad_arguments_are_named(arguments, message):
 def test_cma_finds_the_optimum(size, integers, values, condition, budget):
     rng = np.random.default_rng(0)
     optimum, weights = rng.integers(values, size=size), rng.permutation(np.geomspace(1, condition, size))
-    search = Optimizer([0] * size, values - 1, integers=range(integers), budget=budget, seed=1, target=1e-8)
+    search = Optimizer(
+        [0] * size, values - 1, integers=range(integers), algorithm="cma", budget=budget, seed=1, target=1e-8
+    )
     while not search.done:
         search.tell((search.ask() - optimum) ** 2 @ weights)
     assert search.result.f <= 1e-8
@@ -102,7 +104,7 @@ def test_cma_finds_the_optimum(size, integers, values, condition, budget):
 
 @pytest.mark.parametrize("optimum", [0, 37, 99])
 def test_a_converged_run_tries_neighbours_and_then_restarts(optimum):
-    search, batches = Optimizer([0] * 10, 99, integers=True, budget=9999, seed=1, population=10), []
+    search, batches = Optimizer([0] * 10, 99, integers=True, algorithm="cma", budget=9999, seed=1, population=10), []
     while len(points := search.ask()) == 10:
         batches.append(points)
         search.tell(np.abs(points - optimum).sum(axis=1))
@@ -135,9 +137,9 @@ def test_a_checkpoint_knows_its_integers_however_they_are_written(tmp_path):
 def test_memory_is_linear_up_to_the_limit_on_variables():
     tracemalloc.start()
     try:
-        minimize(np.sum, np.ones(100_000), 100, integers=True, budget=12, population=4, seed=1)
+        minimize(np.sum, np.ones(100_000), 100, integers=True, algorithm="cma", budget=12, population=4, seed=1)
         assert tracemalloc.get_traced_memory()[1] < 100e6
     finally:
         tracemalloc.stop()
     with pytest.raises(LimitError, match="at most 100,000 variables"):
-        Optimizer(np.ones(100_001), 100, budget=1)
+        Optimizer(np.ones(100_001), 100, algorithm="cma", budget=1)

@@ -31,7 +31,7 @@ class Problem:
         raise AssertionError("batches go to evaluate")
 
 
-@given(boxes, st.sampled_from([name for name in ALGORITHMS if name not in ("sms-emoa", "mo-cma")]), st.integers(1, 80), seeds, st.lists(st.floats(), max_size=7))
+@given(boxes, st.sampled_from(ALGORITHMS), st.integers(1, 80), seeds, st.lists(st.floats(), max_size=7))
 def test_budget_bounds_and_history_hold_whatever_the_function_does(box, algorithm, budget, seed, answers):
     lower, upper = box
     answers = [math.inf, *answers]
@@ -167,6 +167,10 @@ def test_any_kind_of_number_will_do(answer):
         ({"workers": 0}, "workers must be a whole number"),
         ({"population": 3, "algorithm": "cma"}, "population must be a whole number from 4"),
         ({"target": math.nan}, "target must be a number"),
+        ({"target": [1, 2], "objectives": 3}, "target has 2 numbers for 3 objectives"),
+        ({"objectives": 0}, "objectives must be a whole number from 1 to 20"),
+        ({"convergence": True}, "restart"),
+        ({"log": []}, "log must be a Log"),
         ({"algorithm": "cmaes"}, "did you mean 'cma'"),
         ({"callback": True}, "callback must be a function"),
         ({"checkpoint": True}, "checkpoint must be a path"),
@@ -176,3 +180,22 @@ def test_any_kind_of_number_will_do(answer):
 def test_bad_arguments_are_named(arguments, message):
     with pytest.raises(InputError, match=message):
         minimize(**{"function": sphere, "lower": 0, "upper": [1, 1], "budget": 10, **arguments})
+
+
+def test_ctrl_c_in_a_callback_keeps_the_result():
+    def callback(result):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt) as caught:
+        minimize(sphere, 0, 1, algorithm="random", budget=99, population=7, callback=callback)
+    assert caught.value.result.evaluations == 7
+
+
+@pytest.mark.parametrize(("progress", "terminal"), [(True, True), (True, False), (False, True)])
+def test_a_bar_shows_on_request_on_a_terminal_and_leaves_printing_alone(progress, terminal, capsys, monkeypatch):
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setattr("sys.stderr.isatty", lambda: terminal)
+    minimize(lambda x: print("called") or 0, 0, 1, algorithm="random", budget=3, progress=progress)
+    printed, shown = capsys.readouterr()
+    assert printed == "called\n" * 3
+    assert ("100%" in shown) == bool(shown) == (progress and terminal)
