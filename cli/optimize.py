@@ -8,7 +8,18 @@ import typer
 
 from playbench.cli.common import Force, Json, Seed
 from playbench.cli.deck_options import KeepCards, LowerWins, MaxRounds, Players, Pot
-from playbench.cli.ordering import Algorithm, Budget, Maximize, Measures, Minimize, Require, Target, Workers, fill_order
+from playbench.cli.ordering import (
+    Algorithm,
+    Budget,
+    Front,
+    Maximize,
+    Measures,
+    Minimize,
+    Require,
+    Target,
+    Workers,
+    fill_order,
+)
 from playbench.errors import InputError
 
 Out = Annotated[Path, typer.Option(metavar="DIR", help="The folder for the content, its pictures and result.json.")]
@@ -28,10 +39,11 @@ def mario(
     target: Target = None,
     require: Require = None,
     beatable: Annotated[bool, typer.Option("--beatable/--allow-unbeatable", help="A* must beat the level.")] = True,
+    front: Front = False,
     measures: Measures = None,
     generator: Annotated[Path | None, typer.Option(metavar="FILE", help="Another generator than the built-in.")] = None,
     segments: Annotated[int, typer.Option(help="The level's length, in segments of 28 columns.")] = 1,
-    algorithm: Algorithm = "auto",
+    algorithm: Algorithm = None,
     budget: Budget = 4000,
     seed: Seed = 0,
     workers: Workers = None,
@@ -48,13 +60,21 @@ def mario(
       playbench optimize mario --out my-level --maximize jumps \\
         --require "4<=enemies<=6" --require scared.died --require "scared.completion>0.5"
     """
+    from playbench.workflows.front import front_files
     from playbench.workflows.level_design import LEVEL_FILES, design_level
 
-    wishes = {"maximize": maximize, "minimize": minimize, "target": target, "require": require, "beatable": beatable}
+    wishes = {
+        "maximize": maximize,
+        "minimize": minimize,
+        "target": target,
+        "require": require,
+        "front": front,
+        "beatable": beatable,
+    }
     settings = wishes | {"generator": generator, "segments": segments, "algorithm": algorithm, "seed": seed}
     fill_order(
         design_level,
-        LEVEL_FILES,
+        [*LEVEL_FILES, *front_files(".txt") * front],
         out,
         settings,
         measures=measures,
@@ -78,13 +98,14 @@ def toptrumps(
     minimize: Minimize = None,
     target: Target = None,
     require: Require = None,
+    front: Front = False,
     measures: Measures = None,
     players: Players = 2,
     keep_cards: KeepCards = False,
     pot: Pot = False,
     max_rounds: MaxRounds = None,
     games: Annotated[int, typer.Option(help="Played for each deck that is tried.")] = 2000,
-    algorithm: Algorithm = "auto",
+    algorithm: Algorithm = None,
     budget: Budget = 10_000,
     seed: Seed = 0,
     workers: Workers = None,
@@ -103,14 +124,15 @@ def toptrumps(
     """
     from playbench.envs.toptrumps import Rules
     from playbench.workflows.deck_design import DECK_FILES, design_deck
+    from playbench.workflows.front import front_files
 
-    wishes = {"maximize": maximize, "minimize": minimize, "target": target, "require": require}
+    wishes = {"maximize": maximize, "minimize": minimize, "target": target, "require": require, "front": front}
     deck = {"cards": cards, "lower_wins": lower_wins or (), **({"bounds": _bounds(category)} if category else {})}
     rules = Rules(players, keep_cards, pot, max_rounds)
     settings = wishes | deck | {"rules": rules, "games": games, "algorithm": algorithm, "seed": seed}
     fill_order(
         design_deck,
-        DECK_FILES,
+        [*DECK_FILES, *front_files(".csv") * front],
         out,
         settings,
         measures=measures,

@@ -12,9 +12,10 @@ from typing import Annotated, Any
 
 import typer
 
-from playbench.cli.common import progress_bar, resumable
+from playbench.cli.common import resumable
 from playbench.errors import InputError, one_line
 from playbench.files import check_free
+from playbench.progress import progress_bar
 
 WISHES_UNMET = 1
 
@@ -30,7 +31,14 @@ Require = Annotated[list[str] | None, _wishes("BOUND", 'As in "4<=name<=6", or "
 Measures = Annotated[
     Path | None, typer.Option(metavar="FILE.py", help="Run this file, and offer its functions as measures.")
 ]
-Algorithm = Annotated[str, typer.Option(help="auto, cma or random.")]
+Front = Annotated[bool, typer.Option("--front", help="Do not sum the goals, but find how they trade off.")]
+Algorithm = Annotated[
+    str | None,
+    typer.Option(
+        help="cma (the default), sms-emoa (the default for a front), mo-cma or random. For slow measures of your own, "
+        "one with a model: auto, sapeo, prescreening, ego, gp-demo, or a preset."
+    ),
+]
 Budget = Annotated[int, typer.Option(help="The most candidates to try.")]
 Workers = Annotated[int | None, typer.Option(help="Threads. The default is one a core.", show_default=False)]
 

@@ -12,6 +12,7 @@ from playbench.suites.deck_measures import DECK_NAMES
 from playbench.suites.deck_problem import DeckProblem
 from playbench.suites.names import OwnFunctions
 from playbench.suites.scoring import Scoring, Several, Targets, read_wishes
+from playbench.suites.vectors import only_row
 from playbench.suites.wishes import Floats, requirement
 
 # Standard errors by which a bound must be cleared: the best of many scores is partly luck.
@@ -19,12 +20,12 @@ _SAFETY = 3
 
 
 def deck_objective(
-    maximize: Several, minimize: Several, target: Targets, require: Several, own: OwnFunctions | None
+    maximize: Several, minimize: Several, target: Targets, require: Several, own: OwnFunctions | None, front: bool
 ) -> Scoring:
     """The wishes, after the first one: that the deck is valid."""
     wishes = read_wishes(partial(DECK_NAMES.find, own=own), maximize, minimize, target, require)
     valid = dataclasses.replace(requirement("faults = 0", DECK_NAMES.find), text="valid: no faults")
-    return Scoring([*wishes, valid], len(wishes), {})
+    return Scoring([*wishes, valid], len(wishes), {}, front)
 
 
 class DeckOrder(DeckProblem):
@@ -40,8 +41,8 @@ class DeckOrder(DeckProblem):
         super().__init__(template, objective.measures, rules, games, seed, workers)
         self.objective = objective
 
-    def __call__(self, x: ArrayLike) -> float:
-        return float(self.evaluate(np.asarray(x)[np.newaxis])[0])
+    def __call__(self, x: ArrayLike) -> float | Floats:
+        return only_row(self.evaluate(np.asarray(x)[np.newaxis]))
 
     def evaluate(self, X: ArrayLike) -> Floats:
         values, errors = self.estimate(X)

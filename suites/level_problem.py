@@ -12,7 +12,7 @@ from playbench.suites.measures import Measure
 from playbench.suites.names import OwnMeasure
 from playbench.suites.objective import Objective
 from playbench.suites.sample import Floats, Sample
-from playbench.suites.vectors import checked_vectors
+from playbench.suites.vectors import checked_vectors, only_row
 
 MAX_SEGMENTS = 100
 # Few enough that Ctrl-C is heard and the cores finish together, and enough that Python takes little of the time.
@@ -51,11 +51,11 @@ class LevelProblem:
         self.dimension = self.segments * generator.latent_size
         self.lower, self.upper = np.full(self.dimension, -1.0), np.full(self.dimension, 1.0)
 
-    def __call__(self, x: ArrayLike) -> float:
-        return float(self.evaluate(checked_vectors(x, self.dimension, dimensions=1)[np.newaxis])[0])
+    def __call__(self, x: ArrayLike) -> float | Floats:
+        return only_row(self.evaluate(checked_vectors(x, self.dimension, dimensions=1)[np.newaxis]))
 
     def evaluate(self, X: ArrayLike) -> Floats:
-        """(n, dimension) vectors -> n scores."""
+        """(n, dimension) vectors -> n scores, or (n, goals) for a front."""
         return self.objective.score(self.measure(X))
 
     def content(self, x: ArrayLike) -> Level:

@@ -23,6 +23,7 @@ class Objective(Scoring):
         require: Bounds such as "4 <= enemies <= 6", or what must be true: "scared.died", "not scared.won".
         beatable: Require that A* beats the level, unless a wish about "beatable" says otherwise.
         measures: Functions of your own by name, for use in those texts.
+        front: Score each goal apart, for an optimiser of several objectives.
     """
 
     def __init__(
@@ -34,6 +35,7 @@ class Objective(Scoring):
         require: Several = (),
         beatable: bool = True,
         measures: Mapping[str, LevelFunction] | None = None,
+        front: bool = False,
     ) -> None:
         wishes = read_wishes(partial(find_measure, own=measures), maximize, minimize, target, require)
         solved, winning = find_measure("beatable"), find_measure("astar.won")
@@ -49,4 +51,6 @@ class Objective(Scoring):
             for index, wish in enumerate(wishes)
             if wish.low > 0 and wish.measure.name.endswith(".won")
         }
-        super().__init__(wishes, next((index for index in guides if wishes[index].measure == winning), None), guides)
+        super().__init__(
+            wishes, next((index for index in guides if wishes[index].measure == winning), None), guides, front
+        )

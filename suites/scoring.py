@@ -16,6 +16,7 @@ Targets = str | Iterable[str] | Mapping[Any, float]
 # A score lies below 1 if every bound is met, from UNMET up if not, and from UNUSABLE up if the essential one is missed.
 UNMET, UNUSABLE = 1.0, 3.0
 _TIE_BREAK = 1e-6
+_OFF_THE_FRONT = 1e12  # times its score, for each goal of content that misses a bound
 
 
 def read_wishes(find: Find, maximize: Several, minimize: Several, target: Targets, require: Several) -> list[Wish]:
@@ -33,22 +34,36 @@ class Scoring:
     Args:
         essential: The index of that wish, if there is one.
         guides: By a wish's index, a measure from 0 to 1 that shows how nearly it is met.
+        front: Keep the goals apart, as one score each, instead of summing them.
     """
 
-    def __init__(self, wishes: list[Wish], essential: int | None, guides: Mapping[int, Any]) -> None:
+    def __init__(self, wishes: list[Wish], essential: int | None, guides: Mapping[int, Any], front: bool) -> None:
         if not wishes:
             raise InputError("nothing is wished for; give something to maximize, minimize, target or require")
         self.wishes, self.essential, self._guides = wishes, essential, guides
         self.measures = [wish.measure for wish in wishes] + list(guides.values())
         self.bounded = any(wish.bounded for wish in wishes)
+        self.goals = [index for index, wish in enumerate(wishes) if wish.weight and wish.aim is None]
+        self.front = front
+        if front and len(self.goals) < 2:
+            raise InputError("a front needs two goals or more to maximize or minimize")
 
     @property
     def best_possible(self) -> float | None:
         """The score at which a search may stop, if there is one."""
-        return None if any(wish.weight and wish.aim is None for wish in self.wishes) else 0.0
+        return None if self.goals else 0.0
 
     def score(self, values: Floats) -> Floats:
-        """(n, measures) values of `self.measures` -> the number to minimise. With no bounds, the goals' sum."""
+        """(n, measures) values of `self.measures` -> n numbers to minimise, or for a front, (n, goals)."""
+        combined = self._combined(values)
+        if not self.front:
+            return combined
+        costs = np.column_stack([self.wishes[index].cost(values[:, index]) for index in self.goals])
+        missed = self.bounded & (combined >= UNMET)
+        return np.where(missed[:, np.newaxis], _OFF_THE_FRONT * combined[:, np.newaxis], costs)
+
+    def _combined(self, values: Floats) -> Floats:
+        """With no bounds, the goals' sum."""
         cost = np.sum([wish.cost(values[:, index]) for index, wish in enumerate(self.wishes)], axis=0)
         if not self.bounded:
             return np.asarray(cost)

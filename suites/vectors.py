@@ -1,4 +1,4 @@
-"""The check of what a problem is asked to evaluate."""
+"""What a problem takes and gives."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,3 +18,8 @@ def checked_vectors(vectors: ArrayLike, length: int, dimensions: int) -> Floats:
         index = np.argwhere(~np.isfinite(array))[0].tolist()
         raise InputError(f"a vector must hold finite numbers, but at index {index} there is {array[tuple(index)]}")
     return array
+
+
+def only_row(scores: Floats) -> float | Floats:
+    """One vector's score, or its several, from a batch of one."""
+    return float(scores[0]) if scores.ndim == 1 else scores[0]

@@ -16,11 +16,22 @@ from playbench.envs.toptrumps.batch import checked
 from playbench.errors import InputError, whole_number
 from playbench.files import PathLike, writing_all
 from playbench.levels.deck import MAX_CARDS, Deck, check_size
+from playbench.optim.algorithms import Algorithm
 from playbench.suites.deck_measures import DECK_NAMES, PLAY_FIGURES, estimates
 from playbench.suites.deck_order import DeckOrder, deck_objective
 from playbench.suites.names import OwnFunctions
 from playbench.suites.scoring import Several, Targets
 from playbench.workflows import ordering
+from playbench.workflows.front import (
+    FrontPoint,
+    along_front,
+    front_files,
+    front_of,
+    front_table,
+    pictured,
+    remove_surplus,
+    save_front,
+)
 from playbench.workflows.ordering import Progress, WishReport
 
 Bounds = Mapping[str, tuple[float, float]] | tuple[ArrayLike, ArrayLike]
@@ -38,15 +49,17 @@ class DeckDesign:
     Attributes:
         wishes: What each wish's measure came to, and whether that meets it.
         figures: How the deck plays, whatever was wished for.
+        front: If one was asked for, the decks that no other beats in every goal. `deck` is a compromise among them.
         search: Every vector tried, with its score.
     """
 
     deck: Deck
     wishes: list[WishReport]
     figures: dict[str, Estimate] = field(repr=False)
+    front: list[FrontPoint[Deck]] = field(repr=False)
     search: optim.Result = field(repr=False)
     problem: DeckOrder = field(repr=False)
-    algorithm: str = field(repr=False)
+    algorithm: Algorithm = field(repr=False)
 
     @property
     def unmet(self) -> list[str]:
@@ -62,6 +75,7 @@ class DeckDesign:
             "categories": self.deck.categories,
             "lower_wins": self.deck.lower_wins.tolist(),
             "values": self.deck.values.astype(int).tolist(),
+            "front": [{"values": p.values, "deck": p.content.values.astype(int).tolist()} for p in self.front],
         }
 
     def save(self, folder: PathLike, *, overwrite: bool = False) -> None:
@@ -70,15 +84,21 @@ class DeckDesign:
         from playbench.envs.toptrumps.drawing import draw_deck, save_picture
         from playbench.workflows.search_plot import plot_search
 
-        with writing_all(folder, DECK_FILES, overwrite=overwrite) as (table, picture, plot, summary):
+        names = [*DECK_FILES, *front_files(".csv", len(pictured(self.front)))]
+        with writing_all(folder, names, overwrite=overwrite) as (table, picture, plot, summary, *others):
             self.deck.save(table)
             save_picture(draw_deck(self.deck), picture)
-            plot_search(self.problem, self.search, "deck").savefig(plot)
+            if self.front:
+                save_front(self.front, others, plot, draw_deck)
+            else:
+                plot_search(self.problem, self.search, "deck").savefig(plot)
             summary.write_text(json.dumps(self.summary()) + "\n")
+        if self.front and overwrite:
+            remove_surplus(folder, ".csv", len(others))
 
     def __str__(self) -> str:
         figures = "\n".join(f"{name:<16} {figure}" for name, figure in self.figures.items())
-        return f"{figures}\n\n{ordering.wish_table(self.wishes)}"
+        return f"{figures}\n\n{ordering.wish_table(self.wishes)}{front_table(self.front)}"
 
 
 def design_deck(
@@ -92,8 +112,9 @@ def design_deck(
     target: Targets = (),
     require: Several = (),
     measures: OwnFunctions | None = None,
+    front: bool = False,
     games: int = 2000,
-    algorithm: str = "auto",
+    algorithm: Algorithm | None = None,
     budget: int = 10_000,
     seed: int = 0,
     workers: int | None = None,
@@ -107,7 +128,7 @@ def design_deck(
 
     Args:
         bounds: Each category's lowest and highest value, by name or as two lists. Both will occur in the deck.
-        maximize, minimize, target, require, measures: The wishes, as for `design_level`, but about a Deck.
+        maximize, minimize, target, require, measures, front: The wishes, as for `design_level`, but about a Deck.
         games: Played for each deck that is tried.
         algorithm, budget, seed, workers, checkpoint, progress: As for `design_level`.
 
@@ -118,7 +139,8 @@ def design_deck(
     games, seed = whole_number("games", games, 2, 100_000), whole_number("seed", seed, 0)
     if not (maximize or minimize or target or require):
         maximize = "skill"
-    objective = deck_objective(maximize, minimize, target, require, measures)
+    objective = deck_objective(maximize, minimize, target, require, measures, front)
+    algorithm = ordering.algorithm_for(objective, algorithm)
     final_seed, fresh_seed, search_seed = range(seed << 64, (seed << 64) + 3)
     order = DeckOrder(template, objective, rules, games, search_seed, workers)
 
@@ -132,17 +154,21 @@ def design_deck(
     search = ordering.search(order, identity, algorithm, budget, seed, None, checkpoint, deal_anew)
 
     # The best scores are partly luck, so the latest decks take part too.
-    best = np.argsort(search.values, kind="stable")[:_FINALISTS]
-    finalists = np.vstack([search.points[best], search.points[-_FINALISTS:]])
+    best = search.front_points if front else search.points[np.argsort(search.values, kind="stable")[:_FINALISTS]]
+    finalists = np.vstack([best, search.points[-_FINALISTS:]])
     final = DeckOrder(template, objective, rules, _FINAL_GAMES * games, final_seed, workers)
-    deck = order.content(finalists[final.evaluate(finalists).argmin()])
+    scores = final.evaluate(finalists)
+    rows, chosen = along_front(scores) if front else ([], int(scores.argmin()))
+    deck = order.content(finalists[chosen])
     if faults := deck.faults():
         raise InputError(f"no valid deck was found ({faults[0]}); widen the bounds, or raise the budget")
 
     measured = [*objective.measures, *map(DECK_NAMES.find, PLAY_FIGURES)]
     values = estimates(deck, measured, rules, _FRESH_GAMES * games, fresh_seed, workers)
     figures = dict(zip(PLAY_FIGURES, values[len(objective.measures) :], strict=True))
-    return DeckDesign(deck, ordering.report_wishes(objective, values), figures, search, order, algorithm)
+    fresh = DeckOrder(template, objective, rules, _FRESH_GAMES * games, fresh_seed, workers)
+    points = front_of(objective, [order.content(x) for x in finalists[rows]], fresh.measure(finalists[rows]))
+    return DeckDesign(deck, ordering.report_wishes(objective, values), figures, points, search, order, algorithm)
 
 
 def _template(bounds: Bounds, cards: int, lower_wins: str | Iterable[str | int]) -> Deck:

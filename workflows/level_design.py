@@ -11,10 +11,22 @@ from playbench import optim
 from playbench.agents import Estimate, Rollout, rollout
 from playbench.files import PathLike, writing_all
 from playbench.levels import Generator, Level
+from playbench.optim.algorithms import Algorithm
 from playbench.suites import LevelProblem, Objective
 from playbench.suites.measures import LevelFunction
 from playbench.suites.scoring import Several, Targets
+from playbench.suites.wishes import Floats
 from playbench.workflows import ordering
+from playbench.workflows.front import (
+    FrontPoint,
+    along_front,
+    front_files,
+    front_of,
+    front_table,
+    pictured,
+    remove_surplus,
+    save_front,
+)
 from playbench.workflows.ordering import Progress, WishReport
 
 LEVEL_FILES = ("level.txt", "level.png", "playthrough.gif", "search.png", "result.json")
@@ -29,15 +41,19 @@ class LevelDesign:
     Attributes:
         wishes: What each wish's measure came to, and whether that meets it.
         playthrough: A* on the level.
-        search: Every vector tried, with its score. `search.x` is the level's.
+        x: The level's vector.
+        front: If one was asked for, the levels that no other beats in every goal. `level` is a compromise among them.
+        search: Every vector tried, with its score.
     """
 
     level: Level
     wishes: list[WishReport]
     playthrough: Rollout = field(repr=False)
+    x: Floats = field(repr=False)
+    front: list[FrontPoint[Level]] = field(repr=False)
     search: optim.Result = field(repr=False)
     problem: LevelProblem = field(repr=False)
-    algorithm: str = field(repr=False)
+    algorithm: Algorithm = field(repr=False)
 
     @property
     def unmet(self) -> list[str]:
@@ -50,10 +66,10 @@ class LevelDesign:
             "beatable": self.playthrough.result.won,
             "generator_sha256": self.problem.generator.sha256,
             "segments": self.problem.segments,
-            "x": self.search.x.tolist(),
-            "score": self.search.f,
+            "x": self.x.tolist(),
             "playthrough": dict(self.playthrough.result),
             "actions": self.playthrough.actions,
+            "front": [{"values": point.values, "level": point.content.to_text()} for point in self.front],
         }
 
     def save(self, folder: PathLike, *, overwrite: bool = False) -> None:
@@ -63,15 +79,21 @@ class LevelDesign:
         from playbench.workflows.search_plot import plot_search
 
         actions = self.playthrough.actions
-        with writing_all(folder, LEVEL_FILES, overwrite=overwrite) as (text, picture, gif, plot, summary):
+        names = [*LEVEL_FILES, *front_files(".txt", len(pictured(self.front)))]
+        with writing_all(folder, names, overwrite=overwrite) as (text, picture, gif, plot, summary, *others):
             self.level.save(text)
             save_picture(draw_level(self.level, actions, scale=2), picture)
             save_gif(self.level, actions, gif)
-            plot_search(self.problem, self.search, "level").savefig(plot)
+            if self.front:
+                save_front(self.front, others, plot, lambda level: draw_level(level, rollout(level).actions))
+            else:
+                plot_search(self.problem, self.search, "level").savefig(plot)
             summary.write_text(json.dumps(self.summary()) + "\n")
+        if self.front and overwrite:
+            remove_surplus(folder, ".txt", len(others))
 
     def __str__(self) -> str:
-        return f"{self.level}\n{ordering.wish_table(self.wishes)}"
+        return f"{self.level}\n{ordering.wish_table(self.wishes)}{front_table(self.front)}"
 
 
 def design_level(
@@ -82,9 +104,10 @@ def design_level(
     require: Several = (),
     beatable: bool = True,
     measures: Mapping[str, LevelFunction] | None = None,
+    front: bool = False,
     generator: Generator | PathLike | None = None,
     segments: int = 1,
-    algorithm: str = "auto",
+    algorithm: Algorithm | None = None,
     budget: int = 4000,
     seed: int = 0,
     workers: int | None = None,
@@ -98,8 +121,10 @@ def design_level(
 
     Args:
         maximize, minimize, target, require, beatable, measures: The wishes, as for `playbench.suites.Objective`.
+        front: Do not sum the goals, but find how they trade against each other.
         generator: A Generator or its file. The default is the built-in one.
         segments: The level's length, in segments of 28 columns.
+        algorithm: As for `playbench.optim.minimize`. The default is "cma", and for a front "sms-emoa".
         budget: The most levels to try. With nothing to maximize or minimize, the search ends once it is satisfied.
         workers: Threads. The default is one a core, and the result does not depend on it.
         checkpoint: A file from which the same call resumes after an interruption.
@@ -108,12 +133,26 @@ def design_level(
     if not (maximize or minimize or target or require):
         maximize = "jumps"
     objective = Objective(
-        maximize=maximize, minimize=minimize, target=target, require=require, beatable=beatable, measures=measures
+        maximize=maximize,
+        minimize=minimize,
+        target=target,
+        require=require,
+        beatable=beatable,
+        measures=measures,
+        front=front,
     )
     if not isinstance(generator, Generator):
         generator = Generator.builtin() if generator is None else Generator.load(generator)
     problem = LevelProblem(generator, objective, segments, workers)
-    search = ordering.search(problem, generator.sha256, algorithm, budget, seed, _POPULATION, checkpoint, progress)
-    values = [Estimate(value, 0.0) for value in problem.measure(search.x[np.newaxis])[0].tolist()]
-    level = problem.content(search.x)
-    return LevelDesign(level, ordering.report_wishes(objective, values), rollout(level), search, problem, algorithm)
+    algorithm = ordering.algorithm_for(objective, algorithm)
+    population = _POPULATION if algorithm == "cma" else None
+    search = ordering.search(problem, generator.sha256, algorithm, budget, seed, population, checkpoint, progress)
+
+    x, points = search.x, []
+    if front:
+        rows, compromise = along_front(search.front)
+        x, vectors = search.front_points[compromise], search.front_points[rows]
+        points = front_of(objective, [problem.content(vector) for vector in vectors], problem.measure(vectors))
+    values = [Estimate(value, 0.0) for value in problem.measure(x[np.newaxis])[0].tolist()]
+    level, wishes = problem.content(x), ordering.report_wishes(objective, values)
+    return LevelDesign(level, wishes, rollout(level), x, points, search, problem, algorithm)

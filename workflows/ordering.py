@@ -12,6 +12,7 @@ import playbench
 from playbench import optim
 from playbench.agents import Estimate
 from playbench.files import PathLike
+from playbench.optim.algorithms import Algorithm, describe
 from playbench.suites.names import OwnMeasure
 from playbench.suites.scoring import Scoring
 from playbench.suites.wishes import Floats
@@ -19,6 +20,11 @@ from playbench.suites.wishes import Floats
 Progress = Callable[[int, int], object]
 
 RESULT_FORMAT = 1
+
+
+def algorithm_for(objective: Scoring, chosen: Algorithm | None) -> Algorithm:
+    """By default no model: an evaluation takes less time than fitting one does. docs/objectives.md has the figures."""
+    return ("sms-emoa" if objective.front else "cma") if chosen is None else chosen
 
 
 class Order(Protocol):
@@ -46,7 +52,7 @@ class WishReport:
 def search(
     order: Order,
     identity: str,
-    algorithm: str,
+    algorithm: Algorithm,
     budget: int,
     seed: int,
     population: int | None,
@@ -57,7 +63,9 @@ def search(
     objective = order.objective
     code = [getattr(own.function, "__code__", None) for own in objective.measures if isinstance(own, OwnMeasure)]
     # Later versions of marshal give the same code different bytes from one call to the next.
-    details = f"{playbench.__version__}, {zlib.crc32(identity.encode() + marshal.dumps(code, 2)):x}"
+    details = (
+        f"{playbench.__version__}, {zlib.crc32(f'{identity}{objective.front}'.encode() + marshal.dumps(code, 2)):x}"
+    )
 
     def report(so_far: optim.Result) -> None:
         if progress:
@@ -89,7 +97,7 @@ def unmet(reports: Sequence[WishReport]) -> list[str]:
     return [report.wish for report in reports if report.met is False]
 
 
-def summary(reports: Sequence[WishReport], result: optim.Result, algorithm: str) -> dict[str, Any]:
+def summary(reports: Sequence[WishReport], result: optim.Result, algorithm: Algorithm) -> dict[str, Any]:
     """The part of result.json that is the same for all content."""
     return {
         "format": RESULT_FORMAT,
@@ -97,7 +105,7 @@ def summary(reports: Sequence[WishReport], result: optim.Result, algorithm: str)
         "met": not unmet(reports),
         "unmet": unmet(reports),
         "wishes": [asdict(report) for report in reports],
-        "algorithm": algorithm,
+        "algorithm": describe(algorithm),
         "seed": result.seed,
         "evaluations": result.evaluations,
     }

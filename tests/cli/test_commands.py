@@ -58,7 +58,7 @@ def test_a_search_resumes_only_with_the_same_measures_and_leaves_no_journal(run,
     assert status == 2 and "ZeroDivisionError: division by zero (mine.py, line 4)" in errors
     (tmp_path / "mine.py").write_text("def mine(level):\n    return -5")
     status, out, errors = run(*command, "--json")
-    assert status == 0 and "Resuming" not in errors and json.loads(out)["score"] > 0
+    assert status == 0 and "Resuming" not in errors and json.loads(out)["wishes"][0]["value"] == -5
     assert {path.name for path in (tmp_path / "made").iterdir()} == OUTPUT
 
 
