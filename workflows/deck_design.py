@@ -82,6 +82,7 @@ class DeckDesign:
         """Write the deck, a picture of its cards, a plot of the search, and the summary."""
         # These take half a second to import.
         from playbench.envs.toptrumps.drawing import draw_deck, save_picture
+        from playbench.workflows.front_plot import deck_chart
         from playbench.workflows.search_plot import plot_search
 
         names = [*DECK_FILES, *front_files(".csv", len(pictured(self.front)))]
@@ -89,7 +90,8 @@ class DeckDesign:
             self.deck.save(table)
             save_picture(draw_deck(self.deck), picture)
             if self.front:
-                save_front(self.front, others, plot, draw_deck)
+                caption = "A row for each category and a column for each card, the strongest first. Darker is better."
+                save_front(self.front, others, plot, deck_chart, caption)
             else:
                 plot_search(self.problem, self.search, "deck").savefig(plot)
             summary.write_text(json.dumps(self.summary()) + "\n")

@@ -52,7 +52,11 @@ def front_files(suffix: str, count: int = PICTURED) -> list[str]:
 
 
 def save_front(
-    front: Sequence[FrontPoint[Content]], paths: Sequence[Path], plot: Path, draw: Callable[[Content], Any]
+    front: Sequence[FrontPoint[Content]],
+    paths: Sequence[Path],
+    plot: Path,
+    draw: Callable[[Content], Any],
+    caption: str,
 ) -> None:
     """Write the pictured points' content to `paths`, and the front with their pictures to `plot`."""
     from playbench.workflows.front_plot import plot_front
@@ -60,7 +64,8 @@ def save_front(
     chosen = pictured(front)
     for index, path in zip(chosen, paths, strict=True):
         front[index].content.save(path)
-    plot_front([point.values for point in front], {index: draw(front[index].content) for index in chosen}).savefig(plot)
+    pictures = {index: draw(front[index].content) for index in chosen}
+    plot_front([point.values for point in front], pictures, caption).savefig(plot)
 
 
 def remove_surplus(folder: PathLike, suffix: str, count: int) -> None:

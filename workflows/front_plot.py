@@ -4,14 +4,25 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from playbench.levels import Deck
+
 _FRONT, _PICTURED = "#5b8db8", "#c2185b"
 _PICTURE_INCHES = 8
+_CHART_PIXELS = 600, 2400
 
 
-def plot_front(values: Sequence[Mapping[str, float]], pictures: Mapping[int, Any]) -> Figure:
+def deck_chart(deck: Deck) -> Any:
+    """A deck at a glance: a row for each category and a column for each card, darker for a better value."""
+    shares = deck.shares[np.argsort(-deck.shares.mean(axis=1), kind="stable")].T
+    rows, columns = (np.arange(size) * count // size for size, count in zip(_CHART_PIXELS, shares.shape, strict=True))
+    return colormaps["Blues"](shares[np.ix_(rows, columns)], bytes=True)
+
+
+def plot_front(values: Sequence[Mapping[str, float]], pictures: Mapping[int, Any], caption: str) -> Figure:
     """The first goal against each other one, and below, the numbered pictures of some points by their index."""
     goals = list(values[0])
     table = np.array([list(point.values()) for point in values])
@@ -23,7 +34,7 @@ def plot_front(values: Sequence[Mapping[str, float]], pictures: Mapping[int, Any
     top, bottom = figure.subfigures(2, squeeze=False, height_ratios=[3.4, strip])[:, 0]
 
     for goal, panel in enumerate(top.subplots(1, len(goals) - 1, squeeze=False)[0], 1):
-        panel.plot(table[:, 0], table[:, goal], "o-" if len(goals) == 2 else "o", color=_FRONT, markersize=4)
+        panel.plot(table[:, 0], table[:, goal], "o", color=_FRONT, markersize=4)
         for number, index in enumerate(pictures, 1):
             badge = {"boxstyle": "circle,pad=0.25", "color": _PICTURED}
             panel.text(*table[index, [0, goal]], str(number), color="white", ha="center", va="center", bbox=badge)
@@ -34,6 +45,7 @@ def plot_front(values: Sequence[Mapping[str, float]], pictures: Mapping[int, Any
         for axis, column in ((panel.xaxis, 0), (panel.yaxis, goal)):
             axis.set_major_locator(MaxNLocator(6, integer=bool(np.all(table[:, column] % 1 == 0)), min_n_ticks=1))
 
+    bottom.supxlabel(caption, fontsize=9)
     panels = bottom.subplots(rows, columns, squeeze=False).ravel()
     for panel in panels:
         panel.set_axis_off()

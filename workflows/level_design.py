@@ -85,7 +85,9 @@ class LevelDesign:
             save_picture(draw_level(self.level, actions, scale=2), picture)
             save_gif(self.level, actions, gif)
             if self.front:
-                save_front(self.front, others, plot, lambda level: draw_level(level, rollout(level).actions))
+                save_front(
+                    self.front, others, plot, lambda level: draw_level(level, rollout(level).actions), "With A*'s path."
+                )
             else:
                 plot_search(self.problem, self.search, "level").savefig(plot)
             summary.write_text(json.dumps(self.summary()) + "\n")
