@@ -60,7 +60,7 @@ def plain_with_integers(dimension, integers, values, condition, seed):
     options = {"bounds": [0, values - 1], "ftarget": 1e-8, "maxfevals": BUDGET, "seed": seed, "verbose": -9}
     options["integer_variables"] = list(range(integers))
     _, strategy = cma.fmin2(function, np.full(dimension, (values - 1) / 2), values / 4, options, restarts=9)
-    return strategy.countevals
+    return strategy.countevals if "ftarget" in strategy.stop() else BUDGET
 
 
 def measured(optimiser, *problem):

@@ -7,8 +7,9 @@ from typing import Annotated
 
 import typer
 
-from playbench.cli.common import Force, Json, Seed, progress_bar
+from playbench.cli.common import Force, Json, Seed
 from playbench.cli.deck_options import Decimal, Encoding, Ignore, KeepCards, LowerWins, MaxRounds, Players, Pot, Sheet
+from playbench.progress import progress_bar
 
 GOALS_UNMET = 1
 

@@ -6,8 +6,9 @@ from typing import Annotated
 
 import typer
 
-from playbench.cli.common import Dialect, Force, Json, Seed, UnknownAsEmpty, progress_bar, resumable
+from playbench.cli.common import Dialect, Force, Json, Seed, UnknownAsEmpty, resumable
 from playbench.files import check_free
+from playbench.progress import progress_bar
 
 
 def train(

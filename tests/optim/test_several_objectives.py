@@ -112,6 +112,13 @@ def test_by_default_several_values_get_a_front_and_no_point_is_paid_for_twice():
     assert len(result.front) > 3
 
 
+def test_the_first_batch_joins_the_first_population():
+    search = Optimizer([-1, -1], 2, budget=99, seed=1, population=12)
+    search.tell([pair(x) for x in search.ask()])
+    declared = Optimizer([-1, -1], 2, budget=99, seed=1, population=12, objectives=2)
+    assert len(search.ask()) < len(declared.ask())
+
+
 def test_the_attribute_objectives_is_believed_if_it_is_a_number():
     function = Scripted()
     function.objectives = 3
