@@ -1,7 +1,7 @@
-"""The options and the progress bar that the commands share."""
+"""The options and the messages that the commands share."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
@@ -25,17 +25,3 @@ def resumable(checkpoint: Path) -> Iterator[None]:
     except KeyboardInterrupt:
         print("playbench: stopped; run the same command again to go on", file=sys.stderr)
         raise
-
-
-@contextmanager
-def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
-    """Yield `report(done, total)`, which moves a bar on standard error if that is a terminal."""
-    if not sys.stderr.isatty():
-        yield lambda done, total: None
-        return
-    from rich.console import Console
-    from rich.progress import Progress
-
-    with Progress(console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task(title, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)

@@ -9,7 +9,7 @@ from playbench.optim.arrays import Floats, Indices, Mask
 # Where selection puts its reference point, if a front spans 0 to 1. It is far, so that the ends of a front are kept.
 REFERENCE = 11.0
 # Objectives. Exact volumes take time exponential in them, so beyond these we estimate.
-MAX_EXACT_CONTRIBUTIONS = 3
+MAX_EXACT_OBJECTIVES = 3
 MAX_EXACT_VOLUME = 5
 LARGEST = np.finfo(np.float64).max
 
@@ -34,7 +34,7 @@ def hypervolume(values: Floats, reference: Floats, *, rough: bool = False) -> fl
         return math.inf
     if not len(inside):
         return 0.0
-    if len(reference) <= (MAX_EXACT_CONTRIBUTIONS if rough else MAX_EXACT_VOLUME):
+    if len(reference) <= (MAX_EXACT_OBJECTIVES if rough else MAX_EXACT_VOLUME):
         return float(moocore.hypervolume(inside, ref=reference))
     return float(moocore.hv_approx(inside, ref=reference, nsamples=2**8 if rough else 2**17))
 
@@ -86,7 +86,7 @@ def _by_contribution(front: Floats, surplus: int) -> Indices:
 def _contributions(scaled: Floats) -> Floats:
     import moocore
 
-    if scaled.shape[1] <= MAX_EXACT_CONTRIBUTIONS:
+    if scaled.shape[1] <= MAX_EXACT_OBJECTIVES:
         return np.asarray(moocore.hv_contributions(scaled, ref=np.full(scaled.shape[1], REFERENCE)))
     # In their place: by how much a row could worsen before another dominates it.
     margins = np.full((len(scaled), len(scaled)), -np.inf)
