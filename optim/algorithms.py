@@ -6,6 +6,7 @@ import numpy as np
 
 from playbench.errors import InputError, unknown_name
 from playbench.optim.arrays import Floats
+from playbench.optim.auto import MAX_MODELLED, Auto
 from playbench.optim.base import Base
 from playbench.optim.box import Box
 from playbench.optim.cmaes import CMA
@@ -71,6 +72,8 @@ def build(
     `start` was evaluated before the objectives proved to be several. A strategy that first asks for it gets it free.
     """
     describe(algorithm)
+    if algorithm == "auto" and objectives == 1 and box.dimension <= MAX_MODELLED:
+        return Auto(box.levels, population, rng, None if log is None else Recorder(log, box, objectives))
     if algorithm == "auto":
         algorithm = "sapeo" if objectives > 1 else "cma"
     chosen = _NAMED[algorithm] if isinstance(algorithm, str) else algorithm
@@ -79,11 +82,17 @@ def build(
         base = _base(chosen, box, objectives, population, rng, start)
         return Exact(Recorded(base, recorder) if recorder else base)
 
+    name = chosen.base or ("cma" if objectives == 1 or isinstance(chosen, Ego) else "sms-emoa")
+    if isinstance(chosen, Sapeo):
+        # Points that are only predicted cost nothing, and more of them make a longer step.
+        if population is None and name == "cma" and chosen.critical == "selection":
+            population = 2 * len(CMA(box.levels, None, np.random.default_rng(0)).propose())
+        chosen = chosen.tuned(parents=name in ("sms-emoa", "mo-cma"))
     own = chosen.surrogate.model
     model = KrigingModel(chosen, box, objectives, rng) if own is None else UsersModel(own, chosen, box, objectives, rng)
     if isinstance(chosen, Ego):
-        return Iterative(chosen, chosen.base or "cma", population, model, rng, recorder)
-    base = _base(chosen.base or ("cma" if objectives == 1 else "sms-emoa"), box, objectives, population, rng, start)
+        return Iterative(chosen, name, population, model, rng, recorder)
+    base = _base(name, box, objectives, population, rng, start)
     metric = base.whiten if isinstance(base, CMA) and chosen.surrogate.whiten else None
     if isinstance(chosen, Sapeo):
         return Lazy(chosen, base, model, metric, recorder)

@@ -29,6 +29,9 @@ MAX_FULL_COVARIANCE_WITH_INTEGERS = 100
 class CMA(Base):
     """Bounds, integers and restarts, around an unbounded Gaussian that learns from ranks."""
 
+    _first_step = FIRST_STEP
+    _growth = 2.0
+
     def __init__(self, levels: Floats, population: int | None, rng: np.random.Generator) -> None:
         self._dimension = len(levels)
         self._lattice = Lattice(levels) if levels.any() else None
@@ -47,7 +50,7 @@ class CMA(Base):
     def propose(self) -> Floats:
         with one_blas_thread():
             self._samples = self._gaussian.sample()
-        pool = _fold(self._samples[:, : self._dimension])
+        pool = self._confine(self._samples[:, : self._dimension])
         if lattice := self._lattice:
             pool[:, lattice.axes] = lattice.centres(self._samples[:, lattice.axes])
         return pool
@@ -63,9 +66,8 @@ class CMA(Base):
         ranked, steps = values[ranking], gaussian.steps
         # Integers keep their spread, so with any of them it is the values that end a run.
         collapsed = not lattice and steps[: self._dimension].max() < SMALLEST_STEP
-        if self._stall.observe(ranked) or collapsed or gaussian.degenerate:
-            self._population = max(self._population, min(2 * self._population, MAX_DOUBLED_POPULATION))
-            self._start(self._rng.uniform(0.1, 0.9, self._padded))
+        if self._stalled(ranked) or collapsed or gaussian.degenerate:
+            self.restart()
             return
         if ranked[0] == ranked[-1] or math.isnan(ranked[0]):
             # A flat generation shows no direction, so look further afield for the edge of the plateau.
@@ -75,11 +77,16 @@ class CMA(Base):
         if lattice:
             self._keep_moving(lattice)
 
+    def restart(self) -> None:
+        """Begin again at a random point, with a larger population."""
+        self._population = max(self._population, min(int(self._growth * self._population), MAX_DOUBLED_POPULATION))
+        self._start(self._rng.uniform(0.1, 0.9, self._padded))
+
     @property
     def centre(self) -> Floats:
         """The distribution's mean, as a point of the unit cube."""
         mean = self._gaussian.mean[: self._dimension]
-        centre = _fold(mean)
+        centre = self._confine(mean)
         if lattice := self._lattice:
             centre[lattice.axes] = np.clip(mean[lattice.axes], 0, 1)
         return centre
@@ -91,18 +98,11 @@ class CMA(Base):
         with one_blas_thread():
             return self._gaussian.whiten(offsets)[:, : self._dimension]
 
-    def inject(self, row: int, point: Floats) -> None:
-        """Have `update` learn from `point` in place of a row of the pool."""
-        n, mean = self._dimension, self._gaussian.mean
-        step = np.zeros((1, self._padded))
-        step[0, :n] = (_unfold(point) - _unfold(self.centre)) * self._mirroring()
-        if lattice := self._lattice:
-            step[0, lattice.axes] = (point - self.centre)[lattice.axes]
-        with one_blas_thread():
-            length = float(np.linalg.norm(self._gaussian.whiten(step)))
-        # A step much longer than a sample's would wreck the covariance.
-        longest = math.sqrt(n) + 2 * n / (n + 2)
-        self._samples[row] = mean + step[0] * longest / max(length, longest)
+    def _confine(self, samples: Floats) -> Floats:
+        return _fold(samples)
+
+    def _stalled(self, ranked: Floats) -> bool:
+        return self._stall.observe(ranked)
 
     def _mirroring(self) -> Floats:
         """-1 for each axis on which the mean lies in a mirror image of the cube, and 1 for the others."""
@@ -119,7 +119,9 @@ class CMA(Base):
         gaussian.mean[axes] = lattice.within_reach(gaussian.mean[axes], gaussian.steps[axes])
 
     def _start(self, mean: Floats) -> None:
-        self._gaussian: FullGaussian | DiagonalGaussian = self._kind(mean, FIRST_STEP, self._population, self._rng)
+        self._gaussian: FullGaussian | DiagonalGaussian = self._kind(
+            mean, self._first_step, self._population, self._rng
+        )
         self._stall = Stall(self._padded, self._population)
 
 
@@ -139,11 +141,3 @@ def _fold(samples: Floats) -> Floats:
     bend = np.maximum(np.abs(offset) - (0.5 - MARGIN), 0)
     folded: Floats = 0.5 + offset - np.copysign(bend**2 / (4 * MARGIN), offset)
     return folded
-
-
-def _unfold(points: Floats) -> Floats:
-    """The samples nearest to the cube that `_fold` maps to `points`."""
-    depth = np.minimum(points, 1 - points)
-    shift = np.where(depth < MARGIN, (math.sqrt(MARGIN) - np.sqrt(np.maximum(depth, 0))) ** 2, 0)
-    unfolded: Floats = points + np.copysign(shift, points - 0.5)
-    return unfolded

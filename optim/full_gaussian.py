@@ -73,6 +73,16 @@ class FullGaussian:
         whitened: Floats = (offsets / (es.sigma * es.sigma_vec.scaling)) @ axes / es.sm.D @ axes.T
         return whitened
 
+    def transform(self, matrix: Floats) -> None:
+        """Map the samples' offsets from the mean by `matrix`."""
+        es = self._es
+        scaling = np.broadcast_to(es.sigma_vec.scaling, len(matrix))
+        matrix = matrix * scaling / scaling[:, None]
+        covariance = matrix @ es.sm.C @ matrix.T
+        es.sm.C = (covariance + covariance.T) / 2
+        es.sm._decompose_C()
+        es._updateBDfromSM(es.sm)
+
     def widen(self, factor: float) -> None:
         """Multiply all steps alike."""
         self._es.sigma *= factor
