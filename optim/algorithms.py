@@ -1,5 +1,6 @@
 """The algorithms by name, and the strategy that each stands for."""
 
+import math
 from typing import Protocol
 
 import numpy as np
@@ -84,9 +85,9 @@ def build(
 
     name = chosen.base or ("cma" if objectives == 1 or isinstance(chosen, Ego) else "sms-emoa")
     if isinstance(chosen, Sapeo):
-        # Points that are only predicted cost nothing, and more of them make a longer step.
+        # Points that are only predicted cost nothing, so CMA-ES gets twice its usual number.
         if population is None and name == "cma" and chosen.critical == "selection":
-            population = 2 * len(CMA(box.levels, None, np.random.default_rng(0)).propose())
+            population = 2 * (4 + int(3 * math.log(max(box.dimension, 2))))
         chosen = chosen.tuned(parents=name in ("sms-emoa", "mo-cma"))
     own = chosen.surrogate.model
     model = KrigingModel(chosen, box, objectives, rng) if own is None else UsersModel(own, chosen, box, objectives, rng)

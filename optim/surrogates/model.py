@@ -11,7 +11,7 @@ from playbench.optim.box import Box
 from playbench.optim.surrogates.archive import Archive, fittest, nearest
 from playbench.optim.surrogates.calls import call_each
 from playbench.optim.surrogates.prediction import Prediction
-from playbench.optim.surrogates.settings import Assisted
+from playbench.optim.surrogates.settings import ALPHA, Assisted
 
 SMALLEST_SAMPLE, LARGEST_SAMPLE = 30, 300  # by default
 
@@ -34,7 +34,7 @@ class Model(ABC):
         self.objectives, self.dimension = objectives, box.dimension
         self.cells = (box.levels > 0) / np.maximum(box.levels, 1)
         self.size = surrogate.size or min(max(11 * box.dimension - 1, SMALLEST_SAMPLE), LARGEST_SAMPLE)
-        self.quantile = NormalDist().inv_cdf(1 - settings.alpha / 2)
+        self.quantile = NormalDist().inv_cdf(1 - (settings.alpha or ALPHA) / 2)
         self.local = surrogate.sampling == "close"
         self.archive = Archive(self.size)
 

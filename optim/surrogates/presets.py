@@ -5,12 +5,12 @@ from dataclasses import replace
 from types import MappingProxyType
 from typing import get_args
 
-from playbench.optim.surrogates.settings import BaseName, Ego, Prescreening, Sapeo, Surrogate
+from playbench.optim.surrogates.settings import ALPHA, BaseName, Ego, Prescreening, Sapeo, Surrogate
 
 # Table 5.2, with plain Kriging as in section 2.3.
 _CLOSE = Surrogate(sampling="close", whiten=False, quadratic=False)
 _FIT = replace(_CLOSE, sampling="fit")
-_SAPEO = Sapeo(surrogate=_CLOSE, alpha=0.05, critical="front", batch=1, confirm=False)
+_SAPEO = Sapeo(surrogate=_CLOSE, alpha=ALPHA, critical="front", batch=1, rounds=math.inf, confirm=False, patience=10)
 GP_DEMO = replace(_SAPEO, surrogate=_FIT)
 
 _VARIANTS: dict[str, Sapeo | Prescreening | Ego] = {

@@ -6,7 +6,9 @@ import numpy as np
 
 from playbench.optim.arrays import Indices, Mask
 from playbench.optim.base import Base
+from playbench.optim.surrogates.archive import finite
 from playbench.optim.surrogates.generations import Generations
+from playbench.optim.surrogates.improvement import improvements
 from playbench.optim.surrogates.log import Recorder
 from playbench.optim.surrogates.model import Metric, Model
 from playbench.optim.surrogates.settings import Sapeo
@@ -37,14 +39,20 @@ class Lazy(Generations):
             ranking, critical = ranking[np.argsort(tiers[ranking], kind="stable")], tiers == 1
         else:
             critical = self._swapped(ranking[:places])
-        if settings.confirm and not self._rounds:
-            critical |= self._records(ranking[:places])
+
+        if self._rounds >= (settings.rounds or math.inf):
+            critical[:] = False
+            # A parent that loses its place is lost for good, so it gets the benefit of the doubt.
+            if len(self._base.carried):
+                ranking = self._order(belief.high)
 
         owed = ranking[:places][unknown[ranking[:places]]]
         if remaining <= len(owed):
             return ranking, owed[:remaining]
-        batch = min(max(1, int(settings.batch * len(ranking))), remaining - len(owed))
-        return ranking, ranking[(critical & unknown)[ranking]][:batch]
+        wanted = ranking[(critical & unknown)[ranking]]
+        if settings.confirm and not self._rounds and len(record := self._record(ranking[:places])):
+            wanted = np.concatenate([record, wanted[wanted != record]])
+        return ranking, wanted[: min(max(1, int(settings.batch * len(ranking))), remaining - len(owed))]
 
     def _swapped(self, selected: Indices) -> Mask:
         """The rows that change sides if the intervals turn out as badly for the selection as they can.
@@ -56,8 +64,9 @@ class Lazy(Generations):
         swapped[np.setxor1d(selected, self._order(worst)[: len(selected)], assume_unique=True)] = True
         return swapped
 
-    def _records(self, selected: Indices) -> Mask:
-        """The selected rows whose predictions no evaluation matches in every objective."""
-        rows, records = selected[~self._evaluated[selected]], np.zeros(len(self._evaluated), bool)
-        records[rows] = ~(self._model.archive.values <= self._belief.mean[rows, None]).all(axis=2).any(axis=1)
-        return records
+    def _record(self, selected: Indices) -> Indices:
+        """The row whose lower ends would improve most on all evaluations, if any would."""
+        rows, values = np.flatnonzero(~self._evaluated), self._model.archive.values
+        hopes, population = finite(self._belief.low)[rows], finite(self._belief.mean)[selected]
+        gains = improvements(hopes, values[np.isfinite(values).all(axis=1)], population)
+        return rows[[np.argmax(gains)]] if gains.max() > 0 else rows[:0]

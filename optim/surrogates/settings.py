@@ -23,6 +23,7 @@ Critical = Literal["selection", "front"]
 OwnModel = Callable[[Floats, Floats, Floats], tuple[ArrayLike, ArrayLike, ArrayLike]]
 
 MAX_SAMPLE = 1000
+ALPHA = 0.05  # table 5.2
 
 
 def _choice(kind: str, given: object, choices: object) -> None:
@@ -84,19 +85,20 @@ class Assisted:
 
     Attributes:
         base: If None, "cma" for one objective and "sms-emoa" for several.
-        alpha: The chance that an interval misses the true value.
+        alpha: The chance that an interval misses the true value. If None, 0.05, or what `Sapeo.tuned` says.
     """
 
     base: BaseName | None = None
     surrogate: Surrogate = Surrogate()
-    alpha: float = 0.05
+    alpha: float | None = None
 
     def __post_init__(self) -> None:
         if self.base is not None:
             _choice("base", self.base, BaseName)
         if not isinstance(self.surrogate, Surrogate):
             raise InputError(f"surrogate must be a Surrogate, not {describe(self.surrogate)}")
-        _within("alpha", self.alpha, 1e-9, 0.999)
+        if self.alpha is not None:
+            _within("alpha", self.alpha, 1e-9, 0.999)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -108,23 +110,35 @@ class Sapeo(Assisted):
         critical: Who is in doubt: those whose "selection" changes when the selected take the upper ends of their
             intervals and the others the lower ends, or, as in the thesis, the whole "front" that selection cuts.
         batch: The share of the pool that is evaluated before the model is asked again; at least one point.
-        confirm: Also evaluate a point that is predicted to improve the result, since only evaluations count in it.
+        rounds: The most batches in a generation, or infinity. Doubt that outlasts them is settled by the predictions,
+            or by their upper ends if the base has parents. If None, what `tuned` says.
+        confirm: First evaluate the point that may improve the result most, since only evaluations count in it.
         patience: The most generations in a row with no evaluation.
     """
 
-    alpha: float = 0.5
     cutoff: float = 3.0
     critical: Critical = "selection"
-    batch: float = 0.1
+    batch: float = 0.0
+    rounds: float | None = None
     confirm: bool = True
-    patience: int = 10
+    patience: int = 0
 
     def __post_init__(self) -> None:
         super().__post_init__()
         _within("cutoff", self.cutoff, 0, math.inf)
         _choice("rule for critical points", self.critical, Critical)
         _within("batch", self.batch, 0, 1)
+        if self.rounds not in (None, math.inf):
+            whole_number("rounds", self.rounds, 1)
         whole_number("patience", self.patience, 0, 1000)
+
+    def tuned(self, parents: bool) -> "Sapeo":
+        """With `alpha` and `rounds` filled in, for a base with `parents` or without.
+
+        Kriging's errors at nearby points are much alike, so its intervals overstate the doubt about their order.
+        """
+        alpha, rounds = (ALPHA, math.inf) if self.surrogate.model else (0.3, 1) if parents else (0.95, math.inf)
+        return dataclasses.replace(self, alpha=self.alpha or alpha, rounds=self.rounds or rounds)
 
 
 @dataclass(frozen=True, kw_only=True)
