@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from playbench.errors import InputError, unknown_name
+from playbench.errors import InputError, unknown_name, whole_number
 from playbench.optim.arrays import Floats
 from playbench.optim.auto import MAX_MODELLED, Auto
 from playbench.optim.base import Base
@@ -23,6 +23,8 @@ from playbench.optim.surrogates.sapeo import Lazy
 from playbench.optim.surrogates.settings import BaseName, Ego, Prescreening, Sapeo, as_json
 
 ALGORITHMS = ("auto", "random", "cma", "sms-emoa", "mo-cma", "sapeo", "prescreening", "ego", "gp-demo")
+# Intervals are compared in pairs, and each point with the whole archive.
+MAX_MODELLED_POPULATION = 2000
 
 Algorithm = str | Sapeo | Prescreening | Ego
 
@@ -83,6 +85,8 @@ def build(
         base = _base(chosen, box, objectives, population, rng, start)
         return Exact(Recorded(base, recorder) if recorder else base)
 
+    if population is not None:
+        whole_number("population", population, 1, MAX_MODELLED_POPULATION)
     name = chosen.base or ("cma" if objectives == 1 or isinstance(chosen, Ego) else "sms-emoa")
     if isinstance(chosen, Sapeo):
         # Points that are only predicted cost nothing, so CMA-ES gets twice its usual number.

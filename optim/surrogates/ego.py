@@ -74,7 +74,7 @@ class Iterative:
             return model.inputs(rng.random((1, self._dimension)))
         inputs, scores = inputs[useful], scores[useful]
         best = np.flatnonzero(non_dominated(scores)) if scores.shape[1] > 1 else fittest(scores, 1)
-        return inputs[rng.choice(best, 1)]
+        return np.asarray(inputs[rng.choice(best, 1)])
 
     def _search(self, sample: Floats, leaders: Floats, values: Floats) -> tuple[Floats, Floats]:
         """Inputs with their scores. The search keeps near the sample, since a local model knows nothing further off."""

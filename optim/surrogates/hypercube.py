@@ -21,4 +21,4 @@ def improved_hypercube(count: int, dimension: int, rng: np.random.Generator) -> 
             squares = (candidates**2).sum(axis=1)[:, None] + (chosen**2).sum(axis=1) - 2 * candidates @ chosen.T
             best = rows[np.argmin(np.abs(np.sqrt(squares.min(axis=1)) - ideal))]
             cells[done], cells[best, axes] = cells[best, axes], cells[done].copy()
-    return (cells + 0.5) / count
+    return np.asarray((cells + 0.5) / count)

@@ -40,11 +40,10 @@ class KrigingModel(Model):
         self._transforms = [Transform(self._settings.transformation, column) for column in values.T]
         steps = None if self._tuned < self.archive.added else 0
         self._tuned = self.archive.added
+        starts: list[Kriging | None] = [*self._krigings] or [None] * self._columns
         self._krigings = [
             Kriging.fit(features, transform.forward(column), previous, quadratic=self._settings.quadratic, steps=steps)
-            for transform, column, previous in zip(
-                self._transforms, values.T, self._krigings or [None] * values.shape[1], strict=True
-            )
+            for transform, column, previous in zip(self._transforms, values.T, starts, strict=True)
         ]
         self._validation = max(map(_mean_standard_error, self._krigings))
 

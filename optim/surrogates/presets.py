@@ -10,13 +10,16 @@ from playbench.optim.surrogates.settings import ALPHA, BaseName, Ego, Prescreeni
 # Table 5.2, with plain Kriging as in section 2.3.
 _CLOSE = Surrogate(sampling="close", whiten=False, quadratic=False)
 _FIT = replace(_CLOSE, sampling="fit")
-_SAPEO = Sapeo(surrogate=_CLOSE, alpha=ALPHA, critical="front", batch=1, rounds=math.inf, confirm=False, patience=10)
-GP_DEMO = replace(_SAPEO, surrogate=_FIT)
+_SAPEO = Sapeo(
+    surrogate=_CLOSE, alpha=ALPHA, critical="front", batch=1, rounds=math.inf, confirm=False, finish=True, patience=10
+)
+# Section 3.2.3: it evaluates its best points as it goes, and so needs no finish.
+GP_DEMO = replace(_SAPEO, surrogate=_FIT, confirm=True, finish=False)
 
 _VARIANTS: dict[str, Sapeo | Prescreening | Ego] = {
     "sapeo": _SAPEO,
     "sapeo-lenient": replace(_SAPEO, cutoff=5),
-    "gp-demo": GP_DEMO,
+    "gp-demo": replace(_SAPEO, surrogate=_FIT),
     "sapeo-unvalidated": replace(_SAPEO, cutoff=math.inf),
     "prescreening": Prescreening(surrogate=_CLOSE),
     "prescreening-lb": Prescreening(surrogate=_CLOSE, criterion="lb"),

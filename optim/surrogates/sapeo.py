@@ -15,7 +15,7 @@ from playbench.optim.surrogates.settings import Sapeo
 
 
 class Lazy(Generations):
-    """When the budget ends, what is left of it goes to the selected points that were only predicted."""
+    """Evaluates where the model is invalid, and then the critical points (figure 4.4). `settings` must be tuned."""
 
     def __init__(
         self, settings: Sapeo, base: Base, model: Model, metric: Metric | None, recorder: Recorder | None
@@ -46,13 +46,16 @@ class Lazy(Generations):
             if len(self._base.carried):
                 ranking = self._order(belief.high)
 
-        owed = ranking[:places][unknown[ranking[:places]]]
-        if remaining <= len(owed):
-            return ranking, owed[:remaining]
+        batch = max(1, int(settings.batch * len(ranking)))
+        if settings.finish:
+            owed = ranking[:places][unknown[ranking[:places]]]
+            if remaining <= len(owed):
+                return ranking, owed[:remaining]
+            batch = min(batch, remaining - len(owed))
         wanted = ranking[(critical & unknown)[ranking]]
         if settings.confirm and not self._rounds and len(record := self._record(ranking[:places])):
             wanted = np.concatenate([record, wanted[wanted != record]])
-        return ranking, wanted[: min(max(1, int(settings.batch * len(ranking))), remaining - len(owed))]
+        return ranking, wanted[:batch]
 
     def _swapped(self, selected: Indices) -> Mask:
         """The rows that change sides if the intervals turn out as badly for the selection as they can.

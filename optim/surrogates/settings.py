@@ -5,7 +5,7 @@ import math
 import numbers
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Literal, Self, get_args
 
 from numpy.typing import ArrayLike
 
@@ -100,6 +100,10 @@ class Assisted:
         if self.alpha is not None:
             _within("alpha", self.alpha, 1e-9, 0.999)
 
+    def with_cheap(self, cheap: Callable[[Floats], ArrayLike], data: Data = "both") -> Self:
+        """These settings with a cheap function, as in table 5.8."""
+        return dataclasses.replace(self, surrogate=dataclasses.replace(self.surrogate, cheap=cheap, data=data))
+
 
 @dataclass(frozen=True, kw_only=True)
 class Sapeo(Assisted):
@@ -113,6 +117,8 @@ class Sapeo(Assisted):
         rounds: The most batches in a generation, or infinity. Doubt that outlasts them is settled by the predictions,
             or by their upper ends if the base has parents. If None, what `tuned` says.
         confirm: First evaluate the point that may improve the result most, since only evaluations count in it.
+        finish: Keep the end of the budget for the selected points that were only predicted. The run then depends on
+            its budget, so that its checkpoint resumes with no other.
         patience: The most generations in a row with no evaluation.
     """
 
@@ -121,6 +127,7 @@ class Sapeo(Assisted):
     batch: float = 0.0
     rounds: float | None = None
     confirm: bool = True
+    finish: bool = False
     patience: int = 0
 
     def __post_init__(self) -> None:
