@@ -104,23 +104,26 @@ def test_intervals_that_hold_the_truth_never_select_wrongly(below, above):
 
 @pytest.mark.parametrize(("function", "base"), [(sphere, "cma"), (spheres, "mo-cma")])
 def test_the_front_rule_evaluates_just_the_front_that_selection_cuts(function, base):
-    log = Log()
-    lazy = Sapeo(
-        base=base, surrogate=oracle(function, 5, 15), cutoff=math.inf, critical="front", batch=1, confirm=False
-    )
-    minimize(function, [-5] * 3, 5, algorithm=lazy, population=12, budget=200, seed=2, log=log)
-    pool = log.rankings[1]
-    true = np.array([function(x) for x in pool.points]).reshape(len(pool.points), -1)
-    new = np.arange(len(true)) >= (0 if base == "cma" else 12)
-    low, high = true - 5 * new[:, None], true + 15 * new[:, None]
-    left = set(range(len(true)))
-    while len(true) - len(left) <= pool.selected:
-        front = {j for j in left if not any((high[i] < low[j]).all() for i in left)}
-        left -= front
-    cut = len(true) - len(left) - len(front) < pool.selected
-    expected = {pool.points[row].tobytes() for row in front if new[row] and cut}
-    assert expected
-    assert {x.tobytes() for x in log.evaluations[1].points} == expected
+    surrogate, checked = oracle(function, 2, 6), 0
+    lazy = Sapeo(base=base, surrogate=surrogate, cutoff=math.inf, critical="front", batch=1, confirm=False, patience=9)
+    for seed in range(8):
+        log = Log()
+        minimize(function, [-5] * 3, 5, algorithm=lazy, population=12, budget=30, seed=seed, log=log)
+        pool = log.rankings[1]
+        true = np.array([function(x) for x in pool.points]).reshape(len(pool.points), -1)
+        new = np.arange(len(true)) >= (0 if base == "cma" else 12)
+        low, high = true - 2 * new[:, None], true + 6 * new[:, None]
+        left = set(range(len(true)))
+        while len(true) - len(left) < pool.selected:
+            front = {j for j in left if not any((high[i] < low[j]).all() for i in left)}
+            left -= front
+        cut = len(true) - len(left) > pool.selected
+        if expected := {pool.points[row].tobytes() for row in front if new[row] and cut}:
+            assert {x.tobytes() for x in log.evaluations[1].points} == expected
+            checked += 1
+        else:
+            assert not pool.evaluated[new].any()
+    assert checked
 
 
 @pytest.mark.parametrize("patience", [0, 4])
