@@ -17,17 +17,25 @@ from playbench.optim.surrogates.prediction import Prediction
 
 # Beyond this many variables the model's matrices cost too much, and it has too few points to help.
 MAX_MODELLED = 500
-POPULATION_FACTOR = 3
+POPULATION_FACTOR = 2.5  # times CMA-ES's default
 # Rank correlations: between a pool's rankings before and after a batch, and of a model whose curvature is believed.
 SETTLED = 0.7
 SKILLED = 0.5
+# While the model's deviations exceed DOUBT times the spread of its means, up to CAUTION of a pool is evaluated. Haste
+# pays at first, so that share is only reached after MATURITY evaluations a variable.
+DOUBT = 0.6
+CAUTION = 0.3
+MATURITY = 50
 OPTIMISM = 2.0  # deviations
 RADIUS = 3.0  # sample lengths
 CHALLENGE_EVERY = 2  # generations
 # Whitened. A point nearer than this to an evaluated one is the same point.
 SAME = 1e-4
 INTERVAL = 1.96  # deviations, for logs
-BATCH = 0.4  # of the variables
+BATCH = 0.4  # of the variables, and at least two points
+# A run ends when the spread of its recent values is below this share of its best, or of its lag behind an earlier run.
+CONVERGED = 1e-12
+HOPELESS = 1e-3
 
 
 class Auto:
@@ -43,30 +51,28 @@ class Auto:
         self._continuous = levels == 0
         self._recorder = recorder
         self._record = math.inf  # of the runs that have ended
-        self._batch: Floats | None = None
+        self._evaluations = 0
+        self._batch = np.zeros((0, dimension))  # empty between generations
         self._begin_run()
 
     def ask(self, remaining: int) -> Floats:
         """The points of the unit cube to evaluate next."""
-        if self._batch is None:
+        if not len(self._batch):
             with one_blas_thread():
                 self._batch = self._begin_generation()
         return self._batch
 
     def tell(self, values: Floats) -> None:
         """Take the values of all the points last asked for."""
-        assert self._batch is not None
         self._remember(self._batch, values)
-        self._spent += len(values)
+        self._evaluations += len(values)
+        self._told += values.tolist()
         with one_blas_thread():
             before = self._means
-            self._fit(tune=before is None)
-            assert self._means is not None
-            settled = before is not None and rank_correlation(before, self._means) > SETTLED
-            rows = [] if settled else self._promising(max(1, self._spent // 2))
-            self._batch = self._pool[rows] if len(rows) else None
-            if self._batch is None:
-                self._end_generation(self._means)
+            self._fit(tune=not len(before))
+            self._batch = self._pool[:0] if self._settled(before) else self._promising(max(1, len(self._told) // 2))
+            if not len(self._batch):
+                self._end_generation()
 
     def _begin_run(self) -> None:
         # Old points would lead the model back to the old optimum.
@@ -79,8 +85,8 @@ class Auto:
         self._pool = self._base.propose()
         self._centre, self._frame = self._base.centre, self._base.frame()
         self._generations += 1
-        self._spent = 0
-        self._means: Floats | None = None
+        self._told: list[float] = []
+        self._means = np.zeros(0)
         self._minimum: Floats | None = None
         if not len(self._points):
             return self._pool[: self._dimension + 2]
@@ -88,10 +94,10 @@ class Auto:
         self._minimum = self._find_minimum()
         size = max(2, round(BATCH * self._dimension))
         if self._minimum is None:
-            rows = self._promising(size)
+            batch = self._promising(size)
             # A generation always evaluates something, or the search would never end.
-            return self._pool[rows] if len(rows) else self._pool[:size]
-        return np.vstack([self._minimum, self._pool[self._promising(size - 1)]])
+            return batch if len(batch) else self._pool[:size]
+        return np.vstack([self._minimum, self._promising(size - 1)])
 
     def _fit(self, *, tune: bool) -> None:
         model = self._model
@@ -99,6 +105,14 @@ class Auto:
         if tune and self._generations % CHALLENGE_EVERY == 0 and model.size > self._dimension + 3:
             model.challenge()
         self._means, self._deviations = model.predict(self._pool)
+
+    def _settled(self, before: Floats) -> bool:
+        """Whether the pool's ranking can be used, given its means before the last batch."""
+        if not len(before) or rank_correlation(before, self._means) <= SETTLED:
+            return False
+        caution = CAUTION * min(1, self._evaluations / (MATURITY * self._dimension))
+        sure = np.median(self._deviations) <= DOUBT * self._means.std()
+        return bool(sure) or len(self._told) >= caution * len(self._pool)
 
     def _find_minimum(self) -> Floats | None:
         """The model's minimum, unless it has been evaluated."""
@@ -110,7 +124,7 @@ class Auto:
             point = descend(model, point, radius, self._continuous)
         return point if np.linalg.norm((self._points - point) @ self._frame.T, axis=1).min() > SAME else None
 
-    def _promising(self, count: int) -> Indices:
+    def _promising(self, count: int) -> Floats:
         """Up to `count` rows of the pool that are new points."""
         seen = {point.tobytes() for point in self._points}
         if self._minimum is not None:
@@ -120,7 +134,7 @@ class Auto:
             if len(rows) < count and (key := self._pool[row].tobytes()) not in seen:
                 seen.add(key)
                 rows.append(row)
-        return np.array(rows, np.intp)
+        return self._pool[rows]
 
     def _remember(self, points: Floats, values: Floats) -> None:
         memory = 4 * capacity(self._dimension)
@@ -129,9 +143,10 @@ class Auto:
         for value in values.tolist():
             self._best, self._idle = (value, 0) if value < self._best else (self._best, self._idle + 1)
 
-    def _end_generation(self, means: Floats) -> None:
-        base, model, run = self._base, self._model, self._base.runs
-        if self._minimum is not None:
+    def _end_generation(self) -> None:
+        base, model, means, run = self._base, self._model, self._means, self._base.runs
+        # The minimum was evaluated first. Unless it proved the best so far, it would only shrink the steps.
+        if self._minimum is not None and self._told[0] <= self._best:
             mean = model.predict(self._minimum[None])[0][0]
             if mean < np.median(means):
                 base.inject(-1, self._minimum)
@@ -167,4 +182,4 @@ class Auto:
         if len(self._values) <= window or not np.isfinite(recent).all():
             return False
         spread = float(recent.max()) - float(recent.min())
-        return spread <= 1e-12 * abs(self._best) or spread < 1e-3 * (self._best - self._record)
+        return spread <= CONVERGED * abs(self._best) or spread < HOPELESS * (self._best - self._record)

@@ -51,7 +51,8 @@ class DiagonalGaussian:
         self.scale(np.exp(np.minimum(1, size + shape / 2)))
 
     def whiten(self, offsets: Floats) -> Floats:
-        return offsets / self.steps
+        whitened: Floats = offsets / self.steps
+        return whitened
 
     def widen(self, factor: float) -> None:
         self.steps = self.steps * factor

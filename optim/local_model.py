@@ -12,6 +12,7 @@ FEWEST, MOST = 1.5, 2.5
 REACH = 4.0
 MAX_POINTS = 400
 # Values are gaps to the best, in medians. A warp is linear up to about its knee, and logarithmic beyond.
+# These take turns to challenge the one in use.
 KNEES = (math.inf, 2.0, math.inf, 0.08)
 # Log-likelihood a point. An unwarped quadratic extrapolates best, so a warp has to earn its place.
 HANDICAPS = {math.inf: 0.0, 2.0: 0.06, 0.08: 0.12}
@@ -38,8 +39,10 @@ class LocalModel:
         best: The best of the points fitted.
     """
 
+    kriging: Kriging
+
     def __init__(self) -> None:
-        self._previous: Kriging | None = None
+        self._fitted = False
         self._knee = math.inf
         self._challenges = 0
 
@@ -55,7 +58,9 @@ class LocalModel:
         self._gaps, self._lowest, self._unit = _gaps(values[rows])
         self.best = points[rows[self._gaps.argmin()]]
         warped = _warp(self._gaps, self._knee)
-        self._keep(Kriging.fit(self._whitened, warped, self._previous, quadratic=True, steps=None if tune else 0))
+        previous = self.kriging if self._fitted else None
+        self.kriging = Kriging.fit(self._whitened, warped, previous, quadratic=True, steps=None if tune else 0)
+        self._fitted = True
 
     def challenge(self) -> None:
         """Fit the next warp from scratch, and keep the likelier model. This also frees stuck hyperparameters."""
@@ -63,8 +68,7 @@ class LocalModel:
         knee = KNEES[self._challenges % len(KNEES)]
         rival = Kriging.fit(self._whitened, _warp(self._gaps, knee), quadratic=True, steps=CHALLENGE_STEPS)
         if self._merit(rival, knee) > self._merit(self.kriging, self._knee):
-            self._knee = knee
-            self._keep(rival)
+            self.kriging, self._knee = rival, knee
 
     @property
     def size(self) -> int:
@@ -93,9 +97,6 @@ class LocalModel:
         """The mean size of the errors when each point is left out, in deviations."""
         errors, deviations = self.kriging.leave_one_out()
         return float(np.mean(np.abs(errors) / deviations)) if deviations.all() else math.inf
-
-    def _keep(self, kriging: Kriging) -> None:
-        self.kriging = self._previous = kriging
 
     def _merit(self, kriging: Kriging, knee: float) -> float:
         """The log-likelihood of the unwarped values, less the handicap."""
