@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from playbench.cli.common import Force, Json, Seed, progress_bar, resumable
+from playbench.cli.common import Force, Json, Seed, resumable
 from playbench.cli.deck_options import (
     Decimal,
     Encoding,
@@ -23,6 +23,7 @@ from playbench.cli.deck_options import (
     load_deck_file,
 )
 from playbench.cli.ordering import Workers
+from playbench.progress import progress_bar
 
 GOALS_UNMET = 1
 

@@ -29,6 +29,9 @@ MAX_FULL_COVARIANCE_WITH_INTEGERS = 100
 class CMA(Base):
     """Bounds, integers and restarts, around an unbounded Gaussian that learns from ranks."""
 
+    _first_step = FIRST_STEP
+    _growth = 2.0
+
     def __init__(self, levels: Floats, population: int | None, rng: np.random.Generator) -> None:
         self._dimension = len(levels)
         self._lattice = Lattice(levels) if levels.any() else None
@@ -47,7 +50,7 @@ class CMA(Base):
     def propose(self) -> Floats:
         with one_blas_thread():
             self._samples = self._gaussian.sample()
-        pool = _fold(self._samples[:, : self._dimension])
+        pool = self._confine(self._samples[:, : self._dimension])
         if lattice := self._lattice:
             pool[:, lattice.axes] = lattice.centres(self._samples[:, lattice.axes])
         return pool
@@ -63,9 +66,8 @@ class CMA(Base):
         ranked, steps = values[ranking], gaussian.steps
         # Integers keep their spread, so with any of them it is the values that end a run.
         collapsed = not lattice and steps[: self._dimension].max() < SMALLEST_STEP
-        if self._stall.observe(ranked) or collapsed or gaussian.degenerate:
-            self._population = max(self._population, min(2 * self._population, MAX_DOUBLED_POPULATION))
-            self._start(self._rng.uniform(0.1, 0.9, self._padded))
+        if self._stalled(ranked) or collapsed or gaussian.degenerate:
+            self.restart()
             return
         if ranked[0] == ranked[-1] or math.isnan(ranked[0]):
             # A flat generation shows no direction, so look further afield for the edge of the plateau.
@@ -75,6 +77,40 @@ class CMA(Base):
         if lattice:
             self._keep_moving(lattice)
 
+    def restart(self) -> None:
+        """Begin again at a random point, with a larger population."""
+        self._population = max(self._population, min(int(self._growth * self._population), MAX_DOUBLED_POPULATION))
+        self._start(self._rng.uniform(0.1, 0.9, self._padded))
+
+    @property
+    def centre(self) -> Floats:
+        """The distribution's mean, as a point of the unit cube."""
+        mean = self._gaussian.mean[: self._dimension]
+        centre = self._confine(mean)
+        if lattice := self._lattice:
+            centre[lattice.axes] = np.clip(mean[lattice.axes], 0, 1)
+        return centre
+
+    def whiten(self, points: Floats) -> Floats:
+        """Rows of the unit cube in coordinates where the next samples are standard normal, but for the bounds."""
+        offsets = np.zeros((len(points), self._padded))
+        offsets[:, : self._dimension] = (points - self.centre) * self._mirroring()
+        with one_blas_thread():
+            return self._gaussian.whiten(offsets)[:, : self._dimension]
+
+    def _confine(self, samples: Floats) -> Floats:
+        return _fold(samples)
+
+    def _stalled(self, ranked: Floats) -> bool:
+        return self._stall.observe(ranked)
+
+    def _mirroring(self) -> Floats:
+        """-1 for each axis on which the mean lies in a mirror image of the cube, and 1 for the others."""
+        mirrored = (self._gaussian.mean[: self._dimension] + MARGIN) % (2 + 4 * MARGIN) > 1 + 2 * MARGIN
+        if self._lattice:
+            mirrored[self._lattice.axes] = False
+        return np.where(mirrored, -1.0, 1.0)
+
     def _keep_moving(self, lattice: Lattice) -> None:
         gaussian, axes = self._gaussian, lattice.axes
         factors = np.ones(self._padded)
@@ -83,7 +119,9 @@ class CMA(Base):
         gaussian.mean[axes] = lattice.within_reach(gaussian.mean[axes], gaussian.steps[axes])
 
     def _start(self, mean: Floats) -> None:
-        self._gaussian: FullGaussian | DiagonalGaussian = self._kind(mean, FIRST_STEP, self._population, self._rng)
+        self._gaussian: FullGaussian | DiagonalGaussian = self._kind(
+            mean, self._first_step, self._population, self._rng
+        )
         self._stall = Stall(self._padded, self._population)
 
 

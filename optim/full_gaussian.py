@@ -66,6 +66,23 @@ class FullGaussian:
         """Adapt to the rows of `samples`, best first."""
         self._es.tell(samples, np.argsort(ranking).tolist(), check_points=False)
 
+    def whiten(self, offsets: Floats) -> Floats:
+        """Rows of offsets from the mean, mapped so that those of samples are standard normal."""
+        es = self._es
+        axes = es.sm.B
+        whitened: Floats = (offsets / (es.sigma * es.sigma_vec.scaling)) @ axes / es.sm.D @ axes.T
+        return whitened
+
+    def transform(self, matrix: Floats) -> None:
+        """Map the samples' offsets from the mean by `matrix`."""
+        es = self._es
+        scaling = np.broadcast_to(es.sigma_vec.scaling, len(matrix))
+        matrix = matrix * scaling / scaling[:, None]
+        covariance = matrix @ es.sm.C @ matrix.T
+        es.sm.C = (covariance + covariance.T) / 2
+        es.sm._decompose_C()
+        es._updateBDfromSM(es.sm)
+
     def widen(self, factor: float) -> None:
         """Multiply all steps alike."""
         self._es.sigma *= factor

@@ -1,0 +1,112 @@
+"""The algorithms by name, and the strategy that each stands for."""
+
+import math
+from typing import Protocol
+
+import numpy as np
+
+from playbench.errors import InputError, unknown_name, whole_number
+from playbench.optim.arrays import Floats
+from playbench.optim.auto import MAX_MODELLED, Auto
+from playbench.optim.base import Base
+from playbench.optim.box import Box
+from playbench.optim.cmaes import CMA
+from playbench.optim.exact import Exact
+from playbench.optim.surrogates.bases import Recorded, make_base
+from playbench.optim.surrogates.ego import Iterative
+from playbench.optim.surrogates.kriging_model import KrigingModel
+from playbench.optim.surrogates.log import Log, Recorder
+from playbench.optim.surrogates.own_model import UsersModel
+from playbench.optim.surrogates.prescreening import Screen
+from playbench.optim.surrogates.presets import GP_DEMO, PRESETS
+from playbench.optim.surrogates.sapeo import Lazy
+from playbench.optim.surrogates.settings import BaseName, Ego, Prescreening, Sapeo, as_json
+
+ALGORITHMS = ("auto", "random", "cma", "sms-emoa", "mo-cma", "sapeo", "prescreening", "ego", "gp-demo")
+# Intervals are compared in pairs, and each point with the whole archive.
+MAX_MODELLED_POPULATION = 2000
+
+Algorithm = str | Sapeo | Prescreening | Ego
+
+_NAMED: dict[str, BaseName | Sapeo | Prescreening | Ego] = {
+    "random": "random",
+    "cma": "cma",
+    "sms-emoa": "sms-emoa",
+    "mo-cma": "mo-cma",
+    "sapeo": Sapeo(),
+    "prescreening": Prescreening(),
+    "ego": Ego(),
+    "gp-demo": GP_DEMO,
+    **PRESETS,
+}
+
+
+class Strategy(Protocol):
+    """Decides which points of the unit cube are really evaluated."""
+
+    def ask(self, remaining: int) -> Floats:
+        """At least one point, one a row, given the evaluations left. Rows beyond those are dropped."""
+
+    def tell(self, values: Floats) -> None:
+        """Take the values of all the points last asked for: shape (n,) for one objective, (n, m) for several."""
+
+
+def describe(algorithm: Algorithm) -> object:
+    """All that `algorithm` decides, fit for JSON. It refuses what is no algorithm."""
+    if isinstance(algorithm, Sapeo | Prescreening | Ego):
+        return as_json(algorithm)
+    if not isinstance(algorithm, str) or (algorithm != "auto" and algorithm not in _NAMED):
+        known = [*ALGORITHMS, *PRESETS]
+        raise unknown_name("algorithm", algorithm, known, f"choose from {', '.join(ALGORITHMS)}, or a preset")
+    return algorithm
+
+
+def build(
+    algorithm: Algorithm,
+    box: Box,
+    objectives: int,
+    population: int | None,
+    rng: np.random.Generator,
+    log: Log | None = None,
+    start: Floats | None = None,
+) -> Strategy:
+    """The strategy that `algorithm` stands for.
+
+    `start` was evaluated before the objectives proved to be several. A strategy that first asks for it gets it free.
+    """
+    describe(algorithm)
+    if algorithm == "auto" and objectives == 1 and box.dimension <= MAX_MODELLED:
+        return Auto(box.levels, population, rng, None if log is None else Recorder(log, box, objectives))
+    if algorithm == "auto":
+        algorithm = "sapeo" if objectives > 1 else "cma"
+    chosen = _NAMED[algorithm] if isinstance(algorithm, str) else algorithm
+    recorder = None if log is None else Recorder(log, box, objectives)
+    if isinstance(chosen, str):
+        base = _base(chosen, box, objectives, population, rng, start)
+        return Exact(Recorded(base, recorder) if recorder else base)
+
+    if population is not None:
+        whole_number("population", population, 1, MAX_MODELLED_POPULATION)
+    name = chosen.base or ("cma" if objectives == 1 or isinstance(chosen, Ego) else "sms-emoa")
+    if isinstance(chosen, Sapeo):
+        # Points that are only predicted cost nothing, so CMA-ES gets twice its usual number.
+        if population is None and name == "cma" and chosen.critical == "selection":
+            population = 2 * (4 + int(3 * math.log(max(box.dimension, 2))))
+        chosen = chosen.tuned(parents=name in ("sms-emoa", "mo-cma"))
+    own = chosen.surrogate.model
+    model = KrigingModel(chosen, box, objectives, rng) if own is None else UsersModel(own, chosen, box, objectives, rng)
+    if isinstance(chosen, Ego):
+        return Iterative(chosen, name, population, model, rng, recorder)
+    base = _base(name, box, objectives, population, rng, start)
+    metric = base.whiten if isinstance(base, CMA) and chosen.surrogate.whiten else None
+    if isinstance(chosen, Sapeo):
+        return Lazy(chosen, base, model, metric, recorder)
+    return Screen(chosen, base, model, metric, recorder)
+
+
+def _base(
+    name: BaseName, box: Box, objectives: int, population: int | None, rng: np.random.Generator, start: Floats | None
+) -> Base:
+    if name == "cma" and objectives > 1:
+        raise InputError(f"cma takes one objective, not {objectives}; use sms-emoa, mo-cma or auto")
+    return make_base(name, box.levels, population, rng, start)
