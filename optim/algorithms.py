@@ -12,6 +12,7 @@ from playbench.optim.base import Base
 from playbench.optim.box import Box
 from playbench.optim.cmaes import CMA
 from playbench.optim.exact import Exact
+from playbench.optim.remembering import Remembering
 from playbench.optim.surrogates.bases import Recorded, make_base
 from playbench.optim.surrogates.ego import Iterative
 from playbench.optim.surrogates.kriging_model import KrigingModel
@@ -75,6 +76,19 @@ def build(
     `start` was evaluated before the objectives proved to be several. A strategy that first asks for it gets it free.
     """
     describe(algorithm)
+    strategy = _strategy(algorithm, box, objectives, population, rng, log, start)
+    return Remembering(strategy, box) if box.levels.any() and not isinstance(strategy, Exact) else strategy
+
+
+def _strategy(
+    algorithm: Algorithm,
+    box: Box,
+    objectives: int,
+    population: int | None,
+    rng: np.random.Generator,
+    log: Log | None,
+    start: Floats | None,
+) -> Strategy:
     if algorithm == "auto" and objectives == 1 and box.dimension <= MAX_MODELLED:
         return Auto(box.levels, population, rng, None if log is None else Recorder(log, box, objectives))
     if algorithm == "auto":

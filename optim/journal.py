@@ -64,7 +64,7 @@ class Journal:
                 if not np.array_equal(stored[: len(point)], point):
                     raise self._refusal(
                         f"holds other points than this run asks for after {first} evaluations, "
-                        "perhaps from another machine or version"
+                        "perhaps from another machine or version, or from an algorithm that plans for its budget"
                     )
                 known[number] = stored[len(point) :]
         return known

@@ -6,6 +6,7 @@ import numpy as np
 
 from playbench.optim.arrays import Floats
 from playbench.optim.kriging import Kriging
+from playbench.optim.values import penalties_as_infinity
 
 # Points, as multiples of a quadratic's coefficients. Between the two, those within REACH sample lengths count.
 FEWEST, MOST = 1.5, 2.5
@@ -55,7 +56,7 @@ class LocalModel:
         count = max(int((squares < REACH**2 * dimension).sum()), int(FEWEST * coefficients(dimension)) + dimension)
         rows = np.argsort(squares, kind="stable")[: min(count, capacity(dimension))]
         self._whitened = whitened[rows]
-        self._gaps, self._lowest, self._unit = _gaps(values[rows])
+        self._gaps, self._lowest, self._unit = _gaps(penalties_as_infinity(values[rows]))
         self.best = points[rows[self._gaps.argmin()]]
         warped = _warp(self._gaps, self._knee)
         previous = self.kriging if self._fitted else None

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from playbench.errors import InputError, whole_number
+from playbench.errors import InputError, one_line, whole_number
 from playbench.files import PathLike
 from playbench.optim.algorithms import Algorithm
 from playbench.optim.arrays import describe
@@ -115,7 +115,7 @@ def minimize(
                     raise EvaluationError(str(refusal)) from refusal
                 result, batch = optimizer.result, None
                 # Only True itself stops: a callback that ends in file.write() returns a count by accident.
-                if callback is not None and ((stop := callback(result)) is True or stop is np.True_):
+                if callback is not None and ((stop := _call_back(callback, result)) is True or stop is np.True_):
                     break
         if result.best is None:
             raise EvaluationError(f"the objective returned NaN at all {result.evaluations} points")
@@ -127,3 +127,10 @@ def minimize(
         interrupted.result = batch.salvage() if batch else result
         raise interrupted.with_traceback(cause.__traceback__) from None
     return result
+
+
+def _call_back(callback: Callable[[Result], object], result: Result) -> object:
+    try:
+        return callback(result)
+    except Exception as error:
+        raise EvaluationError(f"the callback failed with {one_line(error)}") from error

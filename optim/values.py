@@ -4,6 +4,7 @@ import numpy as np
 
 from playbench.optim.arrays import Floats, as_floats
 
+_PENALTY_GAP = 30  # times the range of the other values
 MAX_OBJECTIVES = 20
 
 
@@ -34,3 +35,14 @@ def is_failure(values: Floats) -> bool:
 def squeezed(table: Floats) -> Floats:
     """A table as users and strategies see it: flat for one objective."""
     return table[:, 0] if table.shape[1] == 1 else table
+
+
+def penalties_as_infinity(values: Floats) -> Floats:
+    """Where one objective's highest number recurs, far above all its others, it marks failure and has no shape."""
+    numbers = values[np.isfinite(values)]
+    highest = numbers.max(initial=-np.inf)
+    others = numbers[numbers < highest] / 2  # halves, so that no difference overflows
+    if len(numbers) - len(others) < 2 or len(others) < 2 or others.max() == others.min():
+        return values
+    far = (highest / 2 - others.max()) / _PENALTY_GAP > others.max() - others.min()
+    return np.where(values == highest, np.inf, values) if far else values

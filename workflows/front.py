@@ -76,7 +76,7 @@ def remove_surplus(folder: PathLike, suffix: str, count: int) -> None:
 
 def front_table(front: Sequence[FrontPoint[Content]]) -> str:
     """The pictured points as a paragraph of text; nothing if there is no front."""
-    lines = [f"\n\nThe front has {len(front)} points. Along it:"] if front else []
+    lines = [f"\n\nThe front has {len(front)} {'point' if len(front) == 1 else 'points'}. Along it:"] if front else []
     for number, index in enumerate(pictured(front), 1):
         lines.append(
             f"front-{number}  " + "  ".join(f"{goal}: {value:.4g}" for goal, value in front[index].values.items())

@@ -12,6 +12,7 @@ from playbench.optim.surrogates.model import Metric, Model
 from playbench.optim.surrogates.prediction import Prediction
 from playbench.optim.surrogates.settings import Assisted
 from playbench.optim.surrogates.transformation import Transform
+from playbench.optim.values import penalties_as_infinity
 
 # In standard deviations of the sample. A cheap value further out is predicted as one that lies here.
 FURTHEST = 1e3
@@ -28,7 +29,7 @@ class KrigingModel(Model):
         self._tuned = 0  # evaluations when the hyperparameters were last fitted
 
     def fit(self, sample: Floats, values: Floats, metric: Metric | None) -> None:
-        self._validation, values = math.inf, finite(values)
+        self._validation, values = math.inf, finite(np.column_stack([*map(penalties_as_infinity, values.T)]))
         self._columns = values.shape[1]
         # Too few points, or a plateau, would give a model that is sure and knows nothing.
         if len(sample) < min(self.size, self.dimension + 2) or (values == values[0]).all():
