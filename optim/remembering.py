@@ -1,5 +1,6 @@
 """A strategy that does not pay twice for a point."""
 
+import math
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -20,17 +21,17 @@ class Remembering:
     def __init__(self, strategy: "Strategy", box: Box) -> None:
         self._strategy, self._box = strategy, box
         self._known: dict[bytes, Floats] = {}
-        self._patience = _MAX_FREE_BATCHES
+        self._size = math.prod(box.levels.tolist()) if box.levels.all() else math.inf
 
     def ask(self, remaining: int) -> Floats:
-        for free in range(self._patience + 1):
+        patience = _MAX_FREE_BATCHES if len(self._known) < self._size else 0
+        for free in range(patience + 1):
             points = self._strategy.ask(remaining)
             self._wanted = [point.tobytes() for point in self._box.place(points)]
             rows = {key: row for row, key in enumerate(self._wanted) if key not in self._known}
-            if rows or free == self._patience:
+            if rows or free == patience:
                 break
             self._answer()
-        self._patience = _MAX_FREE_BATCHES if rows else 0
         self._asked = rows or {key: row for row, key in enumerate(self._wanted)}
         return points[list(self._asked.values())]
 
