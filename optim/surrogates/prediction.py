@@ -71,8 +71,8 @@ class Prediction:
         deviation = np.maximum(deviation, 1 / HUGE)
         gain = np.clip((best - mean) / deviation, -1e100, 1e100)
         # Increasing functions of PoI and ExI, which themselves underflow to a plateau wherever the model is sure.
-        promise: Floats = gain if criterion == "poi" else np.log(deviation) + _log_improvement(gain)
-        return -promise
+        score: Floats = -gain if criterion == "poi" else -np.log(deviation) - _log_improvement(gain)
+        return score
 
 
 def _log_improvement(gain: Floats) -> Floats:
