@@ -82,4 +82,4 @@ def _log_improvement(gain: Floats) -> Floats:
     near, far = np.maximum(gain, -25), np.minimum(gain, -25)
     direct = np.log(np.exp(-(near**2) / 2) / math.sqrt(2 * math.pi) + near * ndtr(near))
     tail = -(far**2) / 2 - math.log(2 * math.pi) / 2 - np.log(far**2 + 3)
-    return np.where(gain > -25, direct, tail)
+    return np.asarray(np.where(gain > -25, direct, tail))
