@@ -71,7 +71,8 @@ class Prediction:
         deviation = np.maximum(deviation, 1 / HUGE)
         gain = np.clip((best - mean) / deviation, -1e100, 1e100)
         # Increasing functions of PoI and ExI, which themselves underflow to a plateau wherever the model is sure.
-        return -np.asarray(gain if criterion == "poi" else np.log(deviation) + _log_improvement(gain))
+        score: Floats = -gain if criterion == "poi" else -np.log(deviation) - _log_improvement(gain)
+        return score
 
 
 def _log_improvement(gain: Floats) -> Floats:
@@ -81,4 +82,4 @@ def _log_improvement(gain: Floats) -> Floats:
     near, far = np.maximum(gain, -25), np.minimum(gain, -25)
     direct = np.log(np.exp(-(near**2) / 2) / math.sqrt(2 * math.pi) + near * ndtr(near))
     tail = -(far**2) / 2 - math.log(2 * math.pi) / 2 - np.log(far**2 + 3)
-    return np.where(gain > -25, direct, tail)
+    return np.asarray(np.where(gain > -25, direct, tail))
