@@ -15,9 +15,10 @@ SEEDS = range(1, 4)
 
 def searched(function, algorithm, seed):
     integers = getattr(function, "integers", None)
-    optimizer = Optimizer(
-        function.lower, function.upper, integers=integers, algorithm=algorithm, budget=10**6, seed=seed
-    )
+    # As `design_level` has it.
+    population = 32 if algorithm == "cma" and isinstance(function, LevelProblem) else None
+    settings = {"integers": integers, "algorithm": algorithm, "population": population}
+    optimizer = Optimizer(function.lower, function.upper, **settings, budget=10**6, seed=seed)
     end = time.process_time() + SECONDS
     while time.process_time() < end:
         optimizer.tell(function.evaluate(optimizer.ask()))
@@ -28,7 +29,7 @@ def run():
     def levels(**wishes):
         return LevelProblem(Generator.builtin(), Objective(**wishes), segments=2)
 
-    single, several = ("cma", "random", "auto", "sapeo"), ("sms-emoa", "mo-cma", "random", "sapeo")
+    single, several = ("cma", "random", "auto", "sapeo"), ("mo-cma", "sms-emoa", "random", "sapeo")
     jumps = levels(maximize="jumps")
     jobs = [
         ("Jumps in a level", jumps, single, lambda result: jumps.measure([result.x])[0, 0]),

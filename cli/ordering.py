@@ -35,7 +35,7 @@ Front = Annotated[bool, typer.Option("--front", help="Do not sum the goals, but 
 Algorithm = Annotated[
     str | None,
     typer.Option(
-        help="cma (the default), sms-emoa (the default for a front), mo-cma or random. For slow measures of your own, "
+        help="cma (the default), mo-cma (the default for a front), sms-emoa or random. For slow measures of your own, "
         "one with a model: auto, sapeo, prescreening, ego, gp-demo, or a preset."
     ),
 ]

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
 from operator import attrgetter
 
 import moocore
@@ -15,6 +14,7 @@ from playbench.envs.toptrumps.batch import checked
 from playbench.envs.toptrumps.rules import Rules
 from playbench.errors import LimitError
 from playbench.levels.deck import Deck
+from playbench.parallel import unlocked_cached_property
 from playbench.suites.names import Names, OwnMeasure
 
 # By categories, the most cards whose exact hypervolume takes a second or two.
@@ -77,7 +77,7 @@ class DeckFitness:
         self.deck, self.rules = checked(deck, rules)
         self._games, self._seed, self._detailed, self._workers = games, seed, detailed, workers
 
-    @cached_property
+    @unlocked_cached_property
     def match(self) -> Match:
         players = ["p4"] + ["p0"] * (self.rules.players - 1)
         return play_deck(
@@ -98,7 +98,7 @@ class DeckFitness:
     def faults(self) -> int:
         return len(self.deck.faults())
 
-    @cached_property
+    @unlocked_cached_property
     def f1(self) -> float:
         """1 less the share of the bounds' box that the cards dominate. The box begins 1 below the worst bounds."""
         deck = self.deck

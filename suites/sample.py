@@ -1,7 +1,6 @@
 """Levels of one size that are measured together. Each agent plays them at most once."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +9,7 @@ from playbench.agents.playing import play, solving_budget
 from playbench.envs.mario.codes import TICK_MS, Status
 from playbench.envs.mario.state import Records
 from playbench.levels.grid import SEGMENT_WIDTH, from_level
+from playbench.parallel import unlocked_cached_property
 
 Floats = NDArray[np.float64]
 
@@ -24,12 +24,12 @@ class Sample:
     decoded: NDArray[np.uint8] | None = None  # the grids that they were built from
     _games: dict[tuple[str, bool], Records] = field(default_factory=dict)
 
-    @cached_property
+    @unlocked_cached_property
     def grids(self) -> NDArray[np.uint8]:
         """(n, 14, columns) tile numbers."""
         return np.array([from_level(level) for level in self.symbols]) if self.decoded is None else self.decoded
 
-    @cached_property
+    @unlocked_cached_property
     def solved(self) -> Floats:
         """1 where `solve` finds a way."""
         won = self.games("astar")["status"] == Status.WIN

@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from playbench.parallel import spread
+from playbench.parallel import spread, unlocked_cached_property
 
 
 def squares(count):
@@ -17,6 +17,16 @@ def test_answers_keep_their_order_also_when_nested():
 def test_the_workers_run_at_the_same_time():
     meeting = threading.Barrier(3, timeout=30)
     assert sorted(spread(lambda _: meeting.wait(), range(3), workers=3)) == [0, 1, 2]
+
+
+def test_instances_work_out_a_cached_property_at_the_same_time():
+    meeting = threading.Barrier(2, timeout=30)
+
+    class Slow:
+        value = unlocked_cached_property(lambda self: meeting.wait())
+
+    both = [Slow(), Slow()]
+    assert sorted(spread(lambda slow: slow.value, both, workers=2)) == sorted(slow.value for slow in both) == [0, 1]
 
 
 def test_an_error_in_any_thread_is_raised_and_ends_the_work():

@@ -126,7 +126,7 @@ def design_level(
         front: Do not sum the goals, but find how they trade against each other.
         generator: A Generator or its file. The default is the built-in one.
         segments: The level's length, in segments of 28 columns.
-        algorithm: As for `playbench.optim.minimize`. The default is "cma", and for a front "sms-emoa".
+        algorithm: As for `playbench.optim.minimize`. The default is "cma", and for a front "mo-cma".
         budget: The most levels to try. With nothing to maximize or minimize, the search ends once it is satisfied.
         workers: Threads. The default is one a core, and the result does not depend on it.
         checkpoint: A file from which the same call resumes after an interruption.

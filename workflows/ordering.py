@@ -23,8 +23,8 @@ RESULT_FORMAT = 1
 
 
 def algorithm_for(objective: Scoring, chosen: Algorithm | None) -> Algorithm:
-    """By default no model: an evaluation takes less time than fitting one does. docs/objectives.md has the figures."""
-    return ("sms-emoa" if objective.front else "cma") if chosen is None else chosen
+    """By default no model: an evaluation takes less time than fitting one does. docs/speed.md has the figures."""
+    return ("mo-cma" if objective.front else "cma") if chosen is None else chosen
 
 
 class Order(Protocol):

@@ -1,11 +1,12 @@
 """Work spread over the cores by threads. Kernels release the GIL, so threads are enough."""
 
+import contextlib
 import functools
 import os
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor, wait
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from playbench.errors import whole_number
 
@@ -61,3 +62,11 @@ def spread(function: Callable[[Item], Answer], items: Iterable[Item], workers: i
 def _pool(_process: int) -> ThreadPoolExecutor:
     """One pool a process, since threads do not survive a fork. It starts threads only as they are needed."""
     return ThreadPoolExecutor(MAX_WORKERS, thread_name_prefix="playbench")
+
+
+class unlocked_cached_property(functools.cached_property[Answer]):
+    """Before Python 3.12, `cached_property` holds one lock for all instances, which makes threads take turns."""
+
+    def __init__(self, function: Callable[[Any], Answer]) -> None:
+        super().__init__(function)
+        self.lock = contextlib.nullcontext()
