@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from playbench.errors import ObjectiveError, PlaybenchError
+from playbench.errors import ObjectiveError, PlaybenchError, error_text
 from playbench.optim.arrays import Floats, Indices, describe
 from playbench.optim.result import Result
 from playbench.optim.values import as_row, as_table, squeezed
@@ -63,5 +63,4 @@ def _call(function: Function, argument: Floats, where: str) -> object:
     except PlaybenchError as error:
         raise EvaluationError(str(error)) from error
     except Exception as error:
-        cause = " ".join(f"{type(error).__name__}: {error}".split()).removesuffix(":")
-        raise EvaluationError(f"the objective failed at {where} with {cause}") from error
+        raise EvaluationError(f"the objective failed at {where} with {error_text(error)}") from error

@@ -56,7 +56,7 @@ PLAN = record(
 _per_thread = threading.local()
 
 
-def play_astar(batch: Batch, actions: Bytes, budget: int, manners: Records = _MANNERS) -> Records:
+def play_astar(batch: Batch, actions: Bytes, budget: int) -> Records:
     """Plan a route for each game, write it to `actions` and play it. Returns each plan's `steps` and `nodes`."""
     if not hasattr(_per_thread, "space"):
         # Only the pages that a search touches take up memory.
@@ -70,7 +70,7 @@ def play_astar(batch: Batch, actions: Bytes, budget: int, manners: Records = _MA
     scratch = np.empty((2, batch.states.shape[1]), np.uint64)
     planned = 0
     while planned < len(plans):
-        planned = _plan_games(*batch, actions, plans, planned, manners, budget, scratch, *_per_thread.space)
+        planned = _plan_games(*batch, actions, plans, planned, _MANNERS, budget, scratch, *_per_thread.space)
     return plans
 
 

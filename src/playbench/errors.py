@@ -41,9 +41,14 @@ def unknown_name(kind: str, name: object, known: Iterable[str], otherwise: str =
     return InputError(f"unknown {kind} {name!r}; {hint}")
 
 
+def error_text(error: Exception) -> str:
+    """Any error's type and message, on one line."""
+    return " ".join(f"{type(error).__name__}: {error}".split()).removesuffix(":")
+
+
 def one_line(error: Exception) -> str:
     """An error in a user's code, with the place in the outermost file of theirs."""
-    text = " ".join(f"{type(error).__name__}: {error}".split()).removesuffix(":")
+    text = error_text(error)
     ours = str(Path(__file__).parent), "<frozen"
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not frame.filename.startswith(ours)]
     theirs = [frame for frame in frames if frame.filename == frames[0].filename]
