@@ -1,11 +1,8 @@
 """The camera's view of a running game."""
 
-import math
-
-import numpy as np
 import pygame
 
-from playbench.envs.mario.codes import CELL, SCREEN, Kind, Mode, Status, Tile
+from playbench.envs.mario.codes import CELL, SCREEN, Kind, Mode, Status
 from playbench.envs.mario.drawing.canvas import blank, checked_scale, to_rgb
 from playbench.envs.mario.drawing.figures import EMERGING, draw_hero, draw_sprite
 from playbench.envs.mario.drawing.font import lettering
@@ -13,17 +10,12 @@ from playbench.envs.mario.drawing.palette import GOLD, STEEL, WHITE
 from playbench.envs.mario.drawing.scenery import draw_scenery
 from playbench.envs.mario.drawing.terrain import draw_backdrops, draw_blocks
 from playbench.envs.mario.game import Game
+from playbench.envs.mario.screen import ENDINGS, screen_corner, seen_tiles, status_line
 from playbench.envs.pictures import Pixels
-
-# A player is not told what the bricks hold, or where the hidden blocks are.
-_DISGUISE = np.arange(max(Tile) + 1, dtype=np.uint8)
-_DISGUISE[[Tile.COIN_BRICK, Tile.POWER_BRICK, Tile.LIFE_BRICK]] = Tile.BRICK
-_DISGUISE[[Tile.HIDDEN_COIN, Tile.HIDDEN_LIFE]] = Tile.EMPTY
 
 _PARALLAX = 4  # the scenery moves this many times slower than the level
 _TICKS_PER_PICTURE = 6
 _STRIDE = 12  # pixels that the player walks in each of its two pictures
-_ENDINGS: dict[int, str] = {Status.WIN: "won", Status.LOSE: "lost", Status.TIMEOUT: "out of time"}
 
 
 def draw_game(game: Game, *, scale: int = 1) -> Pixels:
@@ -38,8 +30,7 @@ def draw_game(game: Game, *, scale: int = 1) -> Pixels:
 def draw_frame(game: Game) -> pygame.Surface:
     """The picture of `draw_game`, in palette indices and not enlarged."""
     width, height = game.level.width * CELL, game.level.height * CELL
-    left = round(game.camera_x) if width >= game.camera_width else (width - game.camera_width) // 2
-    top = min(round(game.camera_y), height - SCREEN)
+    left, top = screen_corner(game)
     canvas = blank(game.camera_width, SCREEN, STEEL)
     canvas.set_clip((-left, 0, width, SCREEN))
     draw_scenery(canvas, left // _PARALLAX, SCREEN + (height - SCREEN - top) // _PARALLAX)
@@ -47,7 +38,7 @@ def draw_frame(game: Game) -> pygame.Surface:
     # One cell more than is seen on every side, since ground is drawn according to its neighbours.
     column, row = max(left // CELL - 1, 0), max(top // CELL - 1, 0)
     last = min((left + game.camera_width) // CELL + 2, game.level.width)
-    tiles = _DISGUISE[game.tiles(column, last)[row : (top + SCREEN) // CELL + 2]]
+    tiles = seen_tiles(game, column, last)[row : (top + SCREEN) // CELL + 2]
     bodies = game.bodies()[["kind", "x", "y", "facing", "winged"]].tolist()
     for draw_tiles, emerging in ((draw_backdrops, True), (draw_blocks, False)):
         draw_tiles(canvas, tiles, column * CELL - left, row * CELL - top)
@@ -76,14 +67,12 @@ def _pose(game: Game) -> str:
 
 
 def _draw_status(canvas: pygame.Surface, game: Game) -> None:
-    timed = game.time_left_ms > 0 or game.status == Status.TIMEOUT
-    seconds = math.ceil(game.time_left_ms / 1000) if timed else "-"
-    _draw_label(canvas, f"coins {game.coins}   jumps {game.result().jumps}   time {seconds}", WHITE, 3)
-    if game.status in _ENDINGS:
-        _draw_label(canvas, _ENDINGS[game.status], GOLD, 18)
+    draw_label(canvas, status_line(game), WHITE, 3)
+    if game.status in ENDINGS:
+        draw_label(canvas, ENDINGS[game.status], GOLD, 18)
 
 
-def _draw_label(canvas: pygame.Surface, text: str, colour: int, y: int) -> None:
+def draw_label(canvas: pygame.Surface, text: str, colour: int, y: int) -> None:
     line = lettering(text)
     plate = pygame.draw.rect(canvas, colour, (3, y, line.get_width() + 10, line.get_height() + 4), border_radius=4)
     canvas.blit(line, (plate.x + 5, plate.y + 3))
