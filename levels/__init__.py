@@ -3,6 +3,7 @@
 from playbench.levels.deck import Deck
 from playbench.levels.generator import Generator
 from playbench.levels.level import Level
+from playbench.levels.sources import GeneratedLevels, load_levels
 from playbench.levels.training import train
 
-__all__ = ["Deck", "Generator", "Level", "train"]
+__all__ = ["Deck", "GeneratedLevels", "Generator", "Level", "load_levels", "train"]

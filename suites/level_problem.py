@@ -7,6 +7,7 @@ from playbench.errors import InputError, whole_number
 from playbench.levels.generator import Generator
 from playbench.levels.grid import playable
 from playbench.levels.level import Level
+from playbench.levels.sources import MAX_SEGMENTS
 from playbench.parallel import MAX_WORKERS, cores, spread
 from playbench.suites.measures import Measure
 from playbench.suites.names import OwnMeasure
@@ -14,7 +15,6 @@ from playbench.suites.objective import Objective
 from playbench.suites.sample import Floats, Sample
 from playbench.suites.vectors import checked_vectors, only_row
 
-MAX_SEGMENTS = 100
 # Few enough that Ctrl-C is heard and the cores finish together, and enough that Python takes little of the time.
 _SEGMENTS_A_CHUNK = 64
 _CHUNKS_A_WORKER = 2

@@ -6,8 +6,8 @@ import numpy as np
 
 from playbench.agents.toptrumps.match import Match
 from playbench.agents.toptrumps.simulation import Records, block_size, simulate
-from playbench.chance import STRIDE
-from playbench.envs.toptrumps.batch import DEAL, NO_TALLY, RUNNING, WAIT, Batch, Observations, prepare, stream_of
+from playbench.chance import STRIDE, stream_of
+from playbench.envs.toptrumps.batch import DEAL, NO_TALLY, RUNNING, WAIT, Batch, Observations, prepare
 from playbench.envs.toptrumps.rules import Rules
 from playbench.envs.toptrumps.seats import Player, Tally, empty_tally, seats_of
 from playbench.envs.toptrumps.table import HEADER

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from playbench.chance import STRIDE, scramble
-from playbench.envs.toptrumps.batch import stream_of
+from playbench.chance import STRIDE, scramble, stream_of
 from playbench.envs.toptrumps.pack import Pack, Words
 from playbench.envs.toptrumps.players import choose_p0, choose_p4
 from playbench.envs.toptrumps.rules import Setup, is_plain, plain

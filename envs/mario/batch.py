@@ -34,6 +34,13 @@ def default_timer(width: int) -> int:
     return max(30, math.ceil(width * 3 / 20))
 
 
+def check_settings(mode: int, timer: float | None, camera_width: int) -> None:
+    whole_number("mode", mode, Mode.SMALL.value, Mode.FIRE.value)
+    if timer is not None and (not isinstance(timer, numbers.Real) or not -math.inf < timer <= MAX_TIMER):
+        raise InputError(f"timer must be at most {MAX_TIMER:,} seconds, or 0 for no limit, not {timer!r}")
+    whole_number("camera_width", camera_width, CELL, MAX_CAMERA_WIDTH)
+
+
 def start_games(
     levels: NDArray[np.uint8],
     mode: int = 0,
@@ -44,15 +51,11 @@ def start_games(
 ) -> Batch:
     """Start a game on each of (n, height, width) levels, and play its opening tick. See `Game` for the arguments."""
     count, height, width = levels.shape
-    if timer is None:
-        timer = default_timer(width)
-    elif not isinstance(timer, numbers.Real) or not -math.inf < timer <= MAX_TIMER:
-        raise InputError(f"timer must be at most {MAX_TIMER:,} seconds, or 0 for no limit, not {timer!r}")
-
+    check_settings(mode, timer, camera_width)
+    timer = default_timer(width) if timer is None else timer
     headers = np.zeros(count, HEADER)
-    headers["mode"] = whole_number("mode", mode, Mode.SMALL.value, Mode.FIRE.value)
+    headers["mode"], headers["camera_width"] = mode, camera_width
     headers["time_left_ms"] = max(round(1000 * timer), 1) if timer > 0 else 0
-    headers["camera_width"] = whole_number("camera_width", camera_width, CELL, MAX_CAMERA_WIDTH)
     cells = np.empty((count, height * width), LEVEL_CELL)
     stage_levels(np.require(levels, np.uint8, ["C", "W"]), cells, headers)
 

@@ -12,9 +12,9 @@ from playbench.envs.mario import observation
 from playbench.envs.mario.batch import Batch, start_games, too_many_sprites
 from playbench.envs.mario.codes import SCREEN, Button, EventKind
 from playbench.envs.mario.result import Result, result_of
-from playbench.envs.mario.state import EVENT, HEADER, HEADER_WORDS, SPRITE, SPRITE_WORDS, Records
+from playbench.envs.mario.state import EVENT, HEADER, HEADER_WORDS, SPRITE, SPRITE_WORDS, Records, Words
 from playbench.envs.mario.tick import step_games
-from playbench.errors import InputError, unknown_name, whole_number
+from playbench.errors import InputError, whole_number
 from playbench.levels.level import Level
 
 ALL_BUTTONS = sum(Button)
@@ -99,6 +99,13 @@ class Game:
 
     __copy__ = copy
 
+    def resumed(self, live: Words) -> Game:
+        """A copy that goes on from the live words of a batch's game on the same level. It has no events yet."""
+        twin = self.copy()
+        twin._states[0, : len(live)] = live
+        Batch(twin._states, twin._cells).headers["event_count"] = 0
+        return twin
+
     def result(self) -> Result:
         return result_of(Batch(self._states, self._cells).headers)
 
@@ -132,14 +139,8 @@ class Game:
             detail: From 0, the finest, to 2.
             view: Centred on the "player" or on the "screen".
         """
-        if grid not in observation.GRIDS:
-            raise unknown_name("grid", grid, observation.GRIDS)
-        if view not in observation.VIEWS:
-            raise unknown_name("view", view, observation.VIEWS)
-        detail = whole_number("detail", detail, 0, observation.DETAILS - 1)
         out = np.empty((observation.SIZE, observation.SIZE), np.uint8)
-        index = observation.GRIDS.index(grid)
-        observation.observe_game(self._states[0], self._cells[0], index, detail, view == "screen", out)
+        observation.observe_game(self._states[0], self._cells[0], *observation.checked_grid(grid, detail, view), out)
         return out
 
     def tiles(self, first: int = 0, last: int | None = None) -> NDArray[np.uint8]:

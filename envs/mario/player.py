@@ -11,12 +11,12 @@ WALKING_PUSH, RUNNING_PUSH = f32(0.6), f32(1.2)
 GRAVITY = f32(3)
 SIDEWAYS_DRAG, VERTICAL_DRAG = f32(0.89), f32(0.85)
 _LIFT = f32(-1.9)  # pixels a tick, for each count of the jump counter
-_JUMP_COUNT, _BOUNCE_COUNT = 7, 8
+_JUMP_COUNT, BOUNCE_COUNT = 7, 8
 _TURNING_SPEED, _SLOWEST_SPEED = f32(2), f32(0.5)  # pixels a tick
 _SMALL_HEIGHT, _LARGE_HEIGHT = 12, 24  # pixels
 _MAX_FIREBALLS = 2
 MODE_PAUSE = 9  # steps
-_RECOVERY = 32  # ticks
+RECOVERY = 32  # ticks
 
 
 @inlined
@@ -125,8 +125,8 @@ def bounce(world: World, sprite: Sprite) -> None:
     game, player = world.game, world.game.player
     if game.status != Status.LOSE:
         move_vertically(world, player, (sprite.y - f32(sprite.height // 2)) - player.y)
-        game.jump_counter = _BOUNCE_COUNT
-        player.ya = f32(_BOUNCE_COUNT) * _LIFT
+        game.jump_counter = BOUNCE_COUNT
+        player.ya = f32(BOUNCE_COUNT) * _LIFT
         player.grounded = False
         game.invulnerable = 1
 
@@ -142,7 +142,7 @@ def harm(world: World, sprite: Sprite) -> None:
         lose(world)
     else:
         game.mode -= 1
-        game.pause, game.invulnerable = MODE_PAUSE, _RECOVERY
+        game.pause, game.invulnerable = MODE_PAUSE, RECOVERY
 
 
 @inlined

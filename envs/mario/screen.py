@@ -11,9 +11,9 @@ from playbench.envs.mario.game import Game
 ENDINGS: dict[int, str] = {Status.WIN: "won", Status.LOSE: "lost", Status.TIMEOUT: "out of time"}
 
 # A player is not told what the bricks hold, or where the hidden blocks are.
-_DISGUISE = np.arange(max(Tile) + 1, dtype=np.uint8)
-_DISGUISE[[Tile.COIN_BRICK, Tile.POWER_BRICK, Tile.LIFE_BRICK]] = Tile.BRICK
-_DISGUISE[[Tile.HIDDEN_COIN, Tile.HIDDEN_LIFE]] = Tile.EMPTY
+DISGUISE = np.arange(max(Tile) + 1, dtype=np.uint8)
+DISGUISE[[Tile.COIN_BRICK, Tile.POWER_BRICK, Tile.LIFE_BRICK]] = Tile.BRICK
+DISGUISE[[Tile.HIDDEN_COIN, Tile.HIDDEN_LIFE]] = Tile.EMPTY
 
 
 def screen_corner(game: Game) -> tuple[int, int]:
@@ -25,7 +25,7 @@ def screen_corner(game: Game) -> tuple[int, int]:
 
 def seen_tiles(game: Game, first: int, last: int) -> NDArray[np.uint8]:
     """`Game.tiles`, as they look."""
-    return _DISGUISE[game.tiles(first, last)]
+    return DISGUISE[game.tiles(first, last)]
 
 
 def status_line(game: Game) -> str:

@@ -58,11 +58,6 @@ def new_tables(setup: Setup, count: int) -> Tables:
     return Tables(np.zeros(count, HEADER), piles, sets, np.zeros(count, np.uint64), np.full(count, RUNNING))
 
 
-def stream_of(seed: int) -> int:
-    """Where a seed's games begin. The n-th is dealt from there plus n strides."""
-    return int(np.random.SeedSequence(seed).generate_state(1, np.uint64)[0])
-
-
 def checked(deck: Deck, rules: Rules | None) -> tuple[Deck, Rules]:
     if not isinstance(deck, Deck):
         raise InputError(f"expected a Deck, not a {type(deck).__name__}; use Deck.load(path) or Deck(values)")

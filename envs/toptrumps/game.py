@@ -6,7 +6,8 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from playbench.envs.toptrumps.batch import DEAL, RUNNING, WAIT, Batch, Observations, prepare, stream_of
+from playbench.chance import stream_of
+from playbench.envs.toptrumps.batch import DEAL, RUNNING, WAIT, Batch, Observations, prepare
 from playbench.envs.toptrumps.rules import Rules
 from playbench.envs.toptrumps.seats import seats_of
 from playbench.envs.toptrumps.table import NO_CARD, NOBODY, Header

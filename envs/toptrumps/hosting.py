@@ -1,24 +1,22 @@
 """What the PettingZoo and Gymnasium environments share: their settings, spaces, rewards and rendering."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
+from playbench.envs.rendering import RENDER_MODES, Renderer
 from playbench.envs.toptrumps.batch import RUNNING, Batch, prepare
 from playbench.envs.toptrumps.game import Game
 from playbench.envs.toptrumps.rules import Rules
 from playbench.envs.toptrumps.seats import seats_of
-from playbench.errors import InputError, unknown_name
+from playbench.errors import InputError
 from playbench.files import PathLike
 from playbench.levels.deck import Deck
 
-if TYPE_CHECKING:
-    from playbench.envs.window import Window
-
-METADATA: dict[str, Any] = {"render_modes": ["human", "rgb_array", "ansi"], "render_fps": 1}
+METADATA: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": 1}
 
 
 class Host:
@@ -32,8 +30,7 @@ class Host:
         render_mode: str | None,
         count: int = 1,
     ) -> None:
-        if render_mode is not None and render_mode not in METADATA["render_modes"]:
-            raise unknown_name("render_mode", render_mode, METADATA["render_modes"])
+        self._renderer = Renderer(render_mode, "TopTrumps", METADATA["render_fps"])
         if callable(opponents) or (isinstance(opponents, Sequence) and any(map(callable, opponents))):
             raise InputError("opponents are built-in agents by name; for your own policy, use PettingZoo or play_deck")
         listed = opponents is not None and not isinstance(opponents, str)
@@ -44,8 +41,6 @@ class Host:
         if len(others) != setup.players - 1 or (listed and None in others):
             raise InputError(f"the rules call for {setup.players - 1} opponents by name, not {opponents!r}")
         self.batch = Batch(pack, setup, seats_of([None, *others]), count)
-        self._render_mode = render_mode
-        self._window: Window | None = None
 
     def observation_space(self) -> spaces.Space[Any]:
         return spaces.Box(0, 1, (self.batch.observation_size,), np.float32)
@@ -67,27 +62,18 @@ class Host:
 
     def render(self, seat: int, index: int = 0) -> Any:
         """A game as a seat sees it."""
-        if self._render_mode is None:
-            return None
-        if self._render_mode == "ansi":
+
+        def describe() -> str:
             from playbench.envs.toptrumps.text import describe_table
 
             return describe_table(self.game(index), seat)
-        from playbench.envs.toptrumps.drawing import draw_table
 
-        frame = draw_table(self.game(index), seat)
-        if self._render_mode == "rgb_array":
-            return frame
-        from playbench.envs.window import Window
+        def draw() -> Any:
+            from playbench.envs.toptrumps.drawing import draw_table
 
-        self._window = self._window or Window("TopTrumps")
-        self._window.show(frame, METADATA["render_fps"])
-        return None
+            return draw_table(self.game(index), seat)
+
+        return self._renderer.render(describe, draw)
 
     def close(self) -> None:
-        if self._window:
-            self._window.close()
-        self._window = None
-
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_window": None}
+        self._renderer.close()

@@ -6,7 +6,8 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from playbench.envs.toptrumps.batch import DEAL, RUNNING, Observations, stream_of
+from playbench.chance import stream_of
+from playbench.envs.toptrumps.batch import DEAL, RUNNING, Observations
 from playbench.envs.toptrumps.hosting import METADATA, Host
 from playbench.envs.toptrumps.rules import Rules
 from playbench.errors import whole_number

@@ -11,6 +11,14 @@ import gymnasium
 __version__ = "0.1.0"
 
 gymnasium.register(
+    "playbench/Mario-v0",
+    entry_point="playbench.envs.mario.single:MarioEnv",
+    vector_entry_point="playbench.envs.mario.vector:MarioVectorEnv",
+    # It makes these wrappers' checks itself, in less time.
+    order_enforce=False,
+    disable_env_checker=True,
+)
+gymnasium.register(
     "playbench/TopTrumps-v0",
     entry_point="playbench.envs.toptrumps.single:TopTrumpsEnv",
     vector_entry_point="playbench.envs.toptrumps.vector:TopTrumpsVectorEnv",

@@ -2,9 +2,15 @@
 
 import numpy as np
 
+from playbench.errors import whole_number
 from playbench.kernels import inlined, widen
 
 STRIDE = np.uint64(0x9E3779B97F4A7C15)  # added to the state for each number
+
+
+def stream_of(seed: int) -> int:
+    """The state at which a seed's numbers begin. The n-th is drawn from there plus n strides."""
+    return int(np.random.SeedSequence(whole_number("seed", seed, 0)).generate_state(1, np.uint64)[0])
 
 
 @inlined

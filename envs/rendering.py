@@ -1,0 +1,38 @@
+"""Gymnasium's render modes, for any game."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from playbench.errors import unknown_name
+
+if TYPE_CHECKING:
+    from playbench.envs.window import Window
+
+RENDER_MODES = ["human", "rgb_array", "ansi"]
+
+
+class Renderer:
+    """Its window opens with the first frame, and stays behind when it is copied or pickled."""
+
+    def __init__(self, mode: str | None, title: str, fps: float) -> None:
+        if mode is not None and mode not in RENDER_MODES:
+            raise unknown_name("render_mode", mode, RENDER_MODES)
+        self._mode, self._title, self._fps = mode, title, fps
+        self._window: Window | None = None
+
+    def render(self, describe: Callable[[], str], draw: Callable[[], Any]) -> Any:
+        if self._mode != "human":
+            return self._mode and (describe() if self._mode == "ansi" else draw())
+        from playbench.envs.window import Window
+
+        self._window = self._window or Window(self._title)
+        self._window.show(draw(), self._fps)
+        return None
+
+    def close(self) -> None:
+        if self._window:
+            self._window.close()
+        self._window = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_window": None}
