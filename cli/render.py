@@ -1,4 +1,4 @@
-"""`playbench render`: a picture of a level or a deck, or a GIF of an agent playing it."""
+"""`playbench render`: a picture of a level or a deck, or a video of a playthrough."""
 
 import json
 import sys
@@ -19,22 +19,31 @@ from playbench.cli.deck_options import (
     Sheet,
     load_deck,
 )
-from playbench.errors import InputError
+from playbench.cli.play_mario import Mode, Timer
+from playbench.errors import InputError, whole_number
 from playbench.files import check_free
 
 
 def render(
-    path: Annotated[Path, typer.Argument(help="A level, or a deck as CSV or xlsx.", show_default=False)],
+    path: Annotated[
+        Path, typer.Argument(help="A level, a recording as .json, or a deck as CSV or xlsx.", show_default=False)
+    ],
     out: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="A .png or .gif. The default is the file's name with .png, here."),
+        typer.Option(metavar="FILE", help="A .png, .gif or .mp4. The default is the file's name with .png, here."),
     ] = None,
     agent: Annotated[
-        str | None, typer.Option(help="Draw the path of astar, scared or random. A GIF's default is astar.")
+        str | None, typer.Option(help="Draw the path of an agent, such as astar or scared. A video's default is astar.")
     ] = None,
-    mode: Annotated[int, typer.Option(help="The player starts small (0), large (1) or with fire (2).")] = 0,
-    timer: Annotated[float | None, typer.Option(help="Seconds; 0 is no limit. The default is 30 or more.")] = None,
-    scale: Annotated[int | None, typer.Option(help="Enlarge so many times. The default is 1, and 2 for a GIF.")] = None,
+    episode: Annotated[
+        int | None,
+        typer.Option(help="One playthrough of a recording, from 1. The default is all, and the last for a picture."),
+    ] = None,
+    mode: Mode = 0,
+    timer: Timer = None,
+    scale: Annotated[
+        int | None, typer.Option(help="Enlarge so many times. The default is 1, and 2 for a video.")
+    ] = None,
     dialect: Dialect = "framework",
     unknown_as_empty: UnknownAsEmpty = False,
     lower_wins: LowerWins = None,
@@ -48,16 +57,22 @@ def render(
     as_json: Json = False,
     force: Force = False,
 ) -> None:
-    """Draw a level, an agent's path over it, a GIF of the agent playing, or a deck's cards.
+    """Draw a level, an agent's path over it, a video of an agent or a recording, or a deck's cards.
 
     \b
-    Example:
+    Examples:
       playbench render my-level/level.txt --agent scared --out scared.gif
+      playbench render mine.json --out mine.mp4
     """
-    from playbench.agents import rollout
-    from playbench.envs.mario.drawing import draw_level, save_gif, save_picture
+    from playbench.envs.mario.drawing import draw_level, save_picture, save_video
+    from playbench.envs.mario.drawing.saving import VIDEO_SUFFIXES, check_video_path
+    from playbench.envs.mario.recording import SUFFIX, Recording
     from playbench.levels import Level
+    from playbench.workflows.play_mario import Programme, in_words, play_unseen
 
+    recorded = path.suffix.lower() == SUFFIX
+    if episode is not None and not recorded:
+        raise InputError(f"--episode is for recordings, whose names end in {SUFFIX}")
     out = out or Path(f"{path.stem}.png")
     if path.suffix.lower() in DECK_SUFFIXES:
         from playbench.envs.toptrumps.drawing import draw_deck
@@ -73,19 +88,33 @@ def render(
         print(json.dumps({"path": str(out)}) if as_json else out)
         return
 
-    level = Level.load(path, dialect, unknown_as_empty=unknown_as_empty)
-    if out.suffix.lower() not in (".png", ".gif"):
-        raise InputError(f"{out}: the name must end in .png for a picture, or .gif for a playthrough")
-    check_free(out, overwrite=force)
-    moving = out.suffix.lower() == ".gif"
-    run = rollout(level, agent or "astar", mode=mode, timer=timer, seed=seed) if agent or moving else None
-    scale = (2 if moving else 1) if scale is None else scale
-    if run and moving:
-        save_gif(level, run.actions, out, mode=mode, timer=timer, scale=scale, overwrite=force)
+    moving = out.suffix.lower() in VIDEO_SUFFIXES
+    if not moving and out.suffix.lower() != ".png":
+        raise InputError(f"{out}: the name must end in .png for a picture, or .gif or .mp4 for a playthrough")
+    (check_video_path if moving else check_free)(out, overwrite=force)
+    if recorded:
+        if agent or mode or timer is not None:
+            raise InputError("--agent, --mode and --timer are for levels; a recording has its own")
+        shown = list(Recording.load(path))
+        if episode is not None or not moving:
+            shown = [shown[-1 if episode is None else whole_number("episode", episode, 1, len(shown)) - 1]]
+        level = shown[-1].level
     else:
-        picture = draw_level(level, run.actions if run else None, mode=mode, timer=timer, scale=scale)
+        level = Level.load(path, dialect, unknown_as_empty=unknown_as_empty)
+        shown = list(play_unseen(Programme([level], agent or "astar", 1, mode, timer, seed))) if agent or moving else []
+
+    scale = (2 if moving else 1) if scale is None else scale
+    last = shown[-1] if shown else None
+    result = last and last.result()
+    if moving:
+        save_video(shown, out, scale=scale, overwrite=force, progress=True)
+    elif last:
+        picture = draw_level(
+            level, last.actions, mode=last.mode, timer=last.timer, camera_width=last.camera_width, scale=scale
+        )
         save_picture(picture, out, overwrite=force)
-    if run:
-        ending = ("found no way on", "won", "died", "ran out of time")[run.result.status]
-        print(f"{agent or 'astar'} {ending}, at {run.result.completion:.0%} of the level", file=sys.stderr)
-    print(json.dumps({"path": str(out), "playthrough": dict(run.result) if run else None}) if as_json else out)
+    else:
+        save_picture(draw_level(level, mode=mode, timer=timer, scale=scale), out, overwrite=force)
+    if result and not recorded:
+        print(in_words(agent or "astar", result), file=sys.stderr)
+    print(json.dumps({"path": str(out), "playthrough": result and dict(result)}) if as_json else out)

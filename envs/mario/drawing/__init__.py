@@ -1,4 +1,4 @@
-r"""Pictures and GIFs of Mario levels and games, in our own pixel art. Nothing here needs a display.
+r"""Pictures and videos of Mario levels and games, in our own pixel art. Nothing here needs a display.
 
 >>> from playbench.levels import Level
 >>> draw_level(Level.parse("M----F\nXXX-XX"), scale=2).shape
@@ -13,7 +13,7 @@ from playbench.envs.mario.drawing.canvas import MAX_SCALE
 from playbench.envs.mario.drawing.frame import draw_game
 from playbench.envs.mario.drawing.legend import draw_legend
 from playbench.envs.mario.drawing.overview import draw_level
-from playbench.envs.mario.drawing.saving import MAX_FRAMES, MAX_GIF_PIXELS, save_gif
+from playbench.envs.mario.drawing.saving import MAX_FRAMES, MAX_GIF_PIXELS, save_gif, save_video
 
 __all__ = [
     "MAX_FRAMES",
@@ -25,4 +25,5 @@ __all__ = [
     "draw_level",
     "save_gif",
     "save_picture",
+    "save_video",
 ]

@@ -72,7 +72,10 @@ def _draw_status(canvas: pygame.Surface, game: Game) -> None:
         draw_label(canvas, ENDINGS[game.status], GOLD, 18)
 
 
-def draw_label(canvas: pygame.Surface, text: str, colour: int, y: int) -> None:
+def draw_label(canvas: pygame.Surface, text: str, colour: int, y: int, *, right: bool = False) -> None:
     line = lettering(text)
-    plate = pygame.draw.rect(canvas, colour, (3, y, line.get_width() + 10, line.get_height() + 4), border_radius=4)
+    plate = pygame.Rect(3, y, line.width + 10, line.height + 4)
+    if right:
+        plate.right = canvas.width - 3
+    pygame.draw.rect(canvas, colour, plate, border_radius=4)
     canvas.blit(line, (plate.x + 5, plate.y + 3))

@@ -8,10 +8,10 @@ from playbench.envs.mario.codes import CELL, SCREEN, Kind
 from playbench.envs.mario.drawing.canvas import blank, checked_scale, to_rgb
 from playbench.envs.mario.drawing.figures import WINGED, draw_hero, draw_sprite
 from playbench.envs.mario.drawing.path import draw_path
-from playbench.envs.mario.drawing.replay import Actions
 from playbench.envs.mario.drawing.scenery import draw_scenery
 from playbench.envs.mario.drawing.terrain import draw_backdrops, draw_blocks
 from playbench.envs.mario.game import Game
+from playbench.envs.mario.replay import Actions
 from playbench.envs.pictures import Pixels
 from playbench.levels import Level
 

@@ -9,14 +9,14 @@ from numpy.typing import ArrayLike
 
 from playbench.envs.mario.codes import CELL, EventKind, Status
 from playbench.envs.mario.drawing.palette import COLOURS
-from playbench.envs.mario.drawing.replay import Actions, replay
 from playbench.envs.mario.game import Game
+from playbench.envs.mario.replay import Actions, replay
 from playbench.envs.pictures import Pixels, from_rgb
 
 _LINE = "#d6186e"  # in no tile or creature, and dark enough for greyscale
 _HALO = COLOURS["w"]
 # Lengths are in the game's pixels.
-_WAIST = 7  # the path runs this far above the feet
+WAIST = 7  # the path runs this far above the feet
 _START_GAP = 7  # left bare at the start, so as not to cover the player
 _BADGE = 13  # the width of the mark at the end
 _SAMPLES = 4  # the least number of samples across a pixel, for smooth edges
@@ -38,7 +38,7 @@ def draw_path(image: Pixels, game: Game, actions: Actions, scale: int) -> None:
         if any(event.kind == EventKind.JUMP for event in game.events()):
             # The tick of a jump ends in the air; the player left the ground where the one before ended.
             take_offs.add(points[-1])
-        here = (float(game.x), float(game.y) - _WAIST)
+        here = (float(game.x), float(game.y) - WAIST)
         if not points or here != points[-1]:
             points.append(here)
 

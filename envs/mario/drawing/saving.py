@@ -1,27 +1,66 @@
-"""Writes playthroughs as GIF."""
+"""Writes playthroughs as GIF or MP4."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 
-import numpy as np
-from PIL import GifImagePlugin, Image
+import pygame
 
-from playbench.envs.mario.codes import SCREEN, TICK_MS
-from playbench.envs.mario.drawing.canvas import checked_scale, enlarged, to_indices
+from playbench.envs.mario.codes import SCREEN
+from playbench.envs.mario.drawing.canvas import checked_scale
 from playbench.envs.mario.drawing.frame import draw_frame
-from playbench.envs.mario.drawing.palette import PALETTE, TRANSPARENT
-from playbench.envs.mario.drawing.replay import Actions, replay
-from playbench.envs.mario.game import Game
-from playbench.envs.pictures import Pixels, check_suffix
-from playbench.errors import LimitError
-from playbench.files import PathLike, writing
+from playbench.envs.mario.drawing.gif import write_gif
+from playbench.envs.mario.drawing.mp4 import ffmpeg, write_mp4
+from playbench.envs.mario.recording import Playthrough
+from playbench.envs.mario.replay import Actions
+from playbench.envs.pictures import check_suffix
+from playbench.errors import InputError, LimitError
+from playbench.files import PathLike, check_free, writing
 from playbench.levels import Level
+from playbench.progress import progress_bar
 
 MAX_FRAMES = 20_000  # ten minutes of play
 MAX_GIF_PIXELS = 8_000_000_000  # over all frames; it keeps the time to write one to about a minute
+MAX_MP4_FRAMES = 240_000  # two hours
+MAX_MP4_PIXELS = 64_000_000_000
+MAX_MP4_SIDE = 4096  # pixels; browsers play no more
 
-_HOLD_MS = 1200
-_KEEP = 1  # the GIF disposal method that leaves a frame in place under the next
-_TRAILER = b";"
+_HOLD = 40  # ticks for which a playthrough's last frame stands
+_FORMATS = {".gif": (write_gif, MAX_FRAMES, MAX_GIF_PIXELS), ".mp4": (write_mp4, MAX_MP4_FRAMES, MAX_MP4_PIXELS)}
+VIDEO_SUFFIXES = tuple(_FORMATS)
+
+
+def check_video_path(path: PathLike, *, overwrite: bool) -> None:
+    """Raise unless a video may be written there. Call it before long work, to fail early."""
+    suffix = Path(path).suffix.lower()
+    if suffix not in _FORMATS:
+        raise InputError(f"{path}: a video's name must end in .gif or .mp4")
+    if suffix == ".mp4":
+        ffmpeg()
+    check_free(path, overwrite=overwrite)
+
+
+def save_video(
+    playthroughs: Sequence[Playthrough],
+    path: PathLike,
+    *,
+    scale: int = 2,
+    overwrite: bool = False,
+    progress: bool = False,
+) -> None:
+    """Write a Recording, or a list of playthroughs, as a .gif or .mp4 at the game's speed, with a pause after each.
+
+    Raises:
+        LimitError: If there would be more frames or pixels than docs/limits.md allows.
+    """
+    check_video_path(path, overwrite=overwrite)
+    if len(widths := {playthrough.camera_width for playthrough in playthroughs}) != 1:
+        raise InputError("a video needs one playthrough or more, all with the same camera_width")
+    width, suffix = widths.pop(), Path(path).suffix.lower()
+    scale = checked_scale(scale, width, SCREEN)
+    count = sum(len(playthrough.actions) + 1 for playthrough in playthroughs)
+    _check_size(suffix, count + _HOLD * (len(playthroughs) - 1), width, scale)
+    with writing(path, overwrite=overwrite) as scratch, progress_bar("Drawing", wanted=progress) as report:
+        _FORMATS[suffix][0](_frames(playthroughs, lambda done: report(done, count)), scratch, width, scale)
 
 
 def save_gif(
@@ -44,40 +83,30 @@ def save_gif(
         LimitError: If there would be more than MAX_FRAMES frames, or more than MAX_GIF_PIXELS pixels in them all.
     """
     check_suffix(path, ".gif")
-    count = len(actions) + 1
-    if count > MAX_FRAMES:
-        raise LimitError(f"the GIF would have {count:,} frames, but the limit is {MAX_FRAMES:,}; give fewer actions")
-    game = Game(level, mode=mode, timer=timer, camera_width=camera_width)
-    scale = checked_scale(scale, camera_width, SCREEN)
-    if (pixels := count * camera_width * SCREEN * scale**2) > MAX_GIF_PIXELS:
+    _check_size(".gif", len(actions) + 1, 1, 1)
+    playthrough = Playthrough.of(level, actions, mode=mode, timer=timer, camera_width=camera_width)
+    save_video([playthrough], path, scale=scale, overwrite=overwrite)
+
+
+def _check_size(suffix: str, count: int, width: int, scale: int) -> None:
+    name, (_, most_frames, most_pixels) = suffix[1:].upper(), _FORMATS[suffix]
+    if count > most_frames:
+        raise LimitError(f"the {name} would have {count:,} frames, but the limit is {most_frames:,}; show less play")
+    if (pixels := count * width * SCREEN * scale**2) > most_pixels:
         raise LimitError(
-            f"the GIF's frames would have {pixels:,} pixels in all, but the limit is {MAX_GIF_PIXELS:,}; "
-            "lower the scale or give fewer actions"
+            f"the {name}'s frames would have {pixels:,} pixels in all, but the limit is {most_pixels:,}; "
+            "lower the scale or show less play"
         )
-    frames = (to_indices(draw_frame(state)) for state in replay(game, actions))
-    with writing(path, overwrite=overwrite) as scratch, scratch.open("wb") as file:
-        file.writelines(_encode(frames, scale))
+    if suffix == ".mp4" and width * scale > MAX_MP4_SIDE:
+        raise LimitError(
+            f"the MP4 would be {width * scale:,} pixels wide, but the limit is {MAX_MP4_SIDE:,}; lower the scale"
+        )
 
 
-def _encode(frames: Iterator[Pixels], scale: int) -> Iterator[bytes]:
-    """A GIF's bytes, a frame at a time: Image.save would hold every frame in memory."""
-    frame = next(frames)
-    screen = Image.new("P", (frame.shape[1] * scale, frame.shape[0] * scale))
-    screen.putpalette([channel for colour in PALETTE for channel in colour.rgb])
-    yield from GifImagePlugin.getheader(screen, info={"loop": 0, "optimize": False})[0]
-    shown = np.full_like(frame, TRANSPARENT)
-    for following in frames:
-        yield from _encode_change(shown, frame, scale, TICK_MS)
-        shown, frame = frame, following
-    yield from _encode_change(shown, frame, scale, _HOLD_MS)
-    yield _TRAILER
-
-
-def _encode_change(shown: Pixels, frame: Pixels, scale: int, duration_ms: int) -> list[bytes]:
-    """The least rectangle that turns one frame into the next, transparent where they agree."""
-    change = frame * (frame != shown)
-    left, top, right, bottom = Image.fromarray(change).getbbox() or (0, 0, 1, 1)
-    patch = Image.fromarray(enlarged(change[top:bottom, left:right], scale))
-    return GifImagePlugin.getdata(
-        patch, (left * scale, top * scale), duration=duration_ms, transparency=TRANSPARENT, disposal=_KEEP
-    )
+def _frames(playthroughs: Sequence[Playthrough], report: Callable[[int], None]) -> Iterator[tuple[pygame.Surface, int]]:
+    done = 0
+    for playthrough in playthroughs:
+        for step, game in enumerate(playthrough.replay()):
+            yield draw_frame(game), _HOLD if step == len(playthrough.actions) else 1
+            done += 1
+            report(done)

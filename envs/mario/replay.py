@@ -1,4 +1,4 @@
-"""Plays recorded actions again, for the drawings that show them."""
+"""Plays recorded actions again."""
 
 from collections.abc import Iterator, Sequence
 from typing import cast

@@ -1,0 +1,94 @@
+"""`playbench play mario`: a person or an agent plays, in a window, to a video, or unseen."""
+
+import json
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from playbench.cli.common import Dialect, Force, Json, Seed, UnknownAsEmpty
+from playbench.errors import InputError
+
+if TYPE_CHECKING:
+    from playbench.envs.mario.recording import Playthrough
+
+Mode = Annotated[int, typer.Option(help="The player starts small (0), large (1) or with fire (2).")]
+Timer = Annotated[float | None, typer.Option(help="Seconds; 0 is no limit. The default is 30 or more.")]
+
+
+def mario(
+    sources: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[LEVEL]...", help="Files or folders. The default is the shipped corpus."),
+    ] = None,
+    agent: Annotated[
+        str | None, typer.Option(metavar="NAME", help="An agent that plays instead of you, such as astar or scared.")
+    ] = None,
+    episodes: Annotated[
+        int | None, typer.Option(help="Playthroughs of each level. The default is 1, and in a window, until you quit.")
+    ] = None,
+    record: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the playthroughs in a .json file.")] = None,
+    video: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the agent's play as a .gif or .mp4, with no window.")
+    ] = None,
+    mode: Mode = 0,
+    timer: Timer = None,
+    dialect: Dialect = "framework",
+    unknown_as_empty: UnknownAsEmpty = False,
+    seed: Seed = 0,
+    as_json: Json = False,
+    force: Force = False,
+) -> None:
+    """Play Mario in a window, by keyboard or gamepad, or watch an agent. The window shows its keys.
+
+    With --json the agent plays unseen. Its mean_score is the mean share of a level that it got through.
+
+    \b
+    Examples:
+      playbench play mario my-level/level.txt --record mine.json
+      playbench play mario --agent scared --video scared.mp4
+      playbench play mario --agent random --episodes 100 --json
+    """
+    unseen = as_json or video is not None
+    if unseen and agent is None:
+        raise InputError(
+            "--json and --video open no window, so they need an agent to play: add --agent, as in --agent astar; "
+            "for a video of your own play, --record it and render that"
+        )
+    from playbench.envs.mario.drawing.saving import check_video_path, save_video
+    from playbench.envs.mario.recording import check_size
+    from playbench.levels.sources import load_levels
+    from playbench.workflows.play_mario import Programme, Recorder, figures_of, in_words, play_unseen
+
+    programme = Programme(load_levels(sources or None, dialect, unknown_as_empty), agent, episodes, mode, timer, seed)
+    if video:
+        check_video_path(video, overwrite=force)
+    if record or video:
+        check_size(len(programme.levels) * (episodes or 1))
+    recorder = Recorder(record, overwrite=force) if record else None
+
+    def keep(playthroughs: Sequence["Playthrough"]) -> None:
+        if recorder:
+            recorder.save(playthroughs)
+        for playthrough in playthroughs[len(told) :]:
+            told.append(playthrough)
+            line = in_words(programme.player, playthrough.result())
+            if not as_json:
+                print(f"Level {programme.levels.index(playthrough.level) + 1}: {line}", flush=True)
+
+    told: list[Playthrough] = []
+    if not unseen:
+        from playbench.workflows.play_mario_window import play_in_window
+
+        if not play_in_window(programme, keep) and record:
+            print(f"Nothing was played, so {record} was not written", file=sys.stderr)
+        return
+    playthroughs = list(play_unseen(programme, progress=True))
+    keep(playthroughs)
+    if video:
+        save_video(playthroughs, video, overwrite=force, progress=True)
+    if as_json:
+        settings = {"agent": agent, "levels": len(programme.levels), "episodes": episodes or 1, "seed": seed}
+        print(json.dumps(figures_of(playthroughs) | {"game": "mario"} | settings | {"mode": mode, "timer": timer}))

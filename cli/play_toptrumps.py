@@ -1,0 +1,110 @@
+"""`playbench play toptrumps`: a person or an agent plays."""
+
+import json
+import math
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from playbench.cli.common import Json
+from playbench.cli.deck_options import (
+    Decimal,
+    Encoding,
+    HigherWins,
+    Ignore,
+    KeepCards,
+    LowerWins,
+    MaxRounds,
+    Names,
+    Players,
+    Pot,
+    Sheet,
+    load_deck,
+)
+from playbench.errors import InputError, whole_number
+
+_UNSEEN_EPISODES = 2000
+
+
+def toptrumps(
+    deck_file: Annotated[
+        Path | None, typer.Option("--deck", metavar="FILE", help="A CSV or xlsx file. The default is the example deck.")
+    ] = None,
+    agent: Annotated[str | None, typer.Option(metavar="NAME", help="An agent that takes your seat.")] = None,
+    opponents: Annotated[
+        list[str] | None,
+        typer.Option("--opponent", metavar="NAME", help="The agent in all other seats. The default is p4."),
+    ] = None,
+    episodes: Annotated[
+        int | None,
+        typer.Option(help=f"Games. The default is {_UNSEEN_EPISODES} with --json, and else until you quit."),
+    ] = None,
+    players: Players = 2,
+    keep_cards: KeepCards = False,
+    pot: Pot = False,
+    max_rounds: MaxRounds = None,
+    lower_wins: LowerWins = None,
+    higher_wins: HigherWins = None,
+    ignore: Ignore = None,
+    names: Names = None,
+    decimal: Decimal = None,
+    encoding: Encoding = "utf-8",
+    sheet: Sheet = None,
+    seed: Annotated[
+        int | None, typer.Option(help="The same seed gives the same deals. The default is 0, and for a person, chance.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Play TopTrumps in a window, or watch an agent. With --json, the agent plays unseen.
+
+    The agents are p0, which knows only each category's range; p4, which counts cards; random; and lookahead, which
+    tries out deals of the hidden cards. The window shows its keys.
+
+    \b
+    Examples:
+      playbench play toptrumps --deck cars.csv --keep-cards --pot
+      playbench play toptrumps --agent p4 --opponent p0 --episodes 10000 --json
+    """
+    opponent, *others = opponents or ["p4"]
+    if others:
+        raise InputError(
+            "--opponent names one agent for all other seats; give it once, and their number with --players"
+        )
+    if as_json and agent is None:
+        raise InputError("--json opens no window, so it needs an agent to play: add --agent, as in --agent p4")
+    from playbench.agents import play_deck
+    from playbench.agents.toptrumps.playing import MAX_GAMES
+    from playbench.envs.toptrumps import Rules
+    from playbench.levels.deck import EXAMPLE_PATH
+
+    rules = Rules(players, keep_cards, pot, max_rounds)
+    deck = load_deck(deck_file or EXAMPLE_PATH, lower_wins, higher_wins, ignore, names, decimal, encoding, sheet)
+    if agent is not None and seed is None:
+        seed = 0
+    if agent is None or not as_json:
+        from playbench.workflows.play_toptrumps import play_in_window
+
+        results = play_in_window(deck, rules, agent=agent, opponent=opponent, episodes=episodes, seed=seed)
+        for number, scores in enumerate(results, 1):
+            print(f"Game {number}: {agent or 'you'} {scores[0]}, {opponent} {' and '.join(map(str, scores[1:]))}")
+        return
+
+    episodes = whole_number("episodes", _UNSEEN_EPISODES if episodes is None else episodes, 1, MAX_GAMES)
+    match = play_deck(deck, [agent, *[opponent] * (players - 1)], rules, games=episodes, seed=seed or 0)
+    figures: dict[str, float | None] = {}
+    for name, estimate in (
+        ("mean_score", match.score()),
+        ("win_rate", match.win_rate()),
+        ("draw_rate", match.draw_rate),
+    ):
+        # One game gives no standard error, and JSON has no infinity.
+        figures |= {name: estimate.mean, f"{name}_se": estimate.se if math.isfinite(estimate.se) else None}
+    settings = {"game": "toptrumps", "agent": agent, "opponent": opponent, "episodes": episodes, "seed": seed}
+    content = {
+        "deck": deck_file and str(deck_file),
+        "categories": deck.categories,
+        "lower_wins": deck.lower_wins.tolist(),
+    }
+    print(json.dumps(figures | settings | content | {"rules": asdict(rules)}))

@@ -1,0 +1,46 @@
+"""Streams frames to ffmpeg, for an MP4 that browsers play."""
+
+import subprocess
+import tempfile
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+import pygame
+
+from playbench.envs.mario.codes import SCREEN, TICK_MS
+from playbench.envs.mario.drawing.canvas import to_rgb
+from playbench.errors import PlaybenchError, import_extra
+
+_ENCODING = (
+    "-c:v libx264 -preset veryfast -crf 18 -pix_fmt yuv420p -movflags +faststart "
+    # Without these, each player guesses at the colours.
+    "-colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 -color_range tv"
+)
+
+
+def ffmpeg() -> str:
+    """The program's path."""
+    return str(import_extra("imageio_ffmpeg", "video", "writing MP4").get_ffmpeg_exe())
+
+
+def write_mp4(frames: Iterable[tuple[pygame.Surface, int]], path: Path, width: int, scale: int) -> None:
+    """Each frame comes with the ticks for which it stands."""
+    source = f"-loglevel error -f rawvideo -pix_fmt rgb24 -s {width}x{SCREEN} -framerate 1000/{TICK_MS} -i -"
+    # H.264 needs an even width.
+    filters = f"pad=iw+{width * scale % 2}:ih,scale=iw*{scale}:ih*{scale}:flags=neighbor:out_color_matrix=bt709"
+    command = [ffmpeg(), *source.split(), "-vf", filters, *_ENCODING.split(), "-y", f"file:{path}"]
+    path.touch()  # so that a folder which cannot be written gets the usual error
+    with tempfile.TemporaryFile() as complaints:
+        # If ffmpeg gives up, its pipe breaks, and its status tells.
+        with (
+            suppress(BrokenPipeError),
+            subprocess.Popen(command, stdin=subprocess.PIPE, stderr=complaints) as encoder,
+        ):
+            assert encoder.stdin
+            for surface, ticks in frames:
+                encoder.stdin.writelines([to_rgb(surface, 1).data] * ticks)
+        if encoder.wait():
+            complaints.seek(0)
+            cause = complaints.readline().decode(errors="replace").strip() or f"status {encoder.returncode}"
+            raise PlaybenchError(f"ffmpeg could not write the MP4: {cause}")

@@ -1,0 +1,99 @@
+"""Mario without a window: an agent's playthroughs, their figures, and the file that records them."""
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from playbench.agents import Estimate, Policy, rollout
+from playbench.envs.mario.recording import SUFFIX, Playthrough, Recording
+from playbench.envs.mario.result import Result
+from playbench.envs.pictures import check_suffix
+from playbench.errors import whole_number
+from playbench.files import PathLike, check_free
+from playbench.levels import Level
+from playbench.progress import progress_bar
+
+MAX_EPISODES = 1_000_000
+
+_SEEDS = 2**64
+
+
+@dataclass(frozen=True)
+class Programme:
+    """What is to be played, and by whom. Without an agent, it is a person."""
+
+    levels: Sequence[Level]
+    agent: str | Policy | None = None
+    episodes: int | None = None  # on each level
+    mode: int = 0
+    timer: float | None = None
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        whole_number("the number of levels", len(self.levels), 1)
+        whole_number("seed", self.seed, 0, _SEEDS - 1)
+        if self.episodes is not None:
+            whole_number("episodes", self.episodes, 1, MAX_EPISODES)
+
+    @property
+    def player(self) -> str:
+        if self.agent is None or isinstance(self.agent, str):
+            return self.agent or "person"
+        return getattr(self.agent, "__name__", type(self.agent).__name__)
+
+    def route(self, level: Level, episode: int) -> list[int]:
+        """The agent's actions, after so many episodes in all."""
+        assert self.agent is not None
+        return rollout(level, self.agent, mode=self.mode, timer=self.timer, seed=(self.seed + episode) % _SEEDS).actions
+
+    def playthrough(self, level: Level, actions: Sequence[int]) -> Playthrough:
+        return Playthrough.of(level, actions, self.player, mode=self.mode, timer=self.timer)
+
+
+def play_unseen(programme: Programme, *, progress: bool = False) -> Iterator[Playthrough]:
+    """The agent's playthroughs, level by level."""
+    each = programme.episodes or 1
+    total = each * len(programme.levels)
+    with progress_bar("Playing", wanted=progress) as report:
+        for episode in range(total):
+            level = programme.levels[episode // each]
+            yield programme.playthrough(level, programme.route(level, episode))
+            report(episode + 1, total)
+
+
+def in_words(player: str, result: Result) -> str:
+    ending = ("stopped", "won", "died", "ran out of time")[result.status]
+    return f"{player} {ending}, at {result.completion:.0%} of the level"
+
+
+class Recorder:
+    """A recording's file, which grows during play. Whatever would keep it from being written is raised at once."""
+
+    def __init__(self, path: PathLike, *, overwrite: bool = False) -> None:
+        check_suffix(path, SUFFIX)
+        self._path, self._overwrite = check_free(path, overwrite=overwrite), overwrite
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=self._path.parent).close()
+
+    def save(self, playthroughs: Sequence[Playthrough]) -> None:
+        """All so far."""
+        Recording(playthroughs).save(self._path, overwrite=self._overwrite)
+        self._overwrite = True
+
+
+def figures_of(playthroughs: Sequence[Playthrough]) -> dict[str, object]:
+    """`mean_score`, which is the mean completion, and `win_rate`, each with its 95% interval."""
+    from scipy import stats  # slow to import
+
+    results = [playthrough.result() for playthrough in playthroughs]
+    score = Estimate.of(np.clip([result.completion for result in results], 0, 1))
+    margin = stats.t.ppf(0.975, max(len(results) - 1, 1)) * score.se
+    wins = stats.binomtest(sum(result.won for result in results), len(results))
+    return {
+        "mean_score": score.mean,
+        "mean_score_interval": np.clip([score.mean - margin, score.mean + margin], 0, 1).tolist(),
+        "win_rate": wins.statistic,
+        "win_rate_interval": list(wins.proportion_ci(method="wilson")),
+    }
