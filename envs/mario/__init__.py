@@ -2,6 +2,20 @@
 
 from playbench.envs.mario.codes import Button, EventKind, Kind, Mode, Status, Tile
 from playbench.envs.mario.game import Event, Game
+from playbench.envs.mario.interface import Interface
 from playbench.envs.mario.result import Result
+from playbench.envs.mario.senses import PLAYER_STATE
 
-__all__ = ["Button", "Event", "EventKind", "Game", "Kind", "Mode", "Result", "Status", "Tile"]
+__all__ = [
+    "PLAYER_STATE",
+    "Button",
+    "Event",
+    "EventKind",
+    "Game",
+    "Interface",
+    "Kind",
+    "Mode",
+    "Result",
+    "Status",
+    "Tile",
+]

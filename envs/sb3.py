@@ -1,0 +1,107 @@
+"""The compiled batches as Stable-Baselines3 takes them. Importing this needs the extra `rl`."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.vector import AutoresetMode, VectorEnv
+from numpy.typing import NDArray
+
+from playbench.errors import InputError, import_extra
+
+import_extra("stable_baselines3", "rl", "the adapter for Stable-Baselines3")
+
+from stable_baselines3.common.vec_env import VecEnv, VecMonitor  # noqa: E402
+from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn  # noqa: E402
+
+
+def make_vec_env(env_id: str, n_envs: int = 1, seed: int | None = None, **options: Any) -> VecEnv:
+    """A compiled batch of "playbench/Mario-v0" or "playbench/TopTrumps-v0", whose episodes SB3 logs.
+
+    `options` are those of the environment.
+    """
+    if "autoreset_mode" in options:
+        raise InputError("Stable-Baselines3 always resets in the same step; leave out autoreset_mode")
+    envs = Adapter(gymnasium.make_vec(env_id, n_envs, autoreset_mode=AutoresetMode.SAME_STEP, **options))
+    if seed is not None:
+        envs.seed(seed)
+    return VecMonitor(envs)
+
+
+class Adapter(VecEnv):
+    """A Gymnasium batch that resets in the same step, as a VecEnv."""
+
+    def __init__(self, envs: VectorEnv[Any, Any, Any]) -> None:
+        if envs.metadata.get("autoreset_mode") != AutoresetMode.SAME_STEP:
+            raise InputError('Stable-Baselines3 needs a batch with autoreset_mode="SameStep"')
+        self.envs = envs
+        super().__init__(envs.num_envs, envs.single_observation_space, envs.single_action_space)
+        self.metadata = envs.metadata
+
+    def reset(self) -> Any:
+        options = self._options[0]
+        same = all(other == options for other in self._options)
+        observations, info = self.envs.reset(seed=self._seeds, options=options if same else None)
+        self.reset_infos = _by_game(info, self.num_envs)
+        for game, options in enumerate([] if same else self._options):
+            if options:
+                mask = np.arange(self.num_envs) == game
+                observations, info = self.envs.reset(seed=self._seeds, options=options | {"reset_mask": mask})
+                self.reset_infos[game] = _by_game(info, self.num_envs)[game]
+        self._reset_seeds()
+        self._reset_options()
+        return observations
+
+    def step_async(self, actions: NDArray[Any]) -> None:
+        self._actions = actions
+
+    def step_wait(self) -> VecEnvStepReturn:
+        observations, rewards, terminated, truncated, info = self.envs.step(self._actions)
+        infos, ended = _by_game(info, self.num_envs), terminated | truncated
+        games = np.flatnonzero(ended)
+        finals = _by_game({key: values[games] for key, values in info.get("final_info", {}).items()}, len(games))
+        for game, final in zip(games.tolist(), finals, strict=True):
+            self.reset_infos[game], infos[game] = infos[game], final
+            final["terminal_observation"] = info["final_obs"][game]
+            final["TimeLimit.truncated"] = bool(truncated[game] and not terminated[game])
+            if "won" in final:
+                final["is_success"] = final["won"]
+        return observations, rewards.astype(np.float32), ended, infos
+
+    def close(self) -> None:
+        self.envs.close()
+
+    def get_images(self) -> Sequence[Any]:
+        return self.envs.render() or [None] * self.num_envs
+
+    def has_attr(self, attr_name: str) -> bool:
+        return attr_name == "action_masks" or super().has_attr(attr_name)
+
+    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        batch = self.envs.unwrapped
+        value = getattr(batch, f"single_{attr_name}" if attr_name.endswith("_space") else attr_name)
+        return [value for _ in self._get_indices(indices)]
+
+    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        raise InputError("the games of a compiled batch have no attributes to set; change levels with set_options")
+
+    def env_method(self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any) -> list[Any]:
+        if method_name != "action_masks":
+            raise InputError(f"the games of a compiled batch have no method {method_name!r}")
+        # In both games, every action is always allowed.
+        return list(np.ones((len(list(self._get_indices(indices))), self.action_space.n), bool))  # type: ignore[attr-defined]
+
+    def env_is_wrapped(
+        self, wrapper_class: type[gymnasium.Wrapper[Any, Any, Any, Any]], indices: VecEnvIndices = None
+    ) -> list[bool]:
+        return [False for _ in self._get_indices(indices)]
+
+
+def _by_game(info: dict[str, Any], count: int) -> list[dict[str, Any]]:
+    infos: list[dict[str, Any]] = [{} for _ in range(count)]
+    for key, values in info.items():
+        if not key.startswith(("_", "final_")):
+            for own, value in zip(infos, values.tolist(), strict=True):
+                own[key] = value
+    return infos
