@@ -1,8 +1,24 @@
 """Players, and their playthroughs."""
 
+from playbench.agents.estimates import Estimate, Interval
+from playbench.agents.evaluation import Evaluation, evaluate
 from playbench.agents.playing import AGENTS
-from playbench.agents.rollouts import Policy, Rollout, Solution, rollout, solve
-from playbench.agents.toptrumps.match import Estimate, Match
+from playbench.agents.policies.policy import Policy
+from playbench.agents.rollouts import Rollout, Solution, rollout, solve
+from playbench.agents.toptrumps.match import Match
 from playbench.agents.toptrumps.playing import play_deck
 
-__all__ = ["AGENTS", "Estimate", "Match", "Policy", "Rollout", "Solution", "play_deck", "rollout", "solve"]
+__all__ = [
+    "AGENTS",
+    "Estimate",
+    "Evaluation",
+    "Interval",
+    "Match",
+    "Policy",
+    "Rollout",
+    "Solution",
+    "evaluate",
+    "play_deck",
+    "rollout",
+    "solve",
+]

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from playbench.agents.mario.astar import play_astar
 from playbench.agents.mario.reflex import play_reflex
+from playbench.agents.mario.streams import episode_streams
 from playbench.envs.mario.batch import default_timer, start_games, too_many_sprites
 from playbench.envs.mario.codes import SCREEN, TICK_MS
 from playbench.envs.mario.player import MODE_PAUSE
@@ -52,6 +53,7 @@ def play(
     timer: float | None = None,
     camera_width: int = SCREEN,
     seed: int = 0,
+    episode: int = 0,
     budget: int | None = None,
 ) -> Played:
     """Play each of (n, height, width) levels. No game depends on the others. See `rollout` for the arguments."""
@@ -68,7 +70,8 @@ def play(
         plans = play_astar(batch, actions, budget)
         steps, nodes = plans["steps"], plans["nodes"]
     else:
-        steps = play_reflex(batch, actions, limit, seed if agent == "random" else None)["steps"]
+        streams = episode_streams(levels, seed, [episode])[:, 0] if agent == "random" else None
+        steps = play_reflex(batch, actions, limit, streams)["steps"]
         nodes = np.zeros_like(steps)
     if headers["overflowed"].any():
         raise too_many_sprites()

@@ -1,18 +1,17 @@
 """One playthrough of one level, and the verdict on whether it can be beaten."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
-from playbench.agents.playing import play, solving_budget, step_limit
-from playbench.envs.mario.codes import SCREEN, Status
-from playbench.envs.mario.game import Game, checked_level
+from playbench.agents.mario.following import follow_once
+from playbench.agents.playing import AGENTS, play, solving_budget
+from playbench.agents.policies.finding import Agent, find_agent
+from playbench.envs.mario.codes import SCREEN
+from playbench.envs.mario.game import checked_level
 from playbench.envs.mario.result import Result, result_of
 from playbench.levels.level import Level
-
-Policy = Callable[[Game], int]
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ class Solution(Rollout):
 
 def rollout(
     level: Level,
-    agent: str | Policy = "astar",
+    agent: Agent = "astar",
     *,
     mode: int = 0,
     timer: float | None = None,
@@ -50,14 +49,14 @@ def rollout(
     1
 
     Args:
-        agent: "astar", "scared", "random", or a function that gets a copy of the Game and returns an action.
+        agent: A name in AGENTS, "file.py:name", "model.zip", a Policy, or a function, module or model for one.
         mode, timer, camera_width: As for Game. With no time limit, an agent gives up after ten default timers.
-        seed: Of the agent "random".
+        seed: Of the agent's chance. This is the first episode that `evaluate` plays with it.
         budget: The moves that "astar" may try. The default grows with the level's length.
     """
-    if callable(agent):
-        return _follow_policy(Game(level, mode, timer, camera_width), agent)
-    levels = checked_level(level).symbols[np.newaxis]
+    levels, agent = checked_level(level).symbols[np.newaxis], find_agent(agent, AGENTS)
+    if not isinstance(agent, str):
+        return Rollout(*follow_once(level, agent, (mode, timer, camera_width), seed), 0)
     played = play(levels, agent, mode=mode, timer=timer, camera_width=camera_width, seed=seed, budget=budget)
     return Rollout(result_of(played.headers), played.actions[0, : played.steps[0]].tolist(), int(played.nodes[0]))
 
@@ -76,13 +75,3 @@ def solve(
         budget = solving_budget(checked_level(level).width)
     run = rollout(level, "astar", mode=mode, timer=timer, camera_width=camera_width, budget=budget)
     return Solution(run.result, run.actions, run.nodes, "solved" if run.result.won else "unknown")
-
-
-def _follow_policy(game: Game, policy: Policy) -> Rollout:
-    actions: list[int] = []
-    limit = step_limit(game.level.width, game.time_left_ms)
-    while game.status == Status.RUNNING and len(actions) < limit:
-        action = policy(game.copy())
-        game.step(action)
-        actions.append(int(action))
-    return Rollout(game.result(), actions, 0)

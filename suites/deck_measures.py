@@ -8,7 +8,8 @@ from operator import attrgetter
 import moocore
 import numpy as np
 
-from playbench.agents.toptrumps.match import Estimate, Match
+from playbench.agents.estimates import Estimate
+from playbench.agents.toptrumps.match import Match
 from playbench.agents.toptrumps.playing import play_deck
 from playbench.envs.toptrumps.batch import checked
 from playbench.envs.toptrumps.rules import Rules

@@ -24,13 +24,13 @@ _CHANGE_ODDS = 51
 _BUTTON_ODDS = np.array([26, 218, 13, 154, 128])
 
 
-def play_reflex(batch: Batch, actions: NDArray[np.uint8], max_steps: int, seed: int | None) -> Records:
-    """Play each game as Scared or, given a seed, at random. Writes `actions`, and returns each game's `steps`."""
+def play_reflex(batch: Batch, actions: NDArray[np.uint8], max_steps: int, streams: Words | None) -> Records:
+    """Play each game as Scared or, given its stream, at random. Writes `actions`, and returns each one's `steps`."""
     minds = np.zeros(len(actions), MIND)
-    minds["chance"] = seed or 0
+    minds["chance"] = 0 if streams is None else streams
     played = 0
     while played < len(minds):
-        played = _play_games(*batch, actions, minds, played, max_steps, seed is None)
+        played = _play_games(*batch, actions, minds, played, max_steps, streams is None)
     return minds
 
 

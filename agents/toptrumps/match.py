@@ -1,13 +1,13 @@
 """The figures of many games, each with its standard error."""
 
-import math
 from dataclasses import dataclass
 from functools import cached_property, reduce
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from playbench.agents.estimates import Estimate
 from playbench.envs.toptrumps.rules import Setup
 from playbench.envs.toptrumps.seats import Tally
 from playbench.envs.toptrumps.table import NOBODY
@@ -15,35 +15,6 @@ from playbench.errors import InputError, whole_number
 
 Floats = NDArray[np.float64]
 Counts = NDArray[np.int32]
-
-
-class Estimate(NamedTuple):
-    """A mean over games and its standard error, which is 0 for an exact figure."""
-
-    mean: float
-    se: float
-
-    @classmethod
-    def of(cls, samples: NDArray[Any]) -> "Estimate":
-        count = len(samples)
-        if samples.dtype == bool:
-            mean = mean_square = int(np.count_nonzero(samples)) / count
-        else:
-            mean, mean_square = float(samples.sum()) / count, float(np.square(samples, dtype=float).sum()) / count
-        variance = max(mean_square - mean * mean, 0)
-        return cls(mean, math.sqrt(variance / (count - 1)) if count > 1 else math.inf)
-
-    @classmethod
-    def of_share(cls, count: int, total: int) -> "Estimate":
-        """Of `total` trials, taken as independent."""
-        share = count / max(total, 1)
-        return cls(share, math.sqrt(share * (1 - share) / max(total, 1)))
-
-    def scaled(self, factor: float, offset: float = 0) -> "Estimate":
-        return Estimate(offset + factor * self.mean, abs(factor) * self.se)
-
-    def __str__(self) -> str:
-        return f"{self.mean:.4g} ± {self.se:.2g}" if self.se else f"{self.mean:.6g}"
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -1,7 +1,7 @@
 """What a learning agent sees of Mario, and how it acts."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
@@ -67,7 +67,10 @@ class Interface:
         return self.observation == "pixels"
 
     def action_space(self) -> spaces.Space[Any]:
-        return spaces.Discrete(len(self.buttons))
+        space: spaces.Space[Any] = spaces.Discrete(len(self.buttons))
+        # Wrappers hand this space on and a model is saved with it, so a model knows what it learnt with.
+        vars(space)["mario_interface"] = asdict(self)
+        return space
 
     def observation_space(self) -> spaces.Space[Any]:
         if self.pixels:

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import spearmanr
 
-from playbench.agents import rollout
+from playbench.agents import Policy, rollout
 from playbench.envs.mario import Button, Status
 from playbench.errors import InputError
 from playbench.levels import corpus
@@ -40,7 +40,7 @@ class ScaredInPython:
 
 @given(levels("XXXS!@oB<>gkryGK"))
 def test_scared_follows_its_description(level):
-    assert rollout(level, "scared", timer=6) == rollout(level, ScaredInPython(), timer=6)
+    assert rollout(level, "scared", timer=6) == rollout(level, Policy(ScaredInPython(), observation="game"), timer=6)
 
 
 @needs_shared
@@ -64,7 +64,7 @@ def test_the_seed_decides_random_play():
     assert first == again != other
 
 
-@pytest.mark.parametrize("agent", ["scared", "random", lambda game: 0])
+@pytest.mark.parametrize("agent", ["scared", "random", lambda observation: 0])
 def test_a_game_with_no_time_limit_is_given_up_at_last(agent):
     run = rollout(level_of(*["-X-"] * 12, "XXX"), agent, timer=0)
     assert (run.result.status, len(run.actions)) == (Status.RUNNING, 10_000)
@@ -75,14 +75,14 @@ def test_a_policy_may_look_ahead_on_its_copy():
         game.step(Button.LEFT)
         return Button.RIGHT
 
-    assert rollout(FLAT, meddler) == rollout(FLAT, lambda game: Button.RIGHT)
+    assert rollout(FLAT, Policy(meddler, observation="game")) == rollout(FLAT, lambda observation: Button.RIGHT)
 
 
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
         ({"agent": "scard"}, "did you mean 'scared'"),
-        ({"agent": lambda game: None}, "an action must be"),
+        ({"agent": lambda observation: None}, "an action must be"),
         ({"budget": 0}, "budget must be"),
         ({"seed": -1}, "seed must be"),
     ],

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from playbench.agents.toptrumps.match import Estimate
+from playbench.agents.estimates import Estimate
 from playbench.errors import InputError, unknown_name
 from playbench.levels.deck import Deck
 from playbench.suites.wishes import TRUE, requirement

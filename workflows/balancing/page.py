@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from playbench.agents.toptrumps.match import Estimate
+from playbench.agents.estimates import Estimate
 from playbench.envs.toptrumps.drawing import draw_card
 from playbench.workflows.balancing.goals import bounds_on, limits_of
 from playbench.workflows.balancing.plots import plot_cards, plot_categories, plot_margins

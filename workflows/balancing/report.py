@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from playbench.agents.toptrumps.match import Estimate
+from playbench.agents.estimates import Estimate
 from playbench.agents.toptrumps.playing import play_deck
 from playbench.envs.toptrumps.rules import Rules
 from playbench.levels.deck import Deck

@@ -1,0 +1,181 @@
+"""Many playthroughs of many levels, and what they say of an agent."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from playbench.agents.estimates import Interval
+from playbench.agents.mario.following import BATCH_SIZE, Rules, follow
+from playbench.agents.mario.streams import level_keys
+from playbench.agents.playing import AGENTS, play
+from playbench.agents.policies.finding import Agent, find_agent
+from playbench.agents.policies.policy import Policy
+from playbench.envs.mario.arena import AnyLevels, source_of
+from playbench.envs.mario.batch import check_settings
+from playbench.envs.mario.codes import SCREEN, Status
+from playbench.envs.mario.result import FIGURES, Result, figure, result_of
+from playbench.envs.mario.state import HEADER, Records
+from playbench.errors import InputError, LimitError, unknown_name, whole_number
+from playbench.levels.level import Level
+from playbench.levels.sources import GeneratedLevels
+from playbench.parallel import spread
+
+MAX_PLAYTHROUGHS = 2_000_000
+MAX_BATCH_SIZE = 65_536
+ENDINGS = {"won": Status.WIN, "died": Status.LOSE, "timed_out": Status.TIMEOUT}
+NUMBERS = tuple(name for name in FIGURES if name not in ("status", "kills_by_type"))
+
+_FORMAT = 1
+_GENERATED = 100
+_LEVELS_A_CHUNK = 16
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Evaluation:
+    """What came of an agent's episodes. `evaluation["won"]` is a figure's Interval.
+
+    With several levels, an interval is for levels like these; with one, it is for the agent's chance on that level.
+    """
+
+    agent: str
+    levels: list[Level]
+    seed: int
+    _ends: Records  # (levels, episodes)
+
+    @property
+    def episodes(self) -> int:
+        """On each level."""
+        return int(self._ends.shape[1])
+
+    @cached_property
+    def figures(self) -> Mapping[str, NDArray[Any]]:
+        """Each figure as a (levels, episodes) array."""
+        endings = {name: self._ends["status"] == status for name, status in ENDINGS.items()}
+        return endings | {name: np.array(figure(self._ends, name)) for name in NUMBERS}
+
+    def result(self, level: int = 0, episode: int = 0) -> Result:
+        """One playthrough, by the index of its level and its number."""
+        level = whole_number("level", level, 0, len(self.levels) - 1)
+        return result_of(self._ends[level, whole_number("episode", episode, 0, self.episodes - 1) :])
+
+    def __getitem__(self, name: str) -> Interval:
+        if name not in self.figures:
+            raise unknown_name("figure", name, self.figures)
+        samples = self.figures[name][self._distinct]
+        if len(samples) == 1:
+            samples = samples.T if self._varied else samples[:, :1]
+        return Interval.of(samples, 1 if name == "completion" else math.inf)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.figures)
+
+    def summary(self, *, playthroughs: bool = False) -> dict[str, Any]:
+        """For JSON, in which an unbounded end is None. With `playthroughs`, it also has `figures` as lists."""
+        estimates = {
+            name: {part: value if math.isfinite(value) else None for part, value in self[name]._asdict().items()}
+            for name in self
+        }
+        settings = {"agent": self.agent, "levels": len(self.levels), "episodes": self.episodes, "seed": self.seed}
+        lists = {"figures": {name: values.tolist() for name, values in self.figures.items()}} if playthroughs else {}
+        return {"format": _FORMAT, **settings, "estimates": estimates, **lists}
+
+    @cached_property
+    def _distinct(self) -> NDArray[np.intp]:
+        """A level that is listed twice has the same episodes twice, so it counts once."""
+        return np.sort(np.unique(level_keys(level.symbols for level in self.levels), return_index=True)[1])
+
+    @cached_property
+    def _varied(self) -> bool:
+        return bool((self._ends[0] != self._ends[0, :1]).any())
+
+    def __str__(self) -> str:
+        rows = ("{:<16}{:>10.5g}   {:.5g} to {:.5g}".format(name, self[name].mean, *self[name][2:]) for name in self)
+        return "\n".join([self._title, f"{'':<16}{'mean':>10}   95% interval", *rows])
+
+    def __repr__(self) -> str:
+        return f"<Evaluation of {self._title}; won {self['won']}>"
+
+    @property
+    def _title(self) -> str:
+        levels, episodes = len(self.levels), self.episodes
+        return f"{self.agent} on {levels:,} level{'s' * (levels > 1)}, {episodes:,} episode{'s' * (episodes > 1)} each"
+
+
+def evaluate(
+    levels: AnyLevels,
+    agent: Agent = "astar",
+    episodes: int = 1,
+    seed: int = 0,
+    *,
+    count: int | None = None,
+    mode: int = 0,
+    timer: float | None = None,
+    camera_width: int = SCREEN,
+    budget: int | None = None,
+    batch_size: int = BATCH_SIZE,
+    workers: int | None = None,
+) -> Evaluation:
+    """Let an agent play each level so many times. An episode depends only on the seed, its level and its number.
+
+    >>> evaluate(Level.parse("M------F\\nXXX--XXX"), "random", episodes=20).figures["won"].shape
+    (1, 20)
+
+    Args:
+        levels: A Level, a file, a folder or a list; None for the shipped corpus; or GeneratedLevels. A Generator
+            stands for its "test" split.
+        agent, mode, timer, camera_width, budget: As for `rollout`.
+        count: How many generated levels; the default is 100. The seed picks them.
+        batch_size: The most games that a policy plays at once.
+        workers: Threads for a built-in agent. The default is one a core. A policy runs in the caller's thread.
+    """
+    agent, episodes = find_agent(agent, AGENTS), whole_number("episodes", episodes, 1)
+    seed, batch_size = (
+        whole_number("seed", seed, 0, 2**64 - 1),
+        whole_number("batch_size", batch_size, 1, MAX_BATCH_SIZE),
+    )
+    check_settings(mode, timer, camera_width)
+    source = source_of(levels)
+    if isinstance(source, list) and count is not None:
+        raise InputError("count is for generated levels; of a list, pass the part that is to be played")
+    count = (
+        len(source) if isinstance(source, list) else whole_number("count", _GENERATED if count is None else count, 1)
+    )
+    if count * episodes > MAX_PLAYTHROUGHS:
+        raise LimitError(f"{count * episodes:,} playthroughs are past the limit of {MAX_PLAYTHROUGHS:,} in one call")
+    if isinstance(source, GeneratedLevels):
+        source = (source if source is levels else GeneratedLevels(source.generator, split="test")).take(count, seed)
+    rules = mode, timer, camera_width
+    if isinstance(agent, Policy):
+        return Evaluation(agent.name, source, seed, follow(source, agent, rules, seed, episodes, batch_size))
+    return Evaluation(agent, source, seed, _play_built_in(source, agent, rules, seed, episodes, budget, workers))
+
+
+def _play_built_in(
+    levels: Sequence[Level], agent: str, rules: Rules, seed: int, episodes: int, budget: int | None, workers: int | None
+) -> Records:
+    ends = np.zeros((len(levels), episodes if agent == "random" else 1), HEADER)
+    by_shape = defaultdict(list)
+    for index, level in enumerate(levels):
+        by_shape[level.symbols.shape].append(index)
+    chunks = [
+        group[first : first + _LEVELS_A_CHUNK]
+        for group in by_shape.values()
+        for first in range(0, len(group), _LEVELS_A_CHUNK)
+    ]
+    mode, timer, width = rules
+
+    def play_chunk(job: int) -> None:
+        episode, chunk = divmod(job, len(chunks))
+        symbols = np.array([levels[index].symbols for index in chunks[chunk]])
+        ends[chunks[chunk], episode] = play(
+            symbols, agent, mode=mode, timer=timer, camera_width=width, seed=seed, episode=episode, budget=budget
+        ).headers
+
+    spread(play_chunk, range(len(chunks) * ends.shape[1]), workers)
+    return np.broadcast_to(ends, (len(levels), episodes))

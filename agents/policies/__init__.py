@@ -1,0 +1,1 @@
+"""Users' functions, torch modules and Stable-Baselines3 models as players of any game."""

@@ -1,0 +1,119 @@
+"""A Stable-Baselines3 model as a policy, and what it tells of the environment in which it learnt."""
+
+import math
+from typing import Any
+
+import numpy as np
+import torch
+from gymnasium import Space, spaces
+from stable_baselines3.common.base_class import BaseAlgorithm
+from stable_baselines3.common.policies import BasePolicy
+from stable_baselines3.common.preprocessing import is_image_space, is_image_space_channels_first
+
+from playbench.agents.policies.torch_modules import Module
+from playbench.envs.mario.interface import ACTION_SETS, Interface
+from playbench.envs.mario.observation import DETAILS, highest_value
+from playbench.errors import InputError
+
+MODELS = (BaseAlgorithm, BasePolicy)
+
+Parts = dict[str, Any]
+
+
+class Model(Module):
+    def __init__(self, model: BaseAlgorithm | BasePolicy) -> None:
+        self._algorithm = model if isinstance(model, BaseAlgorithm) else None
+        self._network: Any = model.policy if isinstance(model, BaseAlgorithm) else model
+        super().__init__(self._network, recurrent=hasattr(self._network, "lstm_actor"))
+        self.can_sample = hasattr(self._network, "get_distribution")
+        if not isinstance(model.action_space, spaces.Discrete) or model.action_space.start:
+            raise InputError(f"the model's actions are {model.action_space}, but a game's are Discrete, from 0")
+        self._choices = int(model.action_space.n)
+
+    def answer(self, observation: Any, state: Any) -> Any:
+        network = self._network
+        tensors, _ = network.obs_to_tensor(observation)
+        if not self.can_sample:
+            return network._predict(tensors, deterministic=True)
+        if not self.recurrent:
+            return network.get_distribution(tensors).distribution
+        games = len(next(iter(_parts(tensors).values())))
+        if state is None:
+            layers, _, width = network.lstm_hidden_state_shape
+            state = tuple(torch.zeros(2, layers, games, width, device=network.device))
+        distribution, state = network.get_distribution(tensors, state, torch.zeros(games, device=network.device))
+        return distribution.distribution, state
+
+    def interface(self, stated: dict[str, Any]) -> Interface:
+        if known := getattr(self._network.action_space, "mario_interface", None):
+            return Interface(**known | stated)
+        if not {"actions", "frame_skip"} <= stated.keys():
+            actions = next((repr(name) for name, held in ACTION_SETS.items() if len(held) == self._choices), "[...]")
+            raise InputError(
+                "the model does not say which buttons it learnt to hold in Mario, or for how long; state it, as in "
+                f"Policy(model, actions={actions}, frame_skip=1), with observation= and view= if it changed them"
+            )
+        space = self._network.observation_space
+        details = {highest_value(detail): detail for detail in range(DETAILS)}
+        shown: dict[str, Any] = {"detail": details.get(max(box.high.max() for box in _parts(space).values()), 1)}
+        return Interface(**({"observation": "pixels"} if is_image_space(space) else shown) | stated)
+
+    def normalizer(self) -> Any:
+        if self._algorithm is None:
+            return None
+        if normalizer := self._algorithm.get_vec_normalize_env():
+            return normalizer
+        # A loaded model has lost its VecNormalize, but it keeps the last observations that it learnt from.
+        if self._algorithm._last_original_obs is not None and self._algorithm._last_obs is not None:
+            bounds = _parts(self._network.observation_space)
+            for key, last in _parts(self._algorithm._last_obs).items():
+                if (np.clip(last, bounds[key].low, bounds[key].high) != last).any():
+                    raise InputError(
+                        "the model learnt from normalised observations, and their statistics are not in it; "
+                        "pass Policy(model, normalize=VecNormalize.load(path, envs))"
+                    )
+        return None
+
+    def layout(self, seen: Space[Any], flatten: bool | None, stack: int | None) -> tuple[bool, int]:
+        wanted = self._network.observation_space
+        if flatten is None:
+            flatten = len(wanted.shape or ()) == 1 and len(seen.shape or ()) != 1
+        given, needed = _parts(spaces.flatten_space(seen) if flatten else seen), _parts(wanted)
+        frames = max(_size(needed) // _size(given), 1)
+        # The length of a flat observation does not say in which order frames were stacked, or that they were.
+        stack = stack or (1 if len(wanted.shape or ()) == 1 else frames)
+        if {key: _form(part, stack) for key, part in given.items()} != {key: _form(p) for key, p in needed.items()}:
+            stacked = frames > stack and _size(needed) % _size(given) == 0
+            advice = f"frame_stack={frames} for a VecFrameStack" if stacked else "the settings that it learnt with"
+            raise InputError(
+                f"the model takes {_in_words(needed)}, but the game gives {_in_words(given)}; "
+                f"give Policy {advice}, or transform= for wrappers of your own"
+            )
+        return flatten, stack
+
+    def check_choices(self, choices: int) -> None:
+        if choices != self._choices:
+            raise InputError(
+                f"the model has {self._choices} actions, but the game has {choices}; "
+                "it needs the actions= that it learnt with, or a deck with as many categories"
+            )
+
+
+def _parts(nest: Any) -> Parts:
+    return dict(nest.items()) if isinstance(nest, dict | spaces.Dict) else {"": nest}
+
+
+def _size(parts: Parts) -> int:
+    return sum(math.prod(part.shape) for part in parts.values())
+
+
+def _form(box: Any, stack: int = 1) -> tuple[tuple[int, ...], float, float]:
+    """Its shape, with any channels last, and its bounds."""
+    shape = box.shape
+    if is_image_space(box) and is_image_space_channels_first(box):
+        shape = (*shape[1:], shape[0])
+    return (*shape[:-1], shape[-1] * stack), float(box.low.min()), float(box.high.max())
+
+
+def _in_words(parts: Parts) -> str:
+    return " and ".join("{} {} from {:g} to {:g}".format(key, *_form(part)).strip() for key, part in parts.items())

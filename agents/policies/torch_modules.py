@@ -1,0 +1,45 @@
+"""A torch module as a policy."""
+
+import itertools
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import torch
+from gymnasium import Space, spaces
+
+from playbench.agents.policies.brains import Brain
+from playbench.agents.policies.nests import each
+
+
+class Module(Brain):
+    def __init__(self, module: torch.nn.Module, recurrent: bool) -> None:
+        self.module, self.recurrent = module, recurrent
+        self.state_axis = int(any(isinstance(part, torch.nn.RNNBase) for part in module.modules()))
+
+    def answer(self, observation: Any, state: Any) -> Any:
+        tensors = each(self._tensor, observation)
+        return self.module(tensors, state) if self.recurrent else self.module(tensors)
+
+    @contextmanager
+    def playing(self) -> Iterator[None]:
+        weights = itertools.chain(self.module.parameters(), self.module.buffers())
+        self._device = next((weight.device for weight in weights), None)
+        # Parts may differ, as when a frozen batch norm lies in a network that is learning.
+        modes = [(part, part.training) for part in self.module.modules()]
+        self.module.eval()
+        try:
+            with torch.no_grad():
+                yield
+        finally:
+            for part, training in modes:
+                part.training = training
+
+    def layout(self, seen: Space[Any], flatten: bool | None, stack: int | None) -> tuple[bool, int]:
+        if flatten is None and type(self.module) is torch.nn.Sequential and isinstance(seen, spaces.Dict):
+            # None of torch's own layers takes a dict.
+            flatten = type(next(self.module.children(), None)).__module__.startswith("torch.")
+        return super().layout(seen, flatten, stack)
+
+    def _tensor(self, array: Any) -> torch.Tensor:
+        return torch.as_tensor(array, device=self._device)
