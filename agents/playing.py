@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from playbench.agents.mario.astar import play_astar
+from playbench.agents.mario.learned import play_learned
 from playbench.agents.mario.reflex import play_reflex
 from playbench.agents.mario.streams import episode_streams
 from playbench.envs.mario.batch import default_timer, start_games, too_many_sprites
@@ -14,7 +15,7 @@ from playbench.envs.mario.player import MODE_PAUSE
 from playbench.envs.mario.state import Records
 from playbench.errors import unknown_name, whole_number
 
-AGENTS = ("astar", "scared", "random")
+AGENTS = ("astar", "scared", "random", "ppo")
 MAX_BUDGET = 10**12
 _UNTIMED_ALLOWANCE = 10  # default timers, after which an agent gives up a game with no time limit
 
@@ -69,6 +70,9 @@ def play(
     if agent == "astar":
         plans = play_astar(batch, actions, budget)
         steps, nodes = plans["steps"], plans["nodes"]
+    elif agent == "ppo":
+        steps = play_learned(batch, actions, limit)["steps"]
+        nodes = np.zeros_like(steps)
     else:
         streams = episode_streams(levels, seed, [episode])[:, 0] if agent == "random" else None
         steps = play_reflex(batch, actions, limit, streams)["steps"]
