@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 
 from playbench.agents.estimates import Interval
 from playbench.agents.mario.following import BATCH_SIZE, Rules, follow
-from playbench.agents.mario.streams import level_keys
 from playbench.agents.playing import AGENTS, play
 from playbench.agents.policies.finding import Agent, find_agent
 from playbench.agents.policies.policy import Policy
+from playbench.agents.streams import level_keys
 from playbench.envs.mario.arena import AnyLevels, source_of
 from playbench.envs.mario.batch import check_settings
 from playbench.envs.mario.codes import SCREEN, Status
@@ -150,15 +150,23 @@ def evaluate(
         raise LimitError(f"{count * episodes:,} playthroughs are past the limit of {MAX_PLAYTHROUGHS:,} in one call")
     if isinstance(source, GeneratedLevels):
         source = (source if source is levels else GeneratedLevels(source.generator, split="test")).take(count, seed)
-    rules = mode, timer, camera_width
-    if isinstance(agent, Policy):
-        return Evaluation(agent.name, source, seed, follow(source, agent, rules, seed, episodes, batch_size))
-    return Evaluation(agent, source, seed, _play_built_in(source, agent, rules, seed, episodes, budget, workers))
+    ends = play_episodes(source, agent, (mode, timer, camera_width), episodes, seed, budget, batch_size, workers)
+    return Evaluation(agent if isinstance(agent, str) else agent.name, source, seed, ends)
 
 
-def _play_built_in(
-    levels: Sequence[Level], agent: str, rules: Rules, seed: int, episodes: int, budget: int | None, workers: int | None
+def play_episodes(
+    levels: Sequence[Level],
+    agent: str | Policy,
+    rules: Rules,
+    episodes: int,
+    seed: int = 0,
+    budget: int | None = None,
+    batch_size: int = BATCH_SIZE,
+    workers: int | None = None,
 ) -> Records:
+    """The (levels, episodes) headers of the games at their end."""
+    if isinstance(agent, Policy):
+        return follow(levels, agent, rules, seed, episodes, batch_size)
     ends = np.zeros((len(levels), episodes if agent == "random" else 1), HEADER)
     by_shape = defaultdict(list)
     for index, level in enumerate(levels):

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from playbench.agents.mario.astar import play_astar
 from playbench.agents.mario.learned import play_learned
 from playbench.agents.mario.reflex import play_reflex
-from playbench.agents.mario.streams import episode_streams
+from playbench.agents.streams import episode_streams
 from playbench.envs.mario.batch import default_timer, start_games, too_many_sprites
 from playbench.envs.mario.codes import SCREEN, TICK_MS
 from playbench.envs.mario.player import MODE_PAUSE

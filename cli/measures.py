@@ -26,7 +26,7 @@ from playbench.cli.deck_options import (
     Sheet,
     load_deck,
 )
-from playbench.cli.ordering import Measures, functions_in
+from playbench.cli.ordering import Agents, Episodes, Measures, agents_in, functions_in
 
 _GAMES = 20_000
 
@@ -34,6 +34,8 @@ _GAMES = 20_000
 def measures(
     path: Annotated[Path | None, typer.Argument(help="A level, or a deck as CSV or xlsx.", show_default=False)] = None,
     measures: Measures = None,
+    agents: Agents = None,
+    episodes: Episodes = 1,
     dialect: Dialect = "framework",
     unknown_as_empty: UnknownAsEmpty = False,
     lower_wins: LowerWins = None,
@@ -59,26 +61,29 @@ def measures(
     from playbench.envs.toptrumps import Rules
     from playbench.levels import Level
     from playbench.suites import DECK_MEASURES, MEASURES, measure_all
-    from playbench.suites.deck_measures import DECK_NAMES, estimates, has_hypervolume
+    from playbench.suites.deck_measures import PLAY_FIGURES, deck_names, estimates, has_hypervolume
     from playbench.suites.names import OwnMeasure
 
     if path is None:
         print(json.dumps({"level": MEASURES, "deck": DECK_MEASURES}) if as_json else _listing())
         return
     with redirect_stdout(sys.stderr):
-        own = functions_in(measures)
+        own, named = functions_in(measures), agents_in(agents)
         values: dict[str, Any]
         if path.suffix.lower() in DECK_SUFFIXES:
             deck = load_deck(path, lower_wins, higher_wins, ignore, names, decimal, encoding, sheet)
             wanted = [*(name for name in DECK_MEASURES if name != "f1" or has_hypervolume(deck)), *own]
-            found = [DECK_NAMES.find(name, own) for name in wanted]
+            wanted += [f"{agent}.{name}" for agent in named for name in PLAY_FIGURES]
+            known = deck_names(named)
+            found = [known.find(name, own) for name in wanted]
             figures = estimates(deck, found, Rules(players, keep_cards, pot, max_rounds), _GAMES, seed)
             values = {name: figure._asdict() for name, figure in zip(wanted, figures, strict=True)}
-            table = "\n".join(f"{name:<22}{figure}" for name, figure in zip(wanted, figures, strict=True))
+            table = "\n".join(f"{name:<21} {figure}" for name, figure in zip(wanted, figures, strict=True))
         else:
             level = Level.load(path, dialect, unknown_as_empty=unknown_as_empty)
-            values = measure_all(level) | {name: OwnMeasure(name, function).of(level) for name, function in own.items()}
-            table = _level_table(values, own)
+            values = measure_all(level, named, episodes)
+            values |= {name: OwnMeasure(name, function).of(level) for name, function in own.items()}
+            table = _level_table(values, own, named)
     print(json.dumps(values) if as_json else table)
 
 
@@ -96,14 +101,15 @@ def _listing() -> str:
     return "\n\n".join(f"{title}:\n{textwrap.fill(', '.join(names), 100)}" for title, names in groups.items())
 
 
-def _level_table(values: dict[str, float], own: Iterable[str]) -> str:
+def _level_table(values: dict[str, float], own: Iterable[str], named: Iterable[str]) -> str:
     from playbench.agents import AGENTS
     from playbench.suites.play_measures import PLAY_MEASURES, SUITE_PLAY_MEASURES
     from playbench.suites.tile_measures import TILE_MEASURES
 
     lines = [f"{name:<22}{values[name]:>10.5g}" for name in ("beatable", *TILE_MEASURES, *own)]
+    agents = dict.fromkeys([*AGENTS, *named])
     usual = [name for name in PLAY_MEASURES if name not in SUITE_PLAY_MEASURES]
     for title, names in (("By the usual rules", usual), ("By the GBEA's rules", SUITE_PLAY_MEASURES)):
-        lines.append(f"\n{title:<22}" + "".join(f"{agent:>10}" for agent in AGENTS))
-        lines += [f"{name:<22}" + "".join(f"{values[f'{agent}.{name}']:>10.5g}" for agent in AGENTS) for name in names]
+        lines.append(f"\n{title:<22}" + "".join(f" {agent:>9}" for agent in agents))
+        lines += [f"{name:<22}" + "".join(f"{values[f'{agent}.{name}']:>10.5g}" for agent in agents) for name in names]
     return "\n".join(lines)

@@ -9,8 +9,10 @@ import typer
 from playbench.cli.common import Force, Json, Seed
 from playbench.cli.deck_options import KeepCards, LowerWins, MaxRounds, Players, Pot
 from playbench.cli.ordering import (
+    Agents,
     Algorithm,
     Budget,
+    Episodes,
     Front,
     Maximize,
     Measures,
@@ -18,6 +20,7 @@ from playbench.cli.ordering import (
     Require,
     Target,
     Workers,
+    agents_in,
     fill_order,
 )
 from playbench.errors import InputError
@@ -41,6 +44,8 @@ def mario(
     beatable: Annotated[bool, typer.Option("--beatable/--allow-unbeatable", help="A* must beat the level.")] = True,
     front: Front = False,
     measures: Measures = None,
+    agents: Agents = None,
+    episodes: Episodes = 1,
     generator: Annotated[Path | None, typer.Option(metavar="FILE", help="Another generator than the built-in.")] = None,
     segments: Annotated[int, typer.Option(help="The level's length, in segments of 28 columns.")] = 1,
     algorithm: Algorithm = None,
@@ -70,6 +75,8 @@ def mario(
         "require": require,
         "front": front,
         "beatable": beatable,
+        "agents": agents_in(agents),
+        "episodes": episodes,
     }
     settings = wishes | {"generator": generator, "segments": segments, "algorithm": algorithm, "seed": seed}
     fill_order(
@@ -100,6 +107,7 @@ def toptrumps(
     require: Require = None,
     front: Front = False,
     measures: Measures = None,
+    agents: Agents = None,
     players: Players = 2,
     keep_cards: KeepCards = False,
     pot: Pot = False,
@@ -129,7 +137,11 @@ def toptrumps(
     wishes = {"maximize": maximize, "minimize": minimize, "target": target, "require": require, "front": front}
     deck = {"cards": cards, "lower_wins": lower_wins or (), **({"bounds": _bounds(category)} if category else {})}
     rules = Rules(players, keep_cards, pot, max_rounds)
-    settings = wishes | deck | {"rules": rules, "games": games, "algorithm": algorithm, "seed": seed}
+    settings = (
+        wishes
+        | deck
+        | {"agents": agents_in(agents), "rules": rules, "games": games, "algorithm": algorithm, "seed": seed}
+    )
     fill_order(
         design_deck,
         [*DECK_FILES, *front_files(".csv") * front],

@@ -3,7 +3,7 @@
 import hashlib
 import inspect
 import json
-import runpy
+import re
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
@@ -13,7 +13,7 @@ from typing import Annotated, Any
 import typer
 
 from playbench.cli.common import resumable
-from playbench.errors import InputError, one_line
+from playbench.errors import InputError
 from playbench.files import check_free
 from playbench.progress import progress_bar
 
@@ -31,6 +31,16 @@ Require = Annotated[list[str] | None, _wishes("BOUND", 'As in "4<=name<=6", or "
 Measures = Annotated[
     Path | None, typer.Option(metavar="FILE.py", help="Run this file, and offer its functions as measures.")
 ]
+Agents = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--agent",
+        metavar="NAME=AGENT",
+        help="Offer the measures NAME.* of an agent, as in mine=file.py:policy or mine=model.zip. May be repeated.",
+        show_default=False,
+    ),
+]
+Episodes = Annotated[int, typer.Option(help="How often each --agent plays a level. Its measures are then means.")]
 Front = Annotated[bool, typer.Option("--front", help="Do not sum the goals, but find how they trade off.")]
 Algorithm = Annotated[
     str | None,
@@ -56,10 +66,14 @@ def fill_order(
     force: bool,
 ) -> None:
     """Search, save and report. `settings` are the arguments of `design_content` that decide the search's course."""
+    from playbench.agents.policies.finding import file_of, find_agent
+    from playbench.agents.policies.fingerprints import fingerprint
+
     for name in files:
         check_free(out / name, overwrite=force)
     # Named by all that decides the search, so that another one never meets it.
     inputs = [file.read_bytes() for file in (measures, *settings.values()) if isinstance(file, Path)]
+    inputs += [fingerprint(find_agent(text, ())).encode() for text in settings["agents"].values() if file_of(text)]
     stem = f"unfinished-{_digest(repr(settings).encode())}"
     checkpoint = out / f"{stem}-{_digest(b''.join(inputs))}.journal"
     # What a user's measure prints must not mix with the result.
@@ -82,15 +96,27 @@ def fill_order(
 
 
 def functions_in(file: Path | None) -> dict[str, Any]:
-    """The functions that a user's file defines itself. Like a script, it can import its neighbours."""
-    if file is None:
-        return {}
-    sys.path.append(str(file.resolve(strict=True).parent))
-    try:
-        names = runpy.run_path(str(file), run_name="measures")
-    except Exception as error:
-        raise InputError(f"{file} failed with {one_line(error)}") from error
+    """The functions that a user's file defines itself."""
+    from playbench.agents.policies.finding import run_file
+
+    names = run_file(file, "measures") if file else {}
     return {name: it for name, it in names.items() if inspect.isfunction(it) and it.__module__ == "measures"}
+
+
+def agents_in(options: list[str] | None) -> dict[str, str]:
+    """From "mine=model.zip". With no name given, "file.py:mine" and "mine.zip" are called mine too."""
+    agents: dict[str, str] = {}
+    for option in options or ():
+        if named := re.fullmatch(r"(\w+)=(.+)", option):
+            name, agent = named.groups()
+        elif unnamed := re.search(r"(?:^|\.py:|[/\\](?=\w+\.zip))(\w+)(?:\.zip(?::.*)?)?$", option):
+            name, agent = unnamed[1], option
+        else:
+            raise InputError(f"cannot read --agent {option}; write it as in mine=file.py:policy or mine=model.zip")
+        if name in agents:
+            raise InputError(f"two agents are called {name}; name each, as in --agent other={agent}")
+        agents[name] = agent
+    return agents
 
 
 def _digest(data: bytes) -> str:

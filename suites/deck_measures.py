@@ -9,14 +9,17 @@ import moocore
 import numpy as np
 
 from playbench.agents.estimates import Estimate
+from playbench.agents.policies.policy import Policy
 from playbench.agents.toptrumps.match import Match
 from playbench.agents.toptrumps.playing import play_deck
 from playbench.envs.toptrumps.batch import checked
 from playbench.envs.toptrumps.rules import Rules
+from playbench.envs.toptrumps.seats import PLAYERS
 from playbench.errors import LimitError
 from playbench.levels.deck import Deck
 from playbench.parallel import unlocked_cached_property
 from playbench.suites.names import Names, OwnMeasure
+from playbench.suites.own_agents import Agents, named_agents
 
 # By categories, the most cards whose exact hypervolume takes a second or two.
 _HYPERVOLUME_CARDS = {6: 1000, 7: 200, 8: 100, 9: 64, 10: 52, 11: 40, 12: 32}
@@ -77,19 +80,25 @@ class DeckFitness:
     ) -> None:
         self.deck, self.rules = checked(deck, rules)
         self._games, self._seed, self._detailed, self._workers = games, seed, detailed, workers
+        self._matches: dict[str | Policy, Match] = {}
 
-    @unlocked_cached_property
+    @property
     def match(self) -> Match:
-        players = ["p4"] + ["p0"] * (self.rules.players - 1)
-        return play_deck(
-            self.deck,
-            players,
-            self.rules,
-            games=self._games,
-            seed=self._seed,
-            detailed=self._detailed,
-            workers=self._workers,
-        )
+        return self.match_of("p4")
+
+    def match_of(self, agent: str | Policy) -> Match:
+        """The games in which an agent has seat 0, and p0 the others."""
+        if agent not in self._matches:
+            self._matches[agent] = play_deck(
+                self.deck,
+                [agent] + ["p0"] * (self.rules.players - 1),
+                self.rules,
+                games=self._games,
+                seed=self._seed,
+                detailed=self._detailed,
+                workers=self._workers,
+            )
+        return self._matches[agent]
 
     @property
     def valid(self) -> bool:
@@ -162,16 +171,28 @@ class DeckFitness:
 class DeckMeasure:
     name: str
     detailed: bool = field(default=False, compare=False)  # it needs tricks to be counted
+    agent: str | Policy | None = None  # in p4's place
 
     def of(self, fitness: DeckFitness) -> Estimate:
-        if self.name in PLAY_FIGURES:
-            return PLAY_FIGURES[self.name](fitness.match)
+        if figure := PLAY_FIGURES.get(self.name.rpartition(".")[2]):
+            return figure(fitness.match_of(self.agent or "p4"))
         value = getattr(fitness, self.name)
         return value if isinstance(value, Estimate) else Estimate(float(value), 0.0)
 
 
 DECK_MEASURES = ("valid", "faults", *PLAY_FIGURES, "f1", "f2", "f3", "f4", "f5", "fD")
-DECK_NAMES = Names({name: DeckMeasure(name, name in PLAY_FIGURES.keys() - _QUICK_FIGURES) for name in DECK_MEASURES})
+_CATALOGUE = {name: DeckMeasure(name, name in PLAY_FIGURES.keys() - _QUICK_FIGURES) for name in DECK_MEASURES}
+DECK_NAMES = Names(_CATALOGUE)
+
+
+def deck_names(agents: Agents | None) -> Names[DeckMeasure]:
+    """The built-in measures, and the figures of users' agents in p4's place, such as "mine.skill"."""
+    played = {
+        f"{label}.{name}": DeckMeasure(f"{label}.{name}", _CATALOGUE[name].detailed, agent)
+        for label, agent in named_agents(agents, PLAYERS).items()
+        for name in PLAY_FIGURES
+    }
+    return Names(_CATALOGUE | played)
 
 
 def estimates(
@@ -191,7 +212,7 @@ def estimates(
 
 
 def measure_deck(
-    deck: Deck, *names: str, rules: Rules | None = None, games: int = 2000, seed: int = 0
+    deck: Deck, *names: str, agents: Agents | None = None, rules: Rules | None = None, games: int = 2000, seed: int = 0
 ) -> dict[str, Estimate]:
     """Named measures of a deck; by default, its validity and the figures for a designer.
 
@@ -199,4 +220,5 @@ def measure_deck(
     {'rounds': Estimate(mean=2.0, se=0.0)}
     """
     names = names or ("valid", *PLAY_FIGURES)
-    return dict(zip(names, estimates(deck, [DECK_NAMES.find(name) for name in names], rules, games, seed), strict=True))
+    found = list(map(deck_names(agents).find, names))
+    return dict(zip(names, estimates(deck, found, rules, games, seed), strict=True))

@@ -8,9 +8,10 @@ from numpy.typing import ArrayLike
 
 from playbench.envs.toptrumps.rules import Rules
 from playbench.levels.deck import Deck
-from playbench.suites.deck_measures import DECK_NAMES
+from playbench.suites.deck_measures import DECK_NAMES, deck_names
 from playbench.suites.deck_problem import DeckProblem
 from playbench.suites.names import OwnFunctions
+from playbench.suites.own_agents import Agents
 from playbench.suites.scoring import Scoring, Several, Targets, read_wishes
 from playbench.suites.vectors import only_row
 from playbench.suites.wishes import Floats, requirement
@@ -20,10 +21,16 @@ _SAFETY = 3
 
 
 def deck_objective(
-    maximize: Several, minimize: Several, target: Targets, require: Several, own: OwnFunctions | None, front: bool
+    maximize: Several,
+    minimize: Several,
+    target: Targets,
+    require: Several,
+    own: OwnFunctions | None,
+    agents: Agents | None,
+    front: bool,
 ) -> Scoring:
     """The wishes, after the first one: that the deck is valid."""
-    wishes = read_wishes(partial(DECK_NAMES.find, own=own), maximize, minimize, target, require)
+    wishes = read_wishes(partial(deck_names(agents).find, own=own), maximize, minimize, target, require)
     valid = dataclasses.replace(requirement("faults = 0", DECK_NAMES.find), text="valid: no faults")
     return Scoring([*wishes, valid], len(wishes), {}, front)
 

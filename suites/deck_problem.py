@@ -10,6 +10,7 @@ from playbench.levels.deck import Deck
 from playbench.parallel import spread
 from playbench.suites.deck_measures import DeckMeasure, estimates
 from playbench.suites.names import OwnMeasure
+from playbench.suites.own_agents import runs_policy
 from playbench.suites.vectors import checked_vectors
 from playbench.suites.wishes import Floats
 
@@ -21,7 +22,7 @@ class DeckProblem:
 
     Args:
         template: Gives the number of cards, the categories and their bounds.
-        workers: Threads for a batch. The default is one a core. A user's own measure keeps it to the caller's.
+        workers: Threads for a batch. The default is one a core. A user's measure or policy keeps it to the caller's.
     """
 
     integers = True
@@ -52,7 +53,7 @@ class DeckProblem:
     def estimate(self, X: ArrayLike) -> tuple[Floats, Floats]:
         """(n, dimension) vectors -> (n, measures) values, and their standard errors."""
         vectors = checked_vectors(X, self.dimension, dimensions=2)
-        serial = any(isinstance(found, OwnMeasure) for found in self.measures)
+        serial = any(isinstance(found, OwnMeasure) or runs_policy(found) for found in self.measures)
         both = np.array(spread(self._estimates, vectors, 1 if serial else self.workers))
         means, errors = np.moveaxis(both.reshape(len(vectors), len(self.measures), 2), 2, 0)
         return means, errors

@@ -12,12 +12,14 @@ from playbench.parallel import MAX_WORKERS, cores, spread
 from playbench.suites.measures import Measure
 from playbench.suites.names import OwnMeasure
 from playbench.suites.objective import Objective
+from playbench.suites.own_agents import runs_policy
 from playbench.suites.sample import Floats, Sample
 from playbench.suites.vectors import checked_vectors, only_row
 
 # Few enough that Ctrl-C is heard and the cores finish together, and enough that Python takes little of the time.
 _SEGMENTS_A_CHUNK = 64
 _CHUNKS_A_WORKER = 2
+_LEVELS_FOR_POLICIES = 4096  # at once
 
 
 class LevelProblem:
@@ -29,7 +31,7 @@ class LevelProblem:
 
     Args:
         segments: The level's length, in segments of 28 columns. Each takes its own part of the vector.
-        workers: Threads for a batch. The default is one a core. Users' own measures run in the caller's thread.
+        workers: Threads for a batch. The default is one a core. Users' own code runs in the caller's thread.
         decoded_grids: Measure a grid as it was decoded, as the GBEA does, with the tiles that its pipes then cover.
             Otherwise every measure is that of the level's file.
     """
@@ -66,26 +68,36 @@ class LevelProblem:
         vectors = checked_vectors(X, self.dimension, dimensions=2)
         measures = self.objective.measures
         own = [(column, found) for column, found in enumerate(measures) if isinstance(found, OwnMeasure)]
+        by_policy = [(column, it) for column, it in enumerate(measures) if isinstance(it, Measure) and runs_policy(it)]
         values = np.empty((len(vectors), len(measures)))
 
         def measure_chunk(rows: slice) -> list[NDArray[np.uint8]]:
             grids = self.generator.decode(vectors[rows])
-            sample = Sample(playable(grids), grids if self.decoded_grids else None)
+            sample = self._sample(grids)
             for column, found in enumerate(measures):
-                if isinstance(found, Measure):
+                if isinstance(found, Measure) and not runs_policy(found):
                     values[rows, column] = found.of_sample(sample)
-            return list(grids) if own else []
+            return list(grids) if own or by_policy else []
 
         workers = self.workers or cores()
         size = max(min(_SEGMENTS_A_CHUNK // self.segments, -(-len(vectors) // (workers * _CHUNKS_A_WORKER))), 1)
         chunks = spread(measure_chunk, [slice(first, first + size) for first in range(0, len(vectors), size)], workers)
-        for row, grid in enumerate(grid for chunk in chunks for grid in chunk):
+        decoded = [grid for chunk in chunks for grid in chunk]
+        for first in range(0, len(decoded) if by_policy else 0, _LEVELS_FOR_POLICIES):
+            rows = slice(first, first + _LEVELS_FOR_POLICIES)
+            sample = self._sample(np.array(decoded[rows]))
+            for column, played in by_policy:
+                values[rows, column] = played.of_sample(sample)
+        for row, grid in enumerate(decoded if own else ()):
             level, known = self._as_measured(Level.from_grid(grid)), {}
             for column, found in own:
                 if id(found.function) not in known:
                     known[id(found.function)] = found.of(level)
                 values[row, column] = known[id(found.function)]
         return values
+
+    def _sample(self, grids: NDArray[np.uint8]) -> Sample:
+        return Sample(playable(grids), grids if self.decoded_grids else None)
 
     def _as_measured(self, level: Level) -> Level:
         return level if self.decoded_grids else Level(level.symbols)

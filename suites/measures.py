@@ -10,15 +10,19 @@ from operator import attrgetter
 import numpy as np
 
 from playbench.agents.playing import AGENTS
+from playbench.agents.policies.policy import Policy
 from playbench.envs.mario.game import checked_level
-from playbench.errors import InputError
+from playbench.errors import InputError, whole_number
 from playbench.levels.level import Level
 from playbench.suites.names import Names, OwnMeasure
+from playbench.suites.own_agents import Agents, named_agents
 from playbench.suites.play_measures import PLAY_MEASURES
-from playbench.suites.sample import Floats, Sample
+from playbench.suites.sample import Floats, Repeated, Sample
 from playbench.suites.tile_measures import GROUND_MEASURES, TILE_MEASURES
 
 LevelFunction = Callable[[Level], float]
+
+MAX_EPISODES = 256
 
 _WITH_ARGUMENT = re.compile(r"(\w+)\s*\((.*)\)")
 
@@ -29,6 +33,7 @@ class Measure:
 
     name: str
     of_sample: Callable[[Sample], Floats] = field(compare=False)
+    agent: str | Policy | None = None  # if the user has named it
 
 
 def _catalogue() -> dict[str, Measure]:
@@ -48,11 +53,29 @@ _NAMES = Names(_CATALOGUE)
 MEASURES = tuple(_CATALOGUE)
 
 
-def find_measure(what: str | LevelFunction, own: Mapping[str, LevelFunction] | None = None) -> Measure | OwnMeasure:
-    """The measure for a function, or for a name among `own` or the built-in ones."""
+def agent_measures(agents: Agents | None, episodes: int = 1) -> dict[str, Measure]:
+    """The measures of users' agents, such as "mine.won". Each is a mean over so many episodes."""
+    episodes = whole_number("episodes", episodes, 1, MAX_EPISODES)
+    return {
+        f"{label}.{name}": Measure(f"{label}.{name}", partial(_mean, function, Repeated(agent, episodes)), agent)
+        for label, agent in named_agents(agents, AGENTS).items()
+        for name, function in PLAY_MEASURES.items()
+    }
+
+
+def _mean(function: Callable[[Sample, Repeated], Floats], player: Repeated, sample: Sample) -> Floats:
+    return np.asarray(function(sample, player).mean(axis=1))
+
+
+def find_measure(
+    what: str | LevelFunction,
+    own: Mapping[str, LevelFunction] | None = None,
+    played: Mapping[str, Measure] | None = None,
+) -> Measure | OwnMeasure:
+    """The measure for a function, or for a name among `own`, the built-in ones, or those from `agent_measures`."""
     if isinstance(what, str) and (call := _WITH_ARGUMENT.fullmatch(what.strip())):
         return _aimed_at_ground(find_measure(call[1]).name, call[2])
-    return _NAMES.find(what, own)
+    return (Names({**_CATALOGUE, **played}) if played else _NAMES).find(what, own)
 
 
 def _aimed_at_ground(name: str, argument: str) -> Measure:
@@ -67,20 +90,20 @@ def _aimed_at_ground(name: str, argument: str) -> Measure:
     return Measure(f"{name}({target:g})", partial(GROUND_MEASURES[name], target=target))
 
 
-def measure(level: Level, name: str) -> float:
-    """One named measure of one level. docs/objectives.md lists them.
+def measure(level: Level, name: str, agents: Agents | None = None, episodes: int = 1) -> float:
+    """One named measure of one level. docs/objectives.md lists them, and `Objective` has the other arguments.
 
     >>> measure(Level.parse("M--g---F\\nXXXX--XX"), "widest_gap")
     2.0
     """
-    found, sample = find_measure(name), _alone(level)
+    found, sample = find_measure(name, played=agent_measures(agents, episodes)), _alone(level)
     return found.of(level) if isinstance(found, OwnMeasure) else float(found.of_sample(sample)[0])
 
 
-def measure_all(level: Level) -> dict[str, float]:
+def measure_all(level: Level, agents: Agents | None = None, episodes: int = 1) -> dict[str, float]:
     """Every named measure of one level."""
-    sample = _alone(level)
-    return {name: float(found.of_sample(sample)[0]) for name, found in _CATALOGUE.items()}
+    sample, catalogue = _alone(level), _CATALOGUE | agent_measures(agents, episodes)
+    return {name: float(found.of_sample(sample)[0]) for name, found in catalogue.items()}
 
 
 def _alone(level: Level) -> Sample:

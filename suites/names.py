@@ -31,7 +31,7 @@ class OwnMeasure:
         return float(value)
 
 
-def _spelling(name: str) -> str:
+def spelling(name: str) -> str:
     return name.replace("_", "").lower()
 
 
@@ -40,7 +40,7 @@ class Names(Generic[BuiltIn]):
 
     def __init__(self, catalogue: Mapping[str, BuiltIn]) -> None:
         self._names = list(catalogue)
-        self._by_spelling = {_spelling(name): found for name, found in catalogue.items()}
+        self._by_spelling = {spelling(name): found for name, found in catalogue.items()}
 
     def find(self, what: object, own: OwnFunctions | None = None) -> BuiltIn | OwnMeasure:
         """The measure for a function, or for a name among `own` or the built-in ones."""
@@ -51,6 +51,6 @@ class Names(Generic[BuiltIn]):
         name, own = what.strip(), own or {}
         if name in own:
             return OwnMeasure(name, own[name])
-        if _spelling(name) not in self._by_spelling:
+        if spelling(name) not in self._by_spelling:
             raise unknown_name("measure", name, [*own, *self._names], otherwise="`playbench measures` lists them")
-        return self._by_spelling[_spelling(name)]
+        return self._by_spelling[spelling(name)]

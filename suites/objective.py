@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
-from playbench.suites.measures import LevelFunction, find_measure
+from playbench.suites.measures import LevelFunction, agent_measures, find_measure
+from playbench.suites.own_agents import Agents
 from playbench.suites.scoring import Scoring, Several, Targets, read_wishes
 from playbench.suites.wishes import requirement
 
@@ -23,6 +24,8 @@ class Objective(Scoring):
         require: Bounds such as "4 <= enemies <= 6", or what must be true: "scared.died", "not scared.won".
         beatable: Require that A* beats the level, unless a wish about "beatable" says otherwise.
         measures: Functions of your own by name, for use in those texts.
+        agents: Agents of your own by name, as `rollout` takes them. {"mine": policy} offers "mine.won" and so on.
+        episodes: How often each of those plays a level. Its measures are then means.
         front: Score each goal apart, for an optimiser of several objectives.
     """
 
@@ -35,10 +38,13 @@ class Objective(Scoring):
         require: Several = (),
         beatable: bool = True,
         measures: Mapping[str, LevelFunction] | None = None,
+        agents: Agents | None = None,
+        episodes: int = 1,
         front: bool = False,
     ) -> None:
-        wishes = read_wishes(partial(find_measure, own=measures), maximize, minimize, target, require)
-        solved, winning = find_measure("beatable"), find_measure("astar.won")
+        played = agent_measures(agents, episodes)
+        wishes = read_wishes(partial(find_measure, own=measures, played=played), maximize, minimize, target, require)
+        solved, winning = find_measure("beatable"), find_measure("astar.won", played=played)
         if beatable and all(wish.measure not in (solved, winning) for wish in wishes):
             wishes.append(requirement("beatable", find_measure))
         # The agent's win proves a level beatable at a fraction of the cost, and the other figures are then of a win.
@@ -47,7 +53,7 @@ class Objective(Scoring):
         ]
         # How far an agent got shows the way to levels that it wins.
         guides = {
-            index: find_measure(wish.measure.name.replace(".won", ".completion"))
+            index: find_measure(wish.measure.name.replace(".won", ".completion"), played=played)
             for index, wish in enumerate(wishes)
             if wish.low > 0 and wish.measure.name.endswith(".won")
         }

@@ -1,14 +1,18 @@
 """Levels of one size that are measured together. Each agent plays them at most once."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from playbench.agents.evaluation import play_episodes
 from playbench.agents.playing import play, solving_budget
-from playbench.envs.mario.codes import TICK_MS, Status
+from playbench.agents.policies.policy import Policy
+from playbench.envs.mario.codes import SCREEN, TICK_MS, Status
 from playbench.envs.mario.state import Records
 from playbench.levels.grid import SEGMENT_WIDTH, from_level
+from playbench.levels.level import Level
 from playbench.parallel import unlocked_cached_property
 
 Floats = NDArray[np.float64]
@@ -18,11 +22,21 @@ SUITE_CAMERA_WIDTH = 320  # pixels
 SUITE_TICKS_A_SEGMENT = 300
 
 
+class Repeated(NamedTuple):
+    """An agent that plays each level so many times."""
+
+    agent: str | Policy
+    episodes: int
+
+
+Player = str | Repeated
+
+
 @dataclass
 class Sample:
     symbols: NDArray[np.uint8]  # (n, height, width) playable levels
     decoded: NDArray[np.uint8] | None = None  # the grids that they were built from
-    _games: dict[tuple[str, bool], Records] = field(default_factory=dict)
+    _games: dict[tuple[Player, bool], Records] = field(default_factory=dict)
 
     @unlocked_cached_property
     def grids(self) -> NDArray[np.uint8]:
@@ -42,14 +56,17 @@ class Sample:
     def segments(self) -> int:
         return -(-int(self.grids.shape[2]) // SEGMENT_WIDTH)
 
-    def games(self, agent: str, *, suite_rules: bool = False) -> Records:
-        """The headers of the agent's games at their end."""
+    def games(self, agent: Player, *, suite_rules: bool = False) -> Records:
+        """The headers of the agent's games at their end: one for each level, or if it is Repeated, a row."""
         if (agent, suite_rules) not in self._games:
+            timer, width = None, SCREEN
             if suite_rules:
                 # The step in which the clock runs out is no tick.
-                timer = (SUITE_TICKS_A_SEGMENT * self.segments + 1) * TICK_MS / 1000
-                played = play(self.symbols, agent, timer=timer, camera_width=SUITE_CAMERA_WIDTH)
+                timer, width = (SUITE_TICKS_A_SEGMENT * self.segments + 1) * TICK_MS / 1000, SUITE_CAMERA_WIDTH
+            if isinstance(agent, str):
+                ends = play(self.symbols, agent, timer=timer, camera_width=width).headers
             else:
-                played = play(self.symbols, agent)
-            self._games[agent, suite_rules] = played.headers
+                levels = list(map(Level, self.symbols))
+                ends = play_episodes(levels, agent.agent, (0, timer, width), agent.episodes, workers=1)
+            self._games[agent, suite_rules] = ends
         return self._games[agent, suite_rules]

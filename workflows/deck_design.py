@@ -20,6 +20,7 @@ from playbench.optim.algorithms import Algorithm
 from playbench.suites.deck_measures import DECK_NAMES, PLAY_FIGURES, estimates
 from playbench.suites.deck_order import DeckOrder, deck_objective
 from playbench.suites.names import OwnFunctions
+from playbench.suites.own_agents import Agents, identity_of_agents
 from playbench.suites.scoring import Several, Targets
 from playbench.workflows import ordering
 from playbench.workflows.front import (
@@ -114,6 +115,7 @@ def design_deck(
     target: Targets = (),
     require: Several = (),
     measures: OwnFunctions | None = None,
+    agents: Agents | None = None,
     front: bool = False,
     games: int = 2000,
     algorithm: Algorithm | None = None,
@@ -131,6 +133,7 @@ def design_deck(
     Args:
         bounds: Each category's lowest and highest value, by name or as two lists. Both will occur in the deck.
         maximize, minimize, target, require, measures, front: The wishes, as for `design_level`, but about a Deck.
+        agents: Players by name, as `play_deck` takes them. {"mine": policy} offers "mine.skill" and so on.
         games: Played for each deck that is tried.
         algorithm, budget, seed, workers, checkpoint, progress: As for `design_level`.
 
@@ -141,7 +144,7 @@ def design_deck(
     games, seed = whole_number("games", games, 2, 100_000), whole_number("seed", seed, 0)
     if not (maximize or minimize or target or require):
         maximize = "skill"
-    objective = deck_objective(maximize, minimize, target, require, measures, front)
+    objective = deck_objective(maximize, minimize, target, require, measures, agents, front)
     algorithm = ordering.algorithm_for(objective, algorithm)
     final_seed, fresh_seed, search_seed = range(seed << 64, (seed << 64) + 3)
     order = DeckOrder(template, objective, rules, games, search_seed, workers)
@@ -153,6 +156,7 @@ def design_deck(
             progress(tried, budget)
 
     identity = f"{rules} {games} {template.lower_wins} {template.categories}"
+    identity += identity_of_agents(objective.measures) if checkpoint else ""
     search = ordering.search(order, identity, algorithm, budget, seed, None, checkpoint, deal_anew)
 
     # The best scores are partly luck, so the latest decks take part too.

@@ -14,6 +14,7 @@ from playbench.levels import Generator, Level
 from playbench.optim.algorithms import Algorithm
 from playbench.suites import LevelProblem, Objective
 from playbench.suites.measures import LevelFunction
+from playbench.suites.own_agents import Agents, identity_of_agents
 from playbench.suites.scoring import Several, Targets
 from playbench.suites.wishes import Floats
 from playbench.workflows import ordering
@@ -106,6 +107,8 @@ def design_level(
     require: Several = (),
     beatable: bool = True,
     measures: Mapping[str, LevelFunction] | None = None,
+    agents: Agents | None = None,
+    episodes: int = 1,
     front: bool = False,
     generator: Generator | PathLike | None = None,
     segments: int = 1,
@@ -122,7 +125,7 @@ def design_level(
     []
 
     Args:
-        maximize, minimize, target, require, beatable, measures: The wishes, as for `playbench.suites.Objective`.
+        maximize, minimize, target, require, beatable, measures, agents, episodes: As for `playbench.suites.Objective`.
         front: Do not sum the goals, but find how they trade against each other.
         generator: A Generator or its file. The default is the built-in one.
         segments: The level's length, in segments of 28 columns.
@@ -141,6 +144,8 @@ def design_level(
         require=require,
         beatable=beatable,
         measures=measures,
+        agents=agents,
+        episodes=episodes,
         front=front,
     )
     if not isinstance(generator, Generator):
@@ -148,7 +153,8 @@ def design_level(
     problem = LevelProblem(generator, objective, segments, workers)
     algorithm = ordering.algorithm_for(objective, algorithm)
     population = _POPULATION if algorithm == "cma" else None
-    search = ordering.search(problem, generator.sha256, algorithm, budget, seed, population, checkpoint, progress)
+    identity = f"{generator.sha256} {episodes} {identity_of_agents(objective.measures) if checkpoint else ''}"
+    search = ordering.search(problem, identity, algorithm, budget, seed, population, checkpoint, progress)
 
     x, points = search.x, []
     if front:

@@ -4,10 +4,16 @@ import time
 from collections.abc import Sequence
 from contextlib import closing
 
+import numpy as np
+
+from playbench.agents.policies.actor import Actor
+from playbench.agents.policies.finding import Agent, find_agent
+from playbench.agents.policies.policy import Policy
+from playbench.agents.toptrumps.playing import seated
 from playbench.envs.pictures import Pixels
 from playbench.envs.toptrumps import Game, Rules
 from playbench.envs.toptrumps.drawing import YOU, category_at, draw_table
-from playbench.envs.toptrumps.seats import seats_of
+from playbench.envs.toptrumps.seats import PLAYERS
 from playbench.envs.window import Event, Window
 from playbench.errors import whole_number
 from playbench.levels.deck import Deck
@@ -23,8 +29,8 @@ def play_in_window(
     deck: Deck,
     rules: Rules | None = None,
     *,
-    agent: str | None = None,
-    opponent: str = "p4",
+    agent: Agent | None = None,
+    opponent: Agent = "p4",
     episodes: int | None = None,
     seed: int | None = None,
 ) -> list[list[int]]:
@@ -33,7 +39,7 @@ def play_in_window(
     Seat 0 is the agent's, or else the person's, and the opponent has all others. The deals are those of `play_deck`.
     """
     game = Game(deck, rules, seed)
-    sitting = Sitting(game, [agent, *[opponent] * (game.rules.players - 1)], episodes)
+    sitting = Sitting(game, [agent, *[opponent] * (game.rules.players - 1)], episodes, seed or 0)
     with closing(Window("TopTrumps")) as window:
         while not sitting.ended:
             window.show(sitting.frame(), _FPS)
@@ -46,14 +52,16 @@ def play_in_window(
 class Sitting:
     """Games in a row, seen from seat 0. Among the players, None is the person."""
 
-    def __init__(self, game: Game, players: Sequence[str | None], episodes: int | None = None) -> None:
-        seats_of(players)  # a wrong name is better refused now than at its first turn
-        self._game, self._players = game, players
+    def __init__(self, game: Game, players: Sequence[Agent | None], episodes: int | None = None, seed: int = 0) -> None:
+        self._game, self._seed, self._deals = game, seed, 0
+        self._players = [None if player is None else find_agent(player, PLAYERS) for player in players]
+        self._actors = self._seat_policies()
+        names = [player.name if isinstance(player, Policy) else player for player in self._players]
         self._episodes = None if episodes is None else whole_number("episodes", episodes, 1)
         self._watching = players[0] is not None
         self._names = [
-            YOU if name is None else name if players.count(name) == 1 else f"Player {seat}"
-            for seat, name in enumerate(players)
+            YOU if name is None else name if names.count(name) == 1 else f"Player {seat}"
+            for seat, name in enumerate(names)
         ]
         self.results: list[list[int]] = []
         self.ended = False
@@ -81,7 +89,7 @@ class Sitting:
         elif self._persons_turn:
             self._choose(event)
         elif event.key == "space" or event.kind == "click":
-            self._play(self._players[self._game.chooser])
+            self._play(self._agents_choice())
         elif event.key == "s":
             self._hurried = True
 
@@ -91,7 +99,7 @@ class Sitting:
         if self._game.over and self._watching and self._waited >= PAUSE:
             self._next_game()
         while not (self.ended or self._game.over or self._persons_turn) and (self._hurried or self._waited >= PAUSE):
-            self._play(self._players[self._game.chooser])
+            self._play(self._agents_choice())
             if time.monotonic() > deadline:
                 break
 
@@ -112,6 +120,21 @@ class Sitting:
         if chosen:
             self._play(cursor)
 
+    def _seat_policies(self) -> dict[int, Actor]:
+        numbers = range(self._deals, self._deals + 1)
+        return {
+            seat: seated(player, self._game._batch, seat, self._seed, numbers, lambda: None)
+            for seat, player in enumerate(self._players)
+            if isinstance(player, Policy)
+        }
+
+    def _agents_choice(self) -> int | str | None:
+        seat = self._game.chooser
+        if not isinstance(player := self._players[seat], Policy):
+            return player
+        with player.brain.playing():
+            return int(self._actors[seat].act(np.zeros(1, np.int64), self._game.observe(seat)[np.newaxis])[0])
+
     def _play(self, choice: int | str | None) -> None:
         if choice is None:
             return
@@ -125,7 +148,8 @@ class Sitting:
             self.ended = True
         else:
             self._game.deal()
-            self._hurried = False
+            self._deals, self._hurried = self._deals + 1, False
+            self._actors = self._seat_policies()
             self._moved_on()
 
     def _moved_on(self) -> None:

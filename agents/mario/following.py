@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from playbench.agents.mario.streams import episode_streams
 from playbench.agents.playing import step_limit
 from playbench.agents.policies.actor import Actor
 from playbench.agents.policies.global_chance import Check, play_reproducibly
 from playbench.agents.policies.nests import each
 from playbench.agents.policies.policy import Policy
+from playbench.agents.streams import episode_streams
 from playbench.envs.mario.arena import Arena
 from playbench.envs.mario.batch import Batch
 from playbench.envs.mario.codes import Status

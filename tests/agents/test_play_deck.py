@@ -80,7 +80,7 @@ def test_the_agents_order_of_strength():
         ({"players": "p4"}, "a list with one for each seat"),
         ({"players": ["p4"]}, "from 2 to 6"),
         ({"players": ["p4", "P0"]}, "unknown agent"),
-        ({"players": ["p4", lambda observation: 6]}, "a policy's category must be"),
+        ({"players": ["p4", lambda observation: 6]}, "returned 6, but an action must be"),
         ({"rules": Rules(3)}, "for 3 players, but 2"),
         ({"rules": {"pot": True}}, "expected Rules"),
         ({"games": 0}, "games must be"),

@@ -1,4 +1,4 @@
-"""An agent's chance in an episode comes from the seed, the level and the episode's number, and from nothing else."""
+"""An agent's chance in an episode comes from the seed, the episode's number, and its level or seat."""
 
 import hashlib
 from collections.abc import Iterable, Sequence
@@ -22,3 +22,9 @@ def episode_streams(levels: Iterable[NDArray[np.uint8]], seed: int, episodes: Se
     """(levels, episodes) states of chance."""
     starts = level_keys(levels) ^ np.uint64(stream_of(seed))
     return starts[:, np.newaxis] + np.array(episodes, np.uint64) * _EPISODES_APART
+
+
+def seat_streams(seed: int, games: range, seat: int) -> Words:
+    """The states of chance of a TopTrumps seat, which have nothing to do with the deals."""
+    numbers = np.arange(games.start, games.stop, dtype=np.uint64)
+    return numbers * _EPISODES_APART + np.uint64(stream_of(stream_of(seed) + seat))
