@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from playbench.agents.mario.frontier import NOWHERE, Keys, mix, push, replace_least, visit
 from playbench.envs.mario.codes import CELL, Button, Mode, Status
-from playbench.envs.mario.player import RUNNING_PUSH, SIDEWAYS_DRAG
+from playbench.envs.mario.player import COASTING_TICKS, TOP_SPEED
 from playbench.envs.mario.state import Header, Records, Words, World, copy_words, live_words
 from playbench.envs.mario.tick import is_running, step
 from playbench.kernels import inlined, record
@@ -64,8 +64,6 @@ _BUTTONS, _PUSH, _TRIED_BY = (np.array(column) for column in zip(*_MOVES, strict
 _NO_MOVE = len(_MOVES)
 _WAIT_TICKS = 12
 
-_COASTING_TICKS = 1 / (1 - float(SIDEWAYS_DRAG))
-_TOP_SPEED = float(RUNNING_PUSH) * _COASTING_TICKS  # pixels a tick
 _NODE_BITS = 20
 MAX_NODES = 1 << 18
 _KEYS_A_TICK = 1024
@@ -163,7 +161,7 @@ def _ticks_left(game: Header) -> float:
     It measures from where the player would coast to. A tick of running right brings that point one tick nearer at any
     speed, a tick of coasting leaves it where it is, and a tick of running left takes it one tick away.
     """
-    return float(CELL * game.exit_column - (game.player.x + game.xa * _COASTING_TICKS)) / _TOP_SPEED
+    return float(CELL * game.exit_column - (game.player.x + game.xa * COASTING_TICKS)) / TOP_SPEED
 
 
 @inlined

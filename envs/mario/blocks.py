@@ -8,7 +8,7 @@ from playbench.kernels import inlined, subkernel
 
 _COINS_A_LIFE = 100
 _PLANT_HALF_WIDTH = f32(2)
-_JOLT_SPEED = f32(-10)
+JOLT_SPEED = f32(-10)
 
 # The kinds of probe that a tile stops, as bits.
 SOLID, RISING, FALLING = 1, 2, 4
@@ -17,11 +17,11 @@ STOPS[[Tile.EMPTY, Tile.COIN, Tile.FLAG_TOP, Tile.FLAG_POLE, Tile.PLATFORM_BACKD
 STOPS[[Tile.HIDDEN_LIFE, Tile.HIDDEN_COIN]] = RISING
 STOPS[Tile.PLATFORM_SINGLE : Tile.PLATFORM_MIDDLE + 1] = FALLING
 
-_NOTHING, _COIN, _POWER_UP, _LIFE = range(4)
-_GIVES = np.full(max(Tile) + 1, _NOTHING, np.uint8)
-_GIVES[[Tile.COIN_BRICK, Tile.COIN_BLOCK, Tile.HIDDEN_COIN]] = _COIN
-_GIVES[[Tile.POWER_BRICK, Tile.POWER_BLOCK]] = _POWER_UP
-_GIVES[[Tile.LIFE_BRICK, Tile.HIDDEN_LIFE]] = _LIFE
+NOTHING, _COIN, POWER_UP, _LIFE = range(4)
+GIVES = np.full(max(Tile) + 1, NOTHING, np.uint8)
+GIVES[[Tile.COIN_BRICK, Tile.COIN_BLOCK, Tile.HIDDEN_COIN]] = _COIN
+GIVES[[Tile.POWER_BRICK, Tile.POWER_BLOCK]] = POWER_UP
+GIVES[[Tile.LIFE_BRICK, Tile.HIDDEN_LIFE]] = _LIFE
 
 
 @inlined
@@ -69,11 +69,11 @@ def emerge(item: Sprite) -> None:
 @subkernel
 def bump(world: World, column: int, row: int, tile: int, forceful: bool) -> None:
     game = world.game
-    content = _GIVES[tile]
-    if content == _NOTHING and tile != Tile.BRICK:
+    content = GIVES[tile]
+    if content == NOTHING and tile != Tile.BRICK:
         return
     _jolt(world, column, row - 1)
-    if content != _NOTHING:
+    if content != NOTHING:
         emit(world, EventKind.BUMP, BLOCK_EMPTIED)
         game.blocks_bumped += 1
         _change_tile(world, column, row)
@@ -100,5 +100,5 @@ def _jolt(world: World, column: int, row: int) -> None:
             if is_walker(sprite.kind) or sprite.kind == Kind.PLANT:
                 sprite.removed = True
             elif sprite.kind == Kind.MUSHROOM or sprite.kind == Kind.ONE_UP or sprite.kind == Kind.SHELL:
-                sprite.ya = _JOLT_SPEED
+                sprite.ya = JOLT_SPEED
                 sprite.facing = -world.game.player.facing

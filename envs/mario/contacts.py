@@ -10,11 +10,12 @@ from playbench.envs.mario.state import Sprite, World, add_sprite, emit, f32
 from playbench.kernels import inlined
 
 # Pixels to either side.
-_REACH = np.full(len(Kind), 16, np.float32)
-_REACH[Kind.GOOMBA : Kind.WINGED_SPIKY + 1] = 12
-_REACH[Kind.PLANT] = 8
-_REACH[Kind.FIREBALL] = 0
+REACH = np.full(len(Kind), 16, np.float32)
+REACH[Kind.GOOMBA : Kind.WINGED_SPIKY + 1] = 12
+REACH[Kind.PLANT] = 8
+REACH[Kind.FIREBALL] = 0
 _ATTACK_REACH = f32(16)
+SHELL_BIRTH_SPEED = f32(-5)
 
 
 @inlined
@@ -42,7 +43,7 @@ def _kill(world: World, victim: Sprite, how: EventKind) -> None:
 @inlined
 def touch_player(world: World, sprite: Sprite) -> None:
     game, player, kind = world.game, world.game.player, sprite.kind
-    if not _overlap(player, sprite, _REACH[kind]):
+    if not _overlap(player, sprite, REACH[kind]):
         return
     from_above = player.ya > 0 and player.y - sprite.y <= 0 and not (player.grounded and game.was_grounded)
     if kind == Kind.MUSHROOM or kind == Kind.FLOWER or kind == Kind.ONE_UP:
@@ -70,7 +71,7 @@ def _stomp(world: World, sprite: Sprite) -> None:
     else:
         if sprite.kind >= Kind.RED_KOOPA:
             shell = add_sprite(world, Kind.SHELL.value, sprite.x, sprite.y, 0)
-            shell.mark, shell.ya = sprite.mark, f32(-5)
+            shell.mark, shell.ya = sprite.mark, SHELL_BIRTH_SPEED
             move_newborn(world, shell)
         _kill(world, sprite, EventKind.STOMP_KILL)
 

@@ -10,10 +10,12 @@ from playbench.kernels import inlined, subkernel
 WALKING_PUSH, RUNNING_PUSH = f32(0.6), f32(1.2)
 GRAVITY = f32(3)
 SIDEWAYS_DRAG, VERTICAL_DRAG = f32(0.89), f32(0.85)
-_LIFT = f32(-1.9)  # pixels a tick, for each count of the jump counter
-_JUMP_COUNT, BOUNCE_COUNT = 7, 8
+COASTING_TICKS = 1 / (1 - float(SIDEWAYS_DRAG))
+TOP_SPEED = float(RUNNING_PUSH) * COASTING_TICKS  # pixels a tick
+LIFT = f32(-1.9)  # pixels a tick, for each count of the jump counter
+JUMP_COUNT, BOUNCE_COUNT = 7, 8
 _TURNING_SPEED, _SLOWEST_SPEED = f32(2), f32(0.5)  # pixels a tick
-_SMALL_HEIGHT, _LARGE_HEIGHT = 12, 24  # pixels
+SMALL_HEIGHT, LARGE_HEIGHT = 12, 24  # pixels
 _MAX_FIREBALLS = 2
 MODE_PAUSE = 9  # steps
 RECOVERY = 32  # ticks
@@ -48,7 +50,7 @@ def _upkeep(game: Header, down: bool) -> None:
     game.was_grounded = player.grounded
     if player.grounded:
         game.ducking = down and large
-    player.height = _LARGE_HEIGHT if large and not game.ducking else _SMALL_HEIGHT
+    player.height = LARGE_HEIGHT if large and not game.ducking else SMALL_HEIGHT
     if abs(game.xa) > _TURNING_SPEED:
         player.facing = 1 if game.xa > 0 else -1
 
@@ -59,15 +61,15 @@ def _jump(world: World, held: bool) -> None:
     if not held:
         game.jump_counter = 0
     elif player.grounded and game.may_jump:
-        game.jump_counter = _JUMP_COUNT
-        player.ya = f32(_JUMP_COUNT) * _LIFT
+        game.jump_counter = JUMP_COUNT
+        player.ya = f32(JUMP_COUNT) * LIFT
         player.grounded = False
         if not ceiling_above(world, player, f32(-4)):
             emit(world, EventKind.JUMP, 0)
             game.jumps += 1
             game.jump_open, game.jump_x, game.jump_tick = True, player.x, game.tick
     elif game.jump_counter > 0:
-        player.ya = f32(game.jump_counter) * _LIFT
+        player.ya = f32(game.jump_counter) * LIFT
         game.jump_counter -= 1
 
 
@@ -126,7 +128,7 @@ def bounce(world: World, sprite: Sprite) -> None:
     if game.status != Status.LOSE:
         move_vertically(world, player, (sprite.y - f32(sprite.height // 2)) - player.y)
         game.jump_counter = BOUNCE_COUNT
-        player.ya = f32(BOUNCE_COUNT) * _LIFT
+        player.ya = f32(BOUNCE_COUNT) * LIFT
         player.grounded = False
         game.invulnerable = 1
 

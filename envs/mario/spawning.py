@@ -9,7 +9,7 @@ from playbench.envs.mario.sprites import PLANT_HOME, move_newborn
 from playbench.envs.mario.state import Header, Words, World, add_sprite, cell, emit, f32
 from playbench.kernels import inlined
 
-_SIDE_MARGIN, _BOTTOM_MARGIN = 64, 32  # pixels beyond which a sprite is gone
+_SIDE_MARGIN, BOTTOM_MARGIN = 64, 32  # pixels beyond which a sprite is gone
 _CANNON_PERIOD = 100  # ticks
 
 
@@ -33,14 +33,14 @@ def despawn(world: World) -> int:
     game = world.game
     left = game.camera_x - f32(_SIDE_MARGIN)
     right = (game.camera_x + f32(game.camera_width)) + f32(_SIDE_MARGIN)
-    bottom = f32(CELL * game.height + _BOTTOM_MARGIN)
+    bottom = f32(CELL * game.height + BOTTOM_MARGIN)
     fireballs = 0
     for index in range(game.listed - 1, -1, -1):
         sprite = world.sprites[index]
         if sprite.x < left or sprite.x > right or sprite.y > bottom:
             sprite.removed = True
             # The framework compares with the screen's height here, not the level's.
-            if sprite.kind <= Kind.PLANT and sprite.y > f32(SCREEN + _BOTTOM_MARGIN):
+            if sprite.kind <= Kind.PLANT and sprite.y > f32(SCREEN + BOTTOM_MARGIN):
                 emit(world, EventKind.FALL_KILL, sprite.kind)
                 game.kills_fall += 1
         elif sprite.kind == Kind.FIREBALL:

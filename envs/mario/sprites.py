@@ -7,10 +7,10 @@ from playbench.envs.mario.state import Header, Sprite, World, cell, f32
 from playbench.kernels import inlined, subkernel
 
 # Pixels a tick.
-_WALKING_SPEED, _BULLET_SPEED, _FIREBALL_SPEED, _SHELL_SPEED = f32(1.75), f32(4), f32(8), f32(11)
-_HOP_SPEED = f32(-10)
-_GRAVITY, _WINGED_GRAVITY, _FIREBALL_GRAVITY = f32(2), f32(0.6), f32(1.5)
-_DRAG, _FLYING_DRAG = f32(0.85), f32(0.95)
+WALKING_SPEED, _BULLET_SPEED, _FIREBALL_SPEED, SHELL_SPEED = f32(1.75), f32(4), f32(8), f32(11)
+HOP_SPEED = f32(-10)
+SPRITE_GRAVITY, WINGED_GRAVITY, _FIREBALL_GRAVITY = f32(2), f32(0.6), f32(1.5)
+SPRITE_DRAG, FLYING_DRAG = f32(0.85), f32(0.95)
 
 _MUSHROOM_EMERGES, _FLOWER_EMERGES = 9, 8  # moves
 PLANT_HOME = 18  # pixels below the top of its pipe
@@ -51,7 +51,7 @@ def _roam(world: World, sprite: Sprite) -> None:
         sprite.armed = sprite.facing != 0
         sprite.momentum = sprite.facing
 
-    speed = _SHELL_SPEED if shell else _FIREBALL_SPEED if fireball else _WALKING_SPEED
+    speed = SHELL_SPEED if shell else _FIREBALL_SPEED if fireball else WALKING_SPEED
     if move_sideways(world, sprite, speed * f32(sprite.facing)):
         if fireball:
             sprite.removed = True
@@ -62,12 +62,12 @@ def _roam(world: World, sprite: Sprite) -> None:
     sprite.grounded = False
     move_vertically(world, sprite, sprite.ya)
     if fireball and sprite.grounded:
-        sprite.ya = _HOP_SPEED
-    sprite.ya *= _FLYING_DRAG if sprite.winged or fireball else _DRAG
+        sprite.ya = HOP_SPEED
+    sprite.ya *= FLYING_DRAG if sprite.winged or fireball else SPRITE_DRAG
     if not sprite.grounded:
-        sprite.ya += _WINGED_GRAVITY if sprite.winged else _FIREBALL_GRAVITY if fireball else _GRAVITY
+        sprite.ya += WINGED_GRAVITY if sprite.winged else _FIREBALL_GRAVITY if fireball else SPRITE_GRAVITY
     elif sprite.winged:
-        sprite.ya = _HOP_SPEED
+        sprite.ya = HOP_SPEED
 
 
 @subkernel

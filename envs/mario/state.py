@@ -117,9 +117,9 @@ HEADER = record(
 HEADER_WORDS = HEADER.itemsize // 8
 SPRITE_WORDS = SPRITE.itemsize // 8
 
-_HEIGHT = np.full(len(Kind), 12, np.uint8)
-_HEIGHT[Kind.RED_KOOPA : Kind.WINGED_GREEN_KOOPA + 1] = 24
-_HEIGHT[Kind.FIREBALL] = 8
+HEIGHT = np.full(len(Kind), 12, np.uint8)
+HEIGHT[Kind.RED_KOOPA : Kind.WINGED_GREEN_KOOPA + 1] = 24
+HEIGHT[Kind.FIREBALL] = 8
 
 
 class World(NamedTuple):
@@ -188,7 +188,7 @@ def add_sprite(world: World, kind: int, x: f32, y: f32, facing: int) -> Sprite:
     else:
         game.sprite_count += 1
     sprite = world.sprites[game.sprite_count - 1]
-    sprite.kind, sprite.height, sprite.facing, sprite.mark = kind, _HEIGHT[kind], facing, NO_MARK
+    sprite.kind, sprite.height, sprite.facing, sprite.mark = kind, HEIGHT[kind], facing, NO_MARK
     sprite.x, sprite.y, sprite.ya = x, y, f32(0)
     sprite.last_column, sprite.last_row = cell(x), cell(y)
     sprite.momentum = sprite.count = 0
