@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -24,7 +25,7 @@ def mario(
         typer.Argument(metavar="[LEVEL]...", help="Files or folders. The default is the shipped corpus."),
     ] = None,
     agent: Annotated[
-        str | None, typer.Option(metavar="NAME", help="An agent that plays instead of you, such as astar or scared.")
+        str | None, typer.Option(metavar="NAME", help="astar, scared, random, ppo, FILE.py:NAME or MODEL.zip.")
     ] = None,
     episodes: Annotated[
         int | None, typer.Option(help="Playthroughs of each level. The default is 1, and in a window, until you quit.")
@@ -68,27 +69,28 @@ def mario(
     if record or video:
         check_size(len(programme.levels) * (episodes or 1))
     recorder = Recorder(record, overwrite=force) if record else None
+    told = 0
 
     def keep(playthroughs: Sequence["Playthrough"]) -> None:
+        nonlocal told
         if recorder:
             recorder.save(playthroughs)
-        for playthrough in playthroughs[len(told) :]:
-            told.append(playthrough)
-            line = in_words(programme.player, playthrough.result())
-            if not as_json:
-                print(f"Level {programme.levels.index(playthrough.level) + 1}: {line}", flush=True)
+        for playthrough in [] if as_json else playthroughs[told:]:
+            number = programme.levels.index(playthrough.level) + 1
+            print(f"Level {number}: {in_words(playthrough.player, playthrough.result())}", flush=True)
+        told = len(playthroughs)
 
-    told: list[Playthrough] = []
     if not unseen:
         from playbench.workflows.play_mario_window import play_in_window
 
         if not play_in_window(programme, keep) and record:
             print(f"Nothing was played, so {record} was not written", file=sys.stderr)
         return
-    playthroughs = list(play_unseen(programme, progress=True))
+    with redirect_stdout(sys.stderr):  # what a user's policy prints is no result
+        playthroughs = list(play_unseen(programme, progress=True)) if record or video else []
+        figures = figures_of(programme) if as_json else None
     keep(playthroughs)
     if video:
         save_video(playthroughs, video, overwrite=force, progress=True)
-    if as_json:
-        settings = {"agent": agent, "levels": len(programme.levels), "episodes": episodes or 1, "seed": seed}
-        print(json.dumps(figures_of(playthroughs) | {"game": "mario"} | settings | {"mode": mode, "timer": timer}))
+    if figures:
+        print(json.dumps(figures))

@@ -115,6 +115,6 @@ def render(
         save_picture(picture, out, overwrite=force)
     else:
         save_picture(draw_level(level, mode=mode, timer=timer, scale=scale), out, overwrite=force)
-    if result and not recorded:
-        print(in_words(agent or "astar", result), file=sys.stderr)
+    if last and result and not recorded:
+        print(in_words(last.player, result), file=sys.stderr)
     print(json.dumps({"path": str(out), "playthrough": result and dict(result)}) if as_json else out)

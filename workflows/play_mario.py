@@ -3,10 +3,10 @@
 import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
-import numpy as np
-
-from playbench.agents import Estimate, Policy, rollout
+from playbench.agents import AGENTS, evaluate, rollout
+from playbench.agents.policies.finding import Agent, find_agent
 from playbench.envs.mario.recording import SUFFIX, Playthrough, Recording
 from playbench.envs.mario.result import Result
 from playbench.envs.pictures import check_suffix
@@ -25,7 +25,7 @@ class Programme:
     """What is to be played, and by whom. Without an agent, it is a person."""
 
     levels: Sequence[Level]
-    agent: str | Policy | None = None
+    agent: Agent = None
     episodes: int | None = None  # on each level
     mode: int = 0
     timer: float | None = None
@@ -39,13 +39,13 @@ class Programme:
 
     @property
     def player(self) -> str:
-        if self.agent is None or isinstance(self.agent, str):
-            return self.agent or "person"
-        return getattr(self.agent, "__name__", type(self.agent).__name__)
+        if self.agent is None:
+            return "person"
+        found = find_agent(self.agent, AGENTS)
+        return found if isinstance(found, str) else found.name
 
     def route(self, level: Level, episode: int) -> list[int]:
-        """The agent's actions, after so many episodes in all."""
-        assert self.agent is not None
+        """The agent's actions in a level's episode, counted from 0."""
         return rollout(level, self.agent, mode=self.mode, timer=self.timer, seed=(self.seed + episode) % _SEEDS).actions
 
     def playthrough(self, level: Level, actions: Sequence[int]) -> Playthrough:
@@ -57,10 +57,10 @@ def play_unseen(programme: Programme, *, progress: bool = False) -> Iterator[Pla
     each = programme.episodes or 1
     total = each * len(programme.levels)
     with progress_bar("Playing", wanted=progress) as report:
-        for episode in range(total):
-            level = programme.levels[episode // each]
-            yield programme.playthrough(level, programme.route(level, episode))
-            report(episode + 1, total)
+        for done in range(total):
+            level = programme.levels[done // each]
+            yield programme.playthrough(level, programme.route(level, done % each))
+            report(done + 1, total)
 
 
 def in_words(player: str, result: Result) -> str:
@@ -83,17 +83,12 @@ class Recorder:
         self._overwrite = True
 
 
-def figures_of(playthroughs: Sequence[Playthrough]) -> dict[str, object]:
-    """`mean_score`, which is the mean completion, and `win_rate`, each with its 95% interval."""
-    from scipy import stats  # slow to import
-
-    results = [playthrough.result() for playthrough in playthroughs]
-    score = Estimate.of(np.clip([result.completion for result in results], 0, 1))
-    margin = stats.t.ppf(0.975, max(len(results) - 1, 1)) * score.se
-    wins = stats.binomtest(sum(result.won for result in results), len(results))
-    return {
-        "mean_score": score.mean,
-        "mean_score_interval": np.clip([score.mean - margin, score.mean + margin], 0, 1).tolist(),
-        "win_rate": wins.statistic,
-        "win_rate_interval": list(wins.proportion_ci(method="wilson")),
-    }
+def figures_of(programme: Programme) -> dict[str, Any]:
+    """The summary of `evaluate`, led by `mean_score`, which is the mean completion, and `win_rate`."""
+    settings: dict[str, Any] = {"mode": programme.mode, "timer": programme.timer}
+    summary = evaluate(programme.levels, programme.agent, programme.episodes or 1, programme.seed, **settings).summary()
+    figures: dict[str, Any] = {}
+    for name, figure in (("mean_score", "completion"), ("win_rate", "won")):
+        estimate = summary["estimates"][figure]
+        figures |= {name: estimate["mean"], f"{name}_interval": [estimate["low"], estimate["high"]]}
+    return figures | {"game": "mario"} | settings | summary

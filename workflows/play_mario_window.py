@@ -63,7 +63,7 @@ class Sitting:
         self._paused = False
         self._plan_shown = self._watching
         self._place = 0  # of the level in the programme
-        self._finished = self._finished_here = 0
+        self._episode = 0  # on this level
         self._actions: list[int] = []
         self._start()
         advise(self.game, 1)  # A* is compiled or loaded now, and not in the middle of a jump
@@ -110,7 +110,7 @@ class Sitting:
         self.set_aside()
         programme = self._programme
         level = programme.levels[self._place]
-        self._route = programme.route(level, self._finished) if self._watching else []
+        self._route = programme.route(level, self._episode) if self._watching else []
         self._actions, self._listed, self._rested = [], False, 0
         self.game = Game(level, programme.mode, programme.timer)
         self._begun = self._watching  # a person's clock waits for the first key
@@ -128,12 +128,11 @@ class Sitting:
         self._listed = True
 
     def _go_on(self) -> None:
-        self._finished += 1
-        self._finished_here += 1
+        self._episode += 1
         if self._programme.episodes is None:
             again = not self._watching and self.game.status != Status.WIN
         else:
-            again = self._finished_here < self._programme.episodes
+            again = self._episode < self._programme.episodes
         if again:
             self._start()
         else:
@@ -144,7 +143,7 @@ class Sitting:
         if following == 0 and self._programme.episodes is not None:
             self.ended = True
         else:
-            self._place, self._finished_here = following, 0
+            self._place, self._episode = following, 0
             self._start()
 
     def _plan(self) -> list[int]:
