@@ -1,7 +1,7 @@
 """The levels that ship with playbench, to play and to train generators on.
 
-They are model-written for this project. Each corpus is a folder of text files in the "gbea" dialect, so it uses only
-the generators' 13 tiles.
+They are model-written for this project. Each style is a folder of text files in the "gbea" dialect, so it uses only
+the generators' 13 tiles. A corpus is one style or several.
 """
 
 from pathlib import Path
@@ -9,16 +9,17 @@ from pathlib import Path
 from playbench.errors import unknown_name
 from playbench.levels.level import Level
 
-NAMES = ("overworld",)
+_STYLES = {"overworld": ("overworld",), "underground": ("underground",), "overworlds": ("overworld", "canopy")}
+NAMES = tuple(_STYLES)
 
 
-def folder(name: str = "overworld") -> Path:
-    """The folder that holds a corpus, one level a file."""
+def files(name: str = "overworld") -> list[Path]:
+    """The files of a corpus, one for each level: style by style, and within a style in the order of their names."""
     if name not in NAMES:
         raise unknown_name("corpus", name, NAMES)
-    return Path(__file__).parent / name
+    return [path for style in _STYLES[name] for path in sorted((Path(__file__).parent / style).glob("*.txt"))]
 
 
 def load(name: str = "overworld") -> list[Level]:
-    """The levels of a corpus, in the order of their file names."""
-    return [Level.load(path, "gbea") for path in sorted(folder(name).glob("*.txt"))]
+    """The levels of the corpus "overworld", "underground" or "overworlds", in the order of `files`."""
+    return [Level.load(path, "gbea") for path in files(name)]

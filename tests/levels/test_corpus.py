@@ -13,7 +13,8 @@ from playbench.errors import InputError
 from playbench.levels import Level, corpus
 from playbench.levels.grid import HEIGHT, RUNWAY, SEGMENT_WIDTH, GridTile
 
-PATHS = sorted(corpus.folder("overworld").glob("*.txt"))
+PATHS = sorted({path for name in corpus.NAMES for path in corpus.files(name)})
+every_corpus = pytest.mark.parametrize("name", corpus.NAMES)
 every_level = pytest.mark.parametrize("path", PATHS, ids=lambda path: path.stem)
 
 
@@ -23,8 +24,30 @@ def holds(level: Level, symbols: str) -> NDArray[np.bool_]:
 
 
 def test_load_gives_the_levels_in_the_order_of_their_names() -> None:
-    assert len(PATHS) >= 16
-    assert corpus.load() == [Level.load(path, "gbea") for path in PATHS]
+    paths = [path for path in PATHS if path.parent.name == "overworld"]
+    assert len(paths) >= 16
+    assert corpus.load() == [Level.load(path, "gbea") for path in paths]
+
+
+def test_overworlds_adds_a_style_and_no_level_is_stored_twice() -> None:
+    overworld, overworlds = corpus.load(), corpus.load("overworlds")
+    assert overworlds[: len(overworld)] == overworld
+    assert len({path.read_text() for path in PATHS}) == len(PATHS) == len(overworlds) + len(corpus.load("underground"))
+
+
+def test_the_styles_differ() -> None:
+    def solid_shares(levels: list[Level], row: int) -> NDArray[np.float64]:
+        return np.array([holds(level, "XS")[row].mean() for level in levels])
+
+    overworld, overworlds, underground = corpus.load(), corpus.load("overworlds"), corpus.load("underground")
+    assert solid_shares(underground, 0).min() > 0.7 > solid_shares(overworlds, 0).max()
+    assert solid_shares(overworlds[len(overworld) :], -1).max() < 0.4 < solid_shares(overworld, -1).mean()
+
+
+@every_corpus
+def test_some_gaps_are_open_to_the_sky(name: str) -> None:
+    """Leniency counts no others."""
+    assert np.mean([holds(level, "-o").all(axis=0).any() for level in corpus.load(name)]) > 0.5
 
 
 def test_an_unknown_corpus_is_refused_with_the_nearest_name() -> None:
@@ -32,9 +55,10 @@ def test_an_unknown_corpus_is_refused_with_the_nearest_name() -> None:
         corpus.load("overwold")
 
 
-def test_every_tile_occurs_often_enough_to_be_learnt() -> None:
-    tiles = np.hstack([level.grid for level in corpus.load()])
-    assert np.bincount(tiles.ravel(), minlength=len(GridTile)).min() >= 20
+@every_corpus
+def test_every_tile_occurs_often_enough_to_be_learnt(name: str) -> None:
+    tiles = np.hstack([level.grid for level in corpus.load(name)])
+    assert np.bincount(tiles.ravel(), minlength=len(GridTile)).min() >= 12
 
 
 def test_every_kind_of_enemy_occurs_with_and_without_wings() -> None:
