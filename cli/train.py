@@ -1,46 +1,66 @@
 """playbench train"""
 
 import json
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from playbench.cli.common import Dialect, Force, Json, Seed, UnknownAsEmpty, resumable
+from playbench.errors import InputError
 from playbench.files import check_free
 from playbench.progress import progress_bar
 
+_LATENT_SIZE = 10
+
 
 def train(
-    out: Annotated[Path, typer.Option(help="The generator's file, usually ending in .npz.")],
+    out: Annotated[Path, typer.Option(help="The generator's file, usually ending in .npz. With --all, a folder.")],
     folder: Annotated[
         Path | None, typer.Argument(help="A folder of .txt levels. Without it, the shipped overworld corpus.")
     ] = None,
-    recipe: Annotated[str, typer.Option(help="transport (minutes) or wgan (as published; hours).")] = "transport",
+    recipe: Annotated[
+        str, typer.Option(help="transport (under a minute) or wgan (as published; hours).")
+    ] = "transport",
     dialect: Dialect = "framework",
     unknown_as_empty: UnknownAsEmpty = False,
-    latent_size: Annotated[int, typer.Option(help="The numbers that make one segment of 28 columns.")] = 10,
+    latent_size: Annotated[int, typer.Option(help="The numbers that make one segment of 28 columns.")] = _LATENT_SIZE,
     steps: Annotated[
-        int | None, typer.Option(help="More give cleaner levels. By default 8000, or for wgan those of 5000 epochs.")
+        int | None, typer.Option(help="More give cleaner levels. By default 6500, or for wgan those of 5000 epochs.")
     ] = None,
+    every: Annotated[
+        bool, typer.Option("--all", help="Train the benchmark's 105 generators on the shipped corpora.")
+    ] = False,
+    workers: Annotated[int | None, typer.Option(help="Processes for --all. By default one a core.")] = None,
     seed: Seed = 1,
     as_json: Json = False,
     force: Force = False,
 ) -> None:
     """Train a level generator on a folder of levels.
 
-    The default recipe takes a few minutes on one core. It needs the extra "train". After Ctrl-C, the same command
-    goes on from the file OUT.checkpoint, which is deleted at the end.
+    The default recipe takes under a minute on one core. It needs the extra "train". After Ctrl-C, the same command
+    goes on from the file OUT.checkpoint, which is deleted at the end. --all goes on likewise, keeps the generators
+    that are finished, and shares the work with other runs on the same folder.
 
     \b
     Example:
       playbench train my-levels --out my-generator.npz
+      playbench train --all --out generators
     """
+    if every:
+        if folder or recipe != "transport" or latent_size != _LATENT_SIZE or force:
+            raise InputError("--all takes no folder of levels, --recipe, --latent-size or --force")
+        _train_all(out, steps, seed, workers, as_json)
+        return
+    if workers is not None:
+        raise InputError("--workers needs --all: one generator is trained on one core")
     check_free(out, overwrite=force)
     from playbench import levels
     from playbench.levels import corpus
+    from playbench.levels.training import checkpoint_beside
 
-    checkpoint = out.with_name(f"{out.name}.checkpoint")
+    checkpoint = checkpoint_beside(out)
     with resumable(checkpoint), progress_bar("Training") as report:
         generator = levels.train(
             corpus.load() if folder is None else folder,
@@ -60,3 +80,14 @@ def train(
     else:
         steps = generator.origin["steps"]
         print(f"Wrote {out}: latent size {latent_size}, {steps:,} steps, sha256 {generator.sha256[:12]}")
+
+
+def _train_all(out: Path, steps: int | None, seed: int, workers: int | None, as_json: bool) -> None:
+    from playbench.levels.collection import train_all
+
+    def report(done: int, total: int) -> None:
+        print(f"{done} of {total} generators are done", file=sys.stderr)
+
+    with resumable(out):
+        paths = train_all(out, steps=steps, seed=seed, workers=workers, progress=report)
+    print(json.dumps({"paths": list(map(str, paths))}) if as_json else f"{out} holds all {len(paths)} generators")

@@ -15,7 +15,8 @@ from playbench.levels.decoder import EPSILON, Floats, Layer, geometry
 from playbench.levels.grid import HEIGHT, SEGMENT_WIDTH, SYMBOLS, GridTile
 
 TILES = len(SYMBOLS)
-_HIDDEN = ((96, 7), (96, 4), (72, 4), (63, 3))  # channels and kernel width, giving 7, 14, 28 and 28 columns
+_HIDDEN = ((96, 7), (80, 4), (64, 4), (47, 3))  # channels and kernel width, giving 7, 14, 28 and 28 columns
+_STEPS_PER_DEVIATION = 16  # at least, when weights are rounded
 
 
 class Network(nn.Module):
@@ -44,9 +45,9 @@ class Network(nn.Module):
 
     @torch.no_grad()
     def layers(self) -> list[Layer]:
-        """The same function for the decoder, rounded to float16 so that its file is half the size."""
+        """The same function for the decoder, rounded so that its file packs to about a byte a weight."""
         hidden = [
-            Layer(_rounded(weight[:, :, None]), _rounded(shift), _rounded(scale))
+            Layer(_coarse(weight[:, :, None]), _halved(shift), _halved(scale))
             for weight, shift, scale in zip(self.weights, self.shifts, self.scales, strict=True)
         ]
         # The decoder has no bias for each row, so an extra channel that is always 1 carries it.
@@ -57,12 +58,18 @@ class Network(nn.Module):
         columns = torch.hstack([self.columns, self.bias]).T.reshape(-1, TILES, HEIGHT, 1)
         # The decoder's last ReLU makes stone of negative scores. Measured against stone's own, that is only right.
         columns = columns - columns[:, [GridTile.STONE.value]]
-        return [*hidden, Layer(_rounded(columns), np.zeros(TILES, np.float32))]
+        return [*hidden, Layer(_halved(columns), np.zeros(TILES, np.float32))]
 
 
 def _noise(rng: np.random.Generator, shape: tuple[int, ...], deviation: float) -> Tensor:
     return torch.from_numpy(deviation * rng.standard_normal(shape, np.float32))
 
 
-def _rounded(values: Tensor) -> Floats:
+def _coarse(weights: Tensor) -> Floats:
+    """Multiples of a power of two, which float16 holds exactly."""
+    step = 2 ** math.floor(math.log2(float(weights.std()) / _STEPS_PER_DEVIATION))
+    return _halved((weights / step).round() * step)
+
+
+def _halved(values: Tensor) -> Floats:
     return values.half().float().numpy()

@@ -22,22 +22,25 @@ from playbench.levels.network import TILES, Network
 
 Part = torch.nn.Module | torch.optim.Optimizer
 
-_DEFAULT_STEPS = 8000
+DEFAULT_STEPS = 6500
 _WARM_SHARE = 0.25  # of the steps, which fit anchors: windows of the corpus, each with a latent code
 _ANCHORS = 400
-_ANCHOR_BATCH = 32
-_ANCHOR_NOISE = 0.15  # beside a code of length 1
-_BATCH = 64
+_ANCHOR_BATCH = 24
+_STEPS_PER_SPREAD = 4
+_ANCHOR_NOISE = 0.3  # beside codes whose numbers are about 1
+_BATCH = 24
 _PATCH_WIDTH = 6
 _ZONES = 4  # each is matched apart, or the network would learn to put all its pipes in one column
 _PATCHES_PER_ZONE = 3  # from each segment
-_REAL_PATCHES = 640  # for each zone; with fewer, a generated patch's partner keeps changing, and it blurs
+_REAL_PATCHES = 384  # for each zone; with fewer, a generated patch's partner keeps changing, and it blurs
 _OVERHANG = 2  # offsets past either end count as the end, whose columns would else be in few patches
+_WALL_ROWS = slice(-5, -1)  # blocks in all of these make a wall that a jump from the floor barely clears
+_WALL_ODDS = 0.01
 _MARGIN = 8.0  # by which the right tile's score should lead
-_MAX_CELL_COST = 10.0  # one wrong cell must not outweigh the rest of a patch
+_MAX_CELL_COST = 30.0  # one wrong cell must not outweigh its patch; with much less, enemies smear into rows
 _TEMPERATURE = 1.0
 _SINKHORN_TURNS = 10
-_LEARNING_RATE = 4e-3
+_LEARNING_RATE = 8e-3
 _CODE_LEARNING_RATE = 1e-2
 _BALANCE_RATE = 0.005
 _BOOST_RANGE = (0.25, 8.0)
@@ -84,8 +87,10 @@ class Trainer(ABC):
 
 
 class TransportTrainer(Trainer):
+    revision = 2
+
     def __init__(self, grids: Sequence[Bytes], latent_size: int, steps: int | None, seed: int) -> None:
-        super().__init__(grids, latent_size, steps or _DEFAULT_STEPS, seed)
+        super().__init__(grids, latent_size, steps or DEFAULT_STEPS, seed)
         self._patch_starts = piece_starts(grids, _PATCH_WIDTH)
         row_rates = np.stack([(self._columns == tile).mean(0, np.float32) for tile in range(TILES)])
         self._rates = torch.from_numpy(row_rates.mean(1))
@@ -94,6 +99,9 @@ class TransportTrainer(Trainer):
         by_rarity = np.argsort(row_rates.mean(1), kind="stable")
         ranks = sliding_window_view(np.argsort(by_rarity)[self._columns].min(1), _PATCH_WIDTH).min(1)
         self._rarest_tiles = by_rarity[ranks[self._patch_starts]]  # of each patch
+        # A segment is entered from a bare floor, so its first zone should not start with a wall.
+        walled = np.isin(self._columns[self._patch_starts, _WALL_ROWS], (GridTile.STONE, GridTile.BRICK)).all(1)
+        self._opening_odds = np.where(walled, _WALL_ODDS, 1)
 
         rng = np.random.default_rng(seed)
         starts = piece_starts(grids, SEGMENT_WIDTH)
@@ -104,19 +112,25 @@ class TransportTrainer(Trainer):
         self._average = copy.deepcopy(self._network)
         groups = [{"params": tensors} for tensors in (self._network.parameters(), [self._codes.requires_grad_()])]
         self._optimiser = torch.optim.Adam(groups, _CODE_LEARNING_RATE, betas=(0.9, 0.99), fused=True)
+        self._averaged = list(zip(self._average.parameters(), self._network.parameters(), strict=True))
+        # Once glibc has freed a block this large it keeps smaller ones, and spares each step a thousand page faults.
+        np.empty(30_000_000, np.uint8)
 
     def step(self) -> None:
         rng = self._step_rng()
         warming = self.done < _WARM_SHARE * self.steps
         self._optimiser.zero_grad()
-        torch.autograd.backward(self._warm_loss(rng) if warming else self._wasserstein_loss(rng))
+        if warming:
+            self._fit_anchors(rng)
+        else:
+            self._fit_partners(rng)
         self._optimiser.param_groups[0]["lr"] = _LEARNING_RATE * min(1, 2 * (1 - self.done / self.steps))
         self._optimiser.step()
         self.done += 1
         with torch.no_grad():
-            if warming:
+            if warming and self.done % _STEPS_PER_SPREAD == 0:
                 self._codes.copy_(_spread(self._codes))
-            for mean, latest in zip(self._average.parameters(), self._network.parameters(), strict=True):
+            for mean, latest in self._averaged:
                 mean.lerp_(latest, max(_AVERAGING, 10 / (self.done + 9)))
 
     def layers(self) -> list[Layer]:
@@ -133,34 +147,36 @@ class TransportTrainer(Trainer):
     def _parts(self) -> dict[str, Part]:
         return {"network": self._network, "average": self._average, "optimiser": self._optimiser}
 
-    def _warm_loss(self, rng: np.random.Generator) -> Tensor:
+    def _fit_anchors(self, rng: np.random.Generator) -> None:
         """Learn to draw the anchors from codes that move too (Bojanowski et al., 2018). It gives variety."""
         chosen = torch.from_numpy(rng.choice(_ANCHORS, _ANCHOR_BATCH, replace=False))
         noise = torch.from_numpy(rng.standard_normal((_ANCHOR_BATCH, self._latent_size), np.float32))
-        costs = self._costs(self._network(self._codes[chosen] * self._latent_size**0.5 + _ANCHOR_NOISE * noise))
-        return _mean_cost(costs, self._anchors[chosen], torch.arange(costs.shape[2]))
+        scores = self._network(self._codes[chosen] * self._latent_size**0.5 + _ANCHOR_NOISE * noise)
+        shares = _shares(scores)
+        gradient = _gradient(shares, self._tile_weights(), self._anchors[chosen], torch.arange(shares.shape[2]))
+        torch.autograd.backward(scores, gradient.view_as(scores))
 
-    def _wasserstein_loss(self, rng: np.random.Generator) -> Tensor:
-        """The cost of turning generated patches into the real ones that they are matched with."""
+    def _fit_partners(self, rng: np.random.Generator) -> None:
+        """Lower the cost of turning generated patches into the real ones that they are matched with."""
         scores = self._network(torch.from_numpy(2 * rng.random((_BATCH, self._latent_size), np.float32) - 1))
         self._balance(scores.detach())
-        costs = self._costs(scores)
-        places = _patch_places(rng)
+        shares, weights, places = _shares(scores), self._tile_weights(), _patch_places(rng)
+        real = self._real_patches(rng)
+        partners = _match(_patch_costs(_costs(shares, weights), places, real))
+        matched = real[torch.arange(_ZONES)[:, None], partners]
+        torch.autograd.backward(scores, _gradient(shares, weights, matched, places).view_as(scores))
+
+    def _real_patches(self, rng: np.random.Generator) -> Tensor:
+        """A sample of the corpus for each zone: (zone, patch, patch width, 14)."""
         odds = self._boosts.double().numpy()[self._rarest_tiles]
-        real = self._cut(rng.choice(self._patch_starts, (_ZONES, _REAL_PATCHES), p=odds / odds.sum()), _PATCH_WIDTH)
-        partners = _match(_patch_costs(costs.detach(), places, real))
-        matched = real.take_along_dim(partners[:, :, None, None], 1)
-        return _mean_cost(costs, matched, places)
+        starts = [
+            rng.choice(self._patch_starts, (zones, _REAL_PATCHES), p=chances / chances.sum())
+            for zones, chances in ((1, odds * self._opening_odds), (_ZONES - 1, odds))
+        ]
+        return self._cut(np.vstack(starts), _PATCH_WIDTH)
 
-    def _costs(self, scores: Tensor) -> Tensor:
-        """Were each cell to be each tile, its weighted squared error: (13, 14, the columns of all segments).
-
-        Cross-entropy leaves more debris. Here every cell wins by one margin, so between two designs all flip together.
-        """
-        scores = scores.flatten(2)
-        shares = (scores - scores.mean(0)) / _MARGIN + 1 / TILES
-        weights = self._usual_weights * self._boosts * (_MARGIN / 2)
-        return torch.add(shares.square().sum(0) + 1, shares, alpha=-2) * weights[:, None, None]
+    def _tile_weights(self) -> Tensor:
+        return self._usual_weights * self._boosts
 
     def _balance(self, scores: Tensor) -> None:
         """Boost the weight and the real patches of tiles that are drawn too seldom. Rare ones would else die out."""
@@ -183,6 +199,32 @@ def _spread(codes: Tensor) -> Tensor:
     return functional.normalize(left @ right)
 
 
+def _shares(scores: Tensor) -> Tensor:
+    """Scores as shares of each cell, which sum to 1: (13, 14, the columns of all segments)."""
+    scores = scores.detach().flatten(2)
+    return torch.add(1 / TILES - scores.mean(0) / _MARGIN, scores, alpha=1 / _MARGIN)
+
+
+def _costs(shares: Tensor, weights: Tensor) -> Tensor:
+    """Were each cell to be each tile, its weighted squared error.
+
+    Cross-entropy leaves more debris. Here every cell wins by one margin, so between two designs all flip together.
+    """
+    errors = torch.add((shares * shares).sum(0) + 1, shares, alpha=-2)
+    return errors.mul_(weights[:, None, None] * (_MARGIN / 2))
+
+
+def _gradient(shares: Tensor, weights: Tensor, tiles: Tensor, places: Tensor) -> Tensor:
+    """Of the mean `_costs` of having `tiles`, of shape (..., 14), in the columns `places`, by the scores.
+
+    Autograd would pass over all cells three times as often.
+    """
+    cells = (tiles.reshape(-1, HEIGHT) * HEIGHT + torch.arange(HEIGHT)) * shares.shape[2] + places.reshape(-1, 1)
+    pulls = torch.zeros_like(shares)
+    pulls.view(-1).index_add_(0, cells.flatten(), (weights / -len(cells)).take(tiles).flatten())
+    return pulls.addcmul_(shares, pulls.sum(0), value=-1)
+
+
 def _patch_places(rng: np.random.Generator) -> Tensor:
     """Random patches of a batch, as (zone, patch, patch width) numbers of its columns."""
     slots = np.arange(_ZONES * _PATCHES_PER_ZONE).reshape(_ZONES, -1, 1)
@@ -197,7 +239,7 @@ def _patch_costs(costs: Tensor, places: Tensor, real: Tensor) -> Tensor:
     """(zone, real patch, generated patch): the cost of turning the second into the first."""
     zones, patches, width = places.shape
     # A real patch picks one row of this table for each of its cells, and the rows' sum covers all generated patches.
-    table = costs.flatten(0, 1).index_select(1, places.mT.flatten()).clamp(max=_MAX_CELL_COST).view(-1, patches)
+    table = costs.flatten(0, 1).index_select(1, places.mT.flatten()).clamp_(max=_MAX_CELL_COST).view(-1, patches)
     strips = torch.arange(zones * width).view(zones, 1, width, 1)
     rows = (real * HEIGHT + torch.arange(HEIGHT)) * (zones * width) + strips
     return functional.embedding_bag(rows.view(-1, width * HEIGHT), table, mode="sum").view(zones, -1, patches)
@@ -214,10 +256,3 @@ def _match(costs: Tensor) -> Tensor:
         real = 1 / (1 / (real @ affinity) @ transposed)
     # The likeliest partner alone: a blend of several would teach the network to blur.
     return (transposed * real).argmax(2)
-
-
-def _mean_cost(costs: Tensor, tiles: Tensor, places: Tensor) -> Tensor:
-    """The mean cost of having `tiles`, of shape (..., 14), in the columns `places`."""
-    columns = costs.shape[2]
-    cells = (tiles.reshape(-1, HEIGHT) * HEIGHT + torch.arange(HEIGHT)) * columns + places.reshape(-1, 1)
-    return costs.flatten().index_select(0, cells.flatten()).sum() / len(cells)

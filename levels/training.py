@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import os
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -16,6 +15,7 @@ from playbench.files import PathLike, writing
 from playbench.levels.generator import Generator
 from playbench.levels.grid import Bytes
 from playbench.levels.level import Level
+from playbench.levels.sources import named_levels
 
 if TYPE_CHECKING:
     from playbench.levels.trainer import Trainer
@@ -42,9 +42,9 @@ def train(
     Args:
         levels: A folder of .txt files, or a list of levels, files and folders. Each level needs 28 columns or more,
             and 30 for "wgan".
-        recipe: "transport", which takes minutes, or "wgan", the published Wasserstein GAN, which takes hours.
+        recipe: "transport", which takes under a minute, or "wgan", the published Wasserstein GAN, which takes hours.
         dialect: How files are read, together with `unknown_as_empty`: see `Level.parse`.
-        steps: By default 8000 for "transport", and for "wgan" as many as make the published 5000 epochs.
+        steps: By default 6500 for "transport", and for "wgan" as many as make the published 5000 epochs.
         seed: On one machine and version of torch, the same seed gives the same weights.
         checkpoint: A file that is rewritten every few seconds, and kept. If it exists, training goes on from it, and
             ends with the weights of an unbroken run.
@@ -55,7 +55,7 @@ def train(
     latent_size = whole_number("latent_size", latent_size, 2, MAX_LATENT_SIZE)
     steps = None if steps is None else whole_number("steps", steps, 1)
     seed = whole_number("seed", seed, 0)
-    named = list(_named_levels(levels, dialect, unknown_as_empty))
+    named = list(named_levels(levels, dialect, unknown_as_empty))
     if not named:
         raise InputError("there are no levels to train on")
     torch = import_extra("torch", "train", "training a generator")
@@ -67,14 +67,7 @@ def train(
     with _one_thread(torch), torch.enable_grad():
         trainer = kind(grids, latent_size, steps, seed)
         steps = trainer.steps
-        settings = {
-            "recipe": recipe,
-            "revision": trainer.revision,
-            "levels_sha256": hashlib.sha256(b"\xff".join(grid.tobytes() for grid in grids)).hexdigest(),
-            "latent_size": latent_size,
-            "steps": steps,
-            "seed": seed,
-        }
+        settings = settings_of(recipe, trainer.revision, grids, latent_size, steps, seed)
         if checkpoint is not None:
             # Saving at once finds out early if the file cannot be written.
             (_resume if Path(checkpoint).exists() else _save)(torch, trainer, settings, checkpoint)
@@ -88,25 +81,22 @@ def train(
     return Generator(trainer.layers(), {**settings, "levels": len(grids), **versions})
 
 
-def _named_levels(levels: object, dialect: str, unknown_as_empty: bool) -> Iterator[tuple[str, Level]]:
-    items = levels if isinstance(levels, Iterable) and not isinstance(levels, str) else [levels]
-    for index, item in enumerate(items):
-        if isinstance(item, Level):
-            yield f"the level at index {index}", item
-        elif isinstance(item, str | os.PathLike):
-            for path in _level_files(Path(item)):
-                yield str(path), Level.load(path, dialect, unknown_as_empty=unknown_as_empty)
-        else:
-            raise InputError(f"levels must be Level objects, files or folders, not {type(item).__name__}")
+def settings_of(
+    recipe: str, revision: int, grids: list[Bytes], latent_size: int, steps: int, seed: int
+) -> dict[str, Any]:
+    """All that decides the weights, as checkpoints and a generator's origin record it."""
+    return {
+        "recipe": recipe,
+        "revision": revision,
+        "levels_sha256": hashlib.sha256(b"\xff".join(grid.tobytes() for grid in grids)).hexdigest(),
+        "latent_size": latent_size,
+        "steps": steps,
+        "seed": seed,
+    }
 
 
-def _level_files(path: Path) -> list[Path]:
-    if not path.is_dir():
-        return [path]
-    files = sorted(file for file in path.iterdir() if file.suffix.lower() == ".txt" and not file.name.startswith("."))
-    if not files:
-        raise InputError(f"{path} holds no .txt files, so there are no levels to train on")
-    return files
+def checkpoint_beside(path: Path) -> Path:
+    return path.with_name(f"{path.name}.checkpoint")
 
 
 def _grid(name: str, level: Level, min_columns: int) -> Bytes:

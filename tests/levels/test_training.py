@@ -3,16 +3,18 @@
 import inspect
 import json
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import numpy as np
 import pytest
 import torch
+from filelock import FileLock
 
 from playbench.cli import train as command
 from playbench.cli.main import main
 from playbench.errors import InputError, MissingExtraError
-from playbench.levels import Generator, Level, corpus, train, training
+from playbench.levels import Generator, Level, collection, corpus, train, trainer, training
 from playbench.levels.network import Network
 
 X = np.random.default_rng(0).uniform(-1, 1, (200, 10)).astype(np.float32)
@@ -33,12 +35,31 @@ def stop_at(step):
 def test_the_decoder_computes_what_was_trained():
     rng = np.random.default_rng(0)
     network = Network(10, np.zeros((13, 14), np.float32), rng)
-    for parameter in network.parameters():  # multiples of 1/256, which float16 holds exactly
-        parameter.data = torch.from_numpy(rng.integers(-64, 64, parameter.shape) / 256).float()
+    for parameter in network.parameters():  # multiples of 1/64, which rounding leaves as they are
+        parameter.data = torch.from_numpy(rng.integers(-16, 16, parameter.shape) / 64).float()
     scores = network(torch.from_numpy(X)).detach().numpy().transpose(0, 2, 1, 3)
     grids = Generator(network.layers(), {}).decode(X)
     assert len(np.unique(grids)) == 13
     np.testing.assert_allclose(np.take_along_axis(scores, grids[None].astype(int), 0)[0], scores.max(0), atol=1e-5)
+
+
+def test_the_gradient_is_that_of_the_costs():
+    rng = np.random.default_rng(0)
+    scores = torch.from_numpy(rng.normal(0, 4, (13, 14, 2, 28))).requires_grad_()
+    weights, tiles = torch.from_numpy(rng.uniform(1, 5, 13)), torch.from_numpy(rng.integers(0, 13, (90, 14)))
+    places = torch.from_numpy(rng.integers(0, 56, 90))
+    cells = scores.flatten(2).permute(2, 1, 0)[places]
+    errors = (cells - cells.mean(2, keepdim=True)) / 8 + 1 / 13 - torch.eye(13)[tiles]
+    costs = 4 * weights[tiles] * errors.square().sum(2)
+    costs.sum(1).mean().backward()
+    shares = trainer._shares(scores)
+    torch.testing.assert_close(trainer._costs(shares, weights)[tiles, torch.arange(14), places[:, None]], costs)
+    torch.testing.assert_close(trainer._gradient(shares, weights, tiles, places), scores.grad.flatten(2))
+
+
+def test_a_generator_of_the_largest_shipped_size_is_a_small_file(tmp_path):
+    train(plain(), steps=1, latent_size=40).save(tmp_path / "gan.npz")
+    assert (tmp_path / "gan.npz").stat().st_size < 130_000
 
 
 def test_a_short_run_learns_a_simple_style():
@@ -148,7 +169,10 @@ def test_the_command_stops_resumes_and_overwrites_only_on_request(tmp_path, caps
     assert list(out.parent.iterdir()) == [out]
     assert main(["train", "--out", str(out)]) == 2
     assert "exists already" in capsys.readouterr().err
-    assert main(["train", str(corpus.folder()), "--dialect", "gbea", *arguments[1:], "--seed", "2", "--force"]) == 0
+    assert (
+        main(["train", str(corpus.files()[0].parent), "--dialect", "gbea", *arguments[1:], "--seed", "2", "--force"])
+        == 0
+    )
     assert Generator.load(out).sha256 != sha256
 
 
@@ -161,3 +185,62 @@ def test_the_command_names_a_bad_folder(tmp_path, capsys, text, cause):
     assert main(["train", str(tmp_path), "--out", str(tmp_path / "gan.npz")]) == 2
     assert cause in capsys.readouterr().err
     assert not list(tmp_path.glob("gan*"))
+
+
+@pytest.fixture
+def six_generators(monkeypatch):
+    monkeypatch.setattr(collection, "LATENT_SIZES", (5,))
+    monkeypatch.setattr(collection, "INSTANCES", (1, 2))
+    return [f"{name}-5-{instance}.npz" for instance in (1, 2) for name in corpus.NAMES]
+
+
+def test_all_generators_can_be_remade_from_their_origin(tmp_path, capsys, six_generators):
+    assert main(["train", "--all", "--out", str(tmp_path), "--steps", "3", "--workers", "2", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["paths"] == [str(tmp_path / name) for name in six_generators]
+    assert {path.name for path in tmp_path.iterdir()} == set(six_generators)
+    for seed, name in enumerate(six_generators, 1):
+        gan = Generator.load(tmp_path / name)
+        assert "{corpus}-{latent_size}-{instance}.npz".format(**gan.origin) == name
+        assert (gan.origin["seed"], gan.origin["steps"]) == (seed, 3)
+        assert train(corpus.load(gan.origin["corpus"]), latent_size=5, steps=3, seed=seed).sha256 == gan.sha256
+
+
+def test_training_all_goes_on_and_never_mixes_settings(tmp_path, six_generators):
+    seen = []
+    with pytest.raises(KeyboardInterrupt):
+        collection.train_all(tmp_path, steps=1, workers=1, progress=stop_at(4))
+    with pytest.raises(InputError, match=r"overworld-5-1\.npz was made with steps 1, not 2"):
+        collection.train_all(tmp_path, steps=2, workers=1)
+    collection.train_all(tmp_path, steps=1, workers=1, progress=lambda *counts: seen.append(counts))
+    assert seen == [(5, 6), (6, 6)]
+
+
+def test_a_generator_that_another_run_holds_is_left_until_last(tmp_path, six_generators):
+    held = tmp_path / six_generators[0]
+    lock, seen = FileLock(held.with_suffix(".lock")), []
+
+    def report(done, total):
+        seen.append(held.exists())
+        if done == total - 1:
+            other_run.submit(lock.release)
+
+    with ThreadPoolExecutor(1) as other_run:
+        other_run.submit(lock.acquire).result()
+        collection.train_all(tmp_path, steps=1, workers=1, progress=report)
+    assert seen == [False] * 5 + [True]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--all", "levels"], "takes no folder"),
+        (["--all", "--recipe", "wgan"], "--recipe"),
+        (["--all", "--workers", "0"], "workers"),
+        (["--all", "--steps", "0"], "steps"),
+        (["--workers", "2"], "needs --all"),
+    ],
+)
+def test_options_that_do_not_fit_are_refused(tmp_path, capsys, arguments, cause):
+    assert main(["train", "--out", str(tmp_path / "out"), *arguments]) == 2
+    assert cause in capsys.readouterr().err
+    assert not list(tmp_path.iterdir())
