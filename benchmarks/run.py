@@ -6,7 +6,18 @@ import sys
 from timing import best_seconds
 
 # Whole commands come first: a child's peak memory is never reported below its parent's.
-PARTS = ("start_up", "balancing", "engine", "learning", "evaluation", "ppo", "toptrumps", "search", "defaults")
+PARTS = (
+    "start_up",
+    "balancing",
+    "engine",
+    "learning",
+    "evaluation",
+    "policies",
+    "ppo",
+    "toptrumps",
+    "search",
+    "defaults",
+)
 
 loop = best_seconds(lambda: sum(i * i % 7 for i in range(5_000_000)), repeats=5)
 print(f"The calibration loop takes {loop:.3f} s here. It took 0.250 s where the Java peers were timed.")

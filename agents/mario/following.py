@@ -13,10 +13,10 @@ from playbench.agents.streams import episode_streams
 from playbench.envs.mario.arena import Arena
 from playbench.envs.mario.batch import Batch
 from playbench.envs.mario.codes import Status
-from playbench.envs.mario.episodes import RESTART, Numbers
+from playbench.envs.mario.episodes import EPISODE_WORDS, RESTART, Numbers
 from playbench.envs.mario.game import Game
 from playbench.envs.mario.result import Result
-from playbench.envs.mario.state import HEADER, Records
+from playbench.envs.mario.state import HEADER, HEADER_WORDS, Records
 from playbench.levels.level import Level
 
 Rules = tuple[int, float | None, int]  # the mode, the timer and the camera's width
@@ -60,6 +60,7 @@ class _Run:
     def _play_batch(self, episodes: range, check: Check) -> None:
         size, waiting = min(len(episodes), self._batch_size), np.arange(episodes.start, episodes.stop)
         arena, actor = Arena(size, self._interface, *self._rules), self._actor(size, check)
+        end_words = self.ends.view(np.uint64).reshape(-1, HEADER_WORDS)  # far quicker to copy than records
         holds = np.zeros(size, np.int64)  # by slot: its episode
         slots, actions, self.route = np.empty(0, np.int64), np.empty(0, np.int64), []
         while True:
@@ -75,8 +76,8 @@ class _Run:
             observations, _, terminated, truncated, _, over = arena.play(slots, actions)
             if over:
                 ended = terminated | truncated
-                self.ends[holds[slots[ended]]] = arena.headers[slots[ended]]
-                going = np.flatnonzero(~ended)
+                done, going = slots[ended], np.flatnonzero(~ended)
+                end_words[holds[done]] = arena.rows[done, EPISODE_WORDS : EPISODE_WORDS + HEADER_WORDS]
                 slots, observations = slots[going], each(lambda part, rows=going: part.take(rows, 0), observations)
             actions = actor.act(slots, observations) if len(slots) else slots
             if len(self.ends) == 1:

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from gymnasium import Space
+from numpy.typing import NDArray
 
 from playbench.agents.policies.answers import Numbers, Streams, check_logits, checked_answers, chosen
 from playbench.agents.policies.global_chance import Check
@@ -72,8 +73,10 @@ class Actor:
         if self._flatten:
             batch = flattened(batch)
         if self._stack > 1:
-            if normalizer and _takes(normalizer.observation_space, batch):
-                batch, normalizer = normalizer.normalize_obs(batch), None
+            if normalizer and _takes(boxes := normalizer.observation_space, batch):
+                # A VecFrameStack casts what it gets to the type of its space, even if that is an integer.
+                batch = each(lambda part, box: part.astype(box.dtype), normalizer.normalize_obs(batch), boxes)
+                normalizer = None
             batch = self._stacked(slots, batch)
         if normalizer:
             batch = normalizer.normalize_obs(batch)
@@ -94,20 +97,22 @@ class Actor:
             self._frames = each(blank, batch)
         return each(push, self._frames, batch)
 
-    def _answers(self, slots: Numbers, batch: Any) -> Any:
+    def _answers(self, slots: Numbers, batch: Any) -> NDArray[Any]:
         brain = self._brain
         if not brain.recurrent:
-            answers = brain.answer(batch, None) if brain.batched else [brain.answer(o, None) for o in rows_of(batch)]
-            return self._checked(answers, len(slots))
+            if not brain.batched:
+                return self._checked([brain.answer(observation, None) for observation in rows_of(batch)], len(slots))
+            padded, batch = self._padded(slots, batch)
+            return self._checked(brain.answer(batch, None), len(padded))[: len(slots)]
         fresh = self._fresh[slots]
         if not brain.batched:
-            answers = []
+            replies = []
             for slot, first, observation in zip(slots.tolist(), fresh.tolist(), rows_of(batch), strict=True):
                 answer, self._states[slot] = self._pair(
                     brain.answer(observation, None if first else self._states[slot])
                 )
-                answers.append(answer)
-            return self._checked(answers, len(slots))
+                replies.append(answer)
+            return self._checked(replies, len(slots))
         if fresh.all() or not fresh.any():
             return self._recur(slots, batch, fresh[0])
         # Games that begin are asked apart, since only the policy knows what state comes of None.
@@ -117,33 +122,43 @@ class Actor:
         answers[~fresh] = self._recur(slots[~fresh], each(lambda part: part[~fresh], batch), False)
         return answers
 
-    def _recur(self, slots: Numbers, batch: Any, fresh: bool) -> Any:
-        axis = self._brain.state_axis
-        rows = (*[slice(None)] * axis, slots)
+    def _recur(self, slots: Numbers, batch: Any, fresh: bool) -> NDArray[Any]:
+        axis, (padded, batch) = self._brain.state_axis, self._padded(slots, batch)
+        before = [slice(None)] * axis
 
         def check(part: Any) -> None:
-            if tuple(getattr(part, "shape", ()))[axis : axis + 1] != (len(slots),):
+            if tuple(getattr(part, "shape", ()))[axis : axis + 1] != (len(padded),):
                 found = f"shape {tuple(part.shape)}" if hasattr(part, "shape") else f"type {type(part).__name__}"
                 raise InputError(
-                    f"the policy {self._policy.name} returned a state of {found} for {len(slots)} games; "
+                    f"the policy {self._policy.name} returned a state of {found} for {len(padded)} games; "
                     f"it must be arrays with a row for each along state_axis, which is {axis}"
                 )
 
-        old = None if fresh else each(lambda kept: kept[rows], self._states)
+        def keep(kept: Any, part: Any) -> None:
+            kept[*before, slots] = part[*before, : len(slots)]
+
+        old = None if fresh else each(lambda kept: kept[*before, padded], self._states)
         answers, state = self._pair(self._brain.answer(batch, old))
         each(check, state)
         if self._states is None:
             # Indexing makes room in an array and in a tensor alike.
-            self._states = each(lambda part: part[(*rows[:-1], np.zeros(len(self._fresh), int))], state)
-        each(lambda kept, part: kept.__setitem__(rows, part), self._states, state)
-        return self._checked(answers, len(slots))
+            self._states = each(lambda part: part[*before, np.zeros(len(self._fresh), int)], state)
+        each(keep, self._states, state)
+        return self._checked(answers, len(padded))[: len(slots)]
 
     def _pair(self, returned: Any) -> tuple[Any, Any]:
         if not isinstance(returned, tuple) or len(returned) != 2:
             raise InputError(f"the policy {self._policy.name} is recurrent, so it must return (action, state)")
         return returned
 
-    def _checked(self, answers: Any, games: int) -> Any:
+    def _padded(self, slots: Numbers, batch: Any) -> tuple[Numbers, Any]:
+        """With games repeated, if the policy is to get more rows."""
+        if len(slots) >= self._brain.least_rows:
+            return slots, batch
+        rows = np.arange(self._brain.least_rows) % len(slots)
+        return slots[rows], each(lambda part: part[rows], batch)
+
+    def _checked(self, answers: Any, games: int) -> NDArray[Any]:
         return checked_answers(self._policy.name, answers, games, self._choices, self._brain.batched)
 
 

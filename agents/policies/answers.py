@@ -13,8 +13,6 @@ from playbench.kernels import kernel
 Numbers = NDArray[np.int64]
 Streams = NDArray[np.uint64]
 
-_ALL_SOUND = -1
-
 
 def as_array(answer: Any) -> Any:
     """A tensor's values or a Distribution's logits. Anything else stays as it is."""
@@ -55,9 +53,12 @@ def checked_answers(name: str, answers: Any, games: int, choices: int, batched: 
 
 def chosen(name: str, logits: NDArray[Any], streams: Streams, slots: Numbers, sample: bool) -> Numbers:
     """The best action of each row, or one drawn from the stream of its slot."""
-    actions = np.empty(len(logits), np.int64)
-    if _choose(logits, streams, slots, sample, np.empty(logits.shape[1]), actions) != _ALL_SOUND:
+    actions, bests = np.empty(len(logits), np.int64), np.empty((len(logits), 1), logits.dtype)
+    if not _find_best(logits, actions, bests):
         raise InputError(f"the policy {name} returned logits with NaN or infinity, or ruled out every action")
+    if sample:
+        # NumPy's exp is several times as fast as a kernel's.
+        _draw(np.exp(logits - bests), streams, slots, actions)
     return actions
 
 
@@ -68,28 +69,29 @@ def check_logits(name: str, logits: NDArray[Any]) -> None:
 
 
 @kernel
-def _choose(
-    logits: NDArray[Any], streams: Streams, slots: Numbers, sample: bool, sums: NDArray[np.float64], actions: Numbers
-) -> int:
-    """Returns the first row that cannot be used, if there is one."""
+def _find_best(logits: NDArray[Any], actions: Numbers, bests: NDArray[Any]) -> bool:
+    """Each row's highest logit and its first place. Says whether all rows can be used."""
+    sound = True
     for row in range(len(logits)):
-        best, action, broken = logits[row, 0], 0, False
-        for other in range(len(sums)):
+        best, action = logits[row, 0], 0
+        for other in range(logits.shape[1]):
             logit = logits[row, other]
-            broken |= logit != logit
+            sound &= logit == logit
             action = other if logit > best else action
             best = logit if logit > best else best
-        if broken or not np.isfinite(best):
-            return row
-        if sample:
-            total = 0.0
-            for other in range(len(sums)):
-                total += np.exp(logits[row, other] - best)
-                sums[other] = total
-            streams[slots[row]] += STRIDE
-            mark = total * (np.float64(scramble(streams[slots[row]]) >> np.uint64(12)) / 2.0**52)
-            action = 0
-            for other in range(len(sums) - 1):
-                action += sums[other] <= mark
-        actions[row] = action
-    return _ALL_SOUND
+        sound &= np.isfinite(best)
+        actions[row], bests[row, 0] = action, best
+    return sound
+
+
+@kernel
+def _draw(weights: NDArray[Any], streams: Streams, slots: Numbers, actions: Numbers) -> None:
+    for row in range(len(weights)):
+        for action in range(1, weights.shape[1]):
+            weights[row, action] += weights[row, action - 1]
+        streams[slots[row]] += STRIDE
+        mark = weights[row, -1] * (np.float64(scramble(streams[slots[row]]) >> np.uint64(12)) / 2.0**52)
+        passed = 0
+        for action in range(weights.shape[1] - 1):
+            passed += weights[row, action] <= mark
+        actions[row] = passed

@@ -13,7 +13,7 @@ class Brain:
     """The part of a policy that answers observations."""
 
     batched, recurrent, can_sample = True, False, True
-    state_axis = 0
+    state_axis, least_rows = 0, 1
 
     def answer(self, observation: Any, state: Any) -> Any:
         """Actions, logits or a Distribution; if it is recurrent, with the next state."""

@@ -82,7 +82,9 @@ class Policy:
             "actions": actions,
             "frame_skip": frame_skip,
         }
-        self._stated = (asdict(interface) if interface else {}) | {k: v for k, v in parts.items() if v is not None}
+        self._stated: dict[str, Any] = (asdict(interface) if interface else {}) | {
+            k: v for k, v in parts.items() if v is not None
+        }
         Interface(**self._stated)  # a mistake is better refused now than at the first game
 
     @property

@@ -60,9 +60,11 @@ def load_network(path: Path, known_raw: bool) -> Any:
 def _may_be_normalised(data: dict[str, Any]) -> bool:
     if data.get("_last_original_obs") is None:
         return False
-    # The last observations stand as text if they are a dict. Normalising makes fractions of a grid's whole numbers.
+    # The last observations stand as text if they are a dict. Normalised ones leave their bounds.
     last = data.get("_last_obs") or {}
-    return not re.match(r"[\[ ]+\d+ ", last.get("grid", "")) or last["player"] != data["_last_original_obs"]["player"]
+    if not {"grid", "player"} <= last.keys():
+        return True
+    return "." in last["grid"].replace("...", "") or max(map(abs, _numbers(last["player"]))) > 1
 
 
 def _rebuilt(data: dict[str, Any], weights: dict[str, Any]) -> Any:
@@ -103,8 +105,11 @@ def _observation_space(saved: dict[str, Any]) -> spaces.Space[Any]:
 
 def _box(low: str, high: str, shape: list[Any], dtype: str) -> spaces.Box:
     """The bounds are printed arrays, of which only the extremes matter."""
-    lows, highs = ([float(n) for n in re.sub(r"[\[\]]|\.\.\.", " ", text).split()] for text in (low, high))
     sizes = tuple(map(int, shape))
     if math.prod(sizes) > MAX_MEGABYTES << 10:
         raise _NeedsCode("has observations of its own")
-    return spaces.Box(min(lows), max(highs), sizes, np.dtype(dtype).type)
+    return spaces.Box(min(_numbers(low)), max(_numbers(high)), sizes, np.dtype(dtype).type)
+
+
+def _numbers(printed: str) -> list[float]:
+    return [float(number) for number in re.sub(r"[\[\]]|\.\.\.", " ", printed).split()]

@@ -13,6 +13,9 @@ from playbench.agents.policies.nests import each
 
 
 class Module(Brain):
+    # A product of fewer rows is summed in another order, and the last bit can decide between two actions.
+    least_rows = 8
+
     def __init__(self, module: torch.nn.Module, recurrent: bool) -> None:
         self.module, self.recurrent = module, recurrent
         self.state_axis = int(any(isinstance(part, torch.nn.RNNBase) for part in module.modules()))

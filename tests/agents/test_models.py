@@ -1,0 +1,196 @@
+"""Stable-Baselines3 models are held to their own `predict`, behind the wrappers that they learnt with."""
+
+import base64
+import json
+import pickle
+import zipfile
+
+import gymnasium as gym
+import numpy as np
+import pytest
+import torch
+from sb3_contrib import MaskablePPO, RecurrentPPO
+from stable_baselines3 import DQN, PPO
+from stable_baselines3.common.torch_layers import CombinedExtractor
+from stable_baselines3.common.vec_env import DummyVecEnv, VecFrameStack, VecNormalize
+
+from playbench.agents import Policy, evaluate, play_deck
+from playbench.errors import InputError
+from playbench.levels import Deck, Generator
+from playbench.levels.sources import GeneratedLevels
+
+LEVELS = GeneratedLevels(Generator.builtin()).take(3)
+
+
+class Ends(gym.Wrapper):
+    def step(self, action):
+        step = super().step(action)
+        step[-1]["result"] = self.unwrapped.game.result()
+        return step
+
+
+def envs_of(*wrappers, flat=False, **settings):
+    env = Ends(gym.make("playbench/Mario-v0", **{"timer": 3, "actions": "right", "frame_skip": 4} | settings))
+    envs = DummyVecEnv([lambda: gym.wrappers.FlattenObservation(env) if flat else env])
+    for wrap in wrappers:
+        envs = wrap(envs)
+    return envs
+
+
+def stack(envs):
+    return VecFrameStack(envs, 3)
+
+
+def lively(model):
+    """Without biases, what a new network chooses depends on what it sees."""
+    for name, weight in model.policy.named_parameters():
+        weight.data *= 0 if "bias" in name else 3
+    return model
+
+
+def by_hand(model):
+    envs, ends = model.get_env(), []
+    for level in LEVELS:
+        envs.set_options({"level": level})
+        observation, state, over = envs.reset(), None, [False]
+        while not over[0]:
+            action, state = model.predict(observation, state, deterministic=True)
+            observation, _, over, infos = envs.step(action)
+        ends.append(infos[0]["result"])
+    return ends
+
+
+def played(agent):
+    evaluation = evaluate(LEVELS, agent, timer=3, batch_size=2)
+    return [evaluation.result(level) for level in range(len(LEVELS))]
+
+
+RELU = {"policy_kwargs": {"activation_fn": torch.nn.ReLU, "net_arch": [16]}}
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "kind", "envs", "settings"),
+    [
+        (PPO, "MultiInputPolicy", lambda: envs_of(observation="scene", detail=2, view="screen"), RELU),
+        (PPO, "MultiInputPolicy", lambda: envs_of(stack, actions=[2, 18, 26]), {}),
+        (PPO, "MlpPolicy", lambda: envs_of(flat=True), {}),
+        (PPO, "CnnPolicy", lambda: envs_of(stack, observation="pixels"), {"n_steps": 64}),
+        (DQN, "MultiInputPolicy", envs_of, {"buffer_size": 10}),
+        (RecurrentPPO, "MultiInputLstmPolicy", envs_of, {"policy_kwargs": {"lstm_hidden_size": 16}}),
+        (MaskablePPO, "MultiInputPolicy", envs_of, {}),
+    ],
+)
+def test_a_model_plays_as_it_predicts_whether_live_loaded_or_a_file(algorithm, kind, envs, settings, tmp_path):
+    model = lively(algorithm(kind, envs(), seed=1, **settings))
+    model.save(file := tmp_path / "model.zip")
+    loaded, chance = algorithm.load(file), torch.get_rng_state()
+    assert by_hand(model) == played(model) == played(loaded) == played(file)
+    assert torch.equal(chance, torch.get_rng_state())
+
+
+@pytest.mark.parametrize(
+    "wrappers",
+    [
+        [VecNormalize],
+        [lambda envs: VecNormalize(envs, norm_obs_keys=["player"])],
+        [VecNormalize, stack],
+        [stack, VecNormalize],
+    ],
+)
+def test_normalisation_is_followed_or_asked_for(wrappers, tmp_path):
+    model = lively(PPO("MultiInputPolicy", envs_of(*wrappers), n_steps=64, n_epochs=1, seed=1).learn(64))
+    normalizer = model.get_vec_normalize_env()
+    normalizer.training = False
+    model.save(file := tmp_path / "model.zip")
+    assert by_hand(model) == played(model) == played(Policy(PPO.load(file), normalize=normalizer))
+    assert played(Policy(model, normalize=False)) != played(model)
+    with pytest.raises(InputError, match="normalize=VecNormalize"):
+        played(PPO.load(file))
+    with pytest.raises(InputError, match=r"VecNormalize.*PPO.load"):
+        played(file)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        lambda: PPO("MultiInputPolicy", VecNormalize(envs_of(), norm_obs=False), n_steps=64, n_epochs=1),
+        lambda: DQN("MultiInputPolicy", envs_of(), buffer_size=100),
+    ],
+)
+def test_raw_observations_are_not_taken_for_normalised_ones(model, tmp_path):
+    (model := model()).learn(64).save(file := tmp_path / "model.zip")
+    assert played(model) == played(type(model).load(file)) == played(file)
+
+
+def test_what_a_model_does_not_tell_must_be_stated(tmp_path):
+    envs = envs_of(detail=2)
+    envs.action_space = gym.spaces.Discrete(5)
+    model = lively(PPO("MultiInputPolicy", envs, seed=1))
+    model.save(file := tmp_path / "model.zip")
+    assert by_hand(model) == played(f"{file}:actions=right,frame_skip=4")
+    for agent, message in [
+        (model, "actions='right', frame_skip=1"),
+        (f"{file}:actions=all,frame_skip=4", "has 5 actions, but the game has 32"),
+        (f"{file}:actions=right,frame_skip=4,detail=1", "takes grid .16, 16. from 0 to 100"),
+        (f"{file}:frameskip=4", "did you mean 'frame_skip'"),
+        (f"{file}:frame_skip=x", "cannot read"),
+        (PPO("MlpPolicy", envs_of(stack, flat=True)), "frame_stack=3"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            played(agent)
+
+
+def test_masks_forbid_actions():
+    model = MaskablePPO("MlpPolicy", gym.make("playbench/TopTrumps-v0"))
+    policy = Policy(model, deterministic=False, masks=lambda batch: np.tile(np.arange(6) > 3, (len(batch), 1)))
+    shares = play_deck(Deck.example(), [policy, "p0"], games=50, detailed=True).category_shares[0]
+    assert (shares > 0).tolist() == [False] * 4 + [True] * 2
+
+
+def test_a_recurrent_model_takes_a_seat_at_the_card_table(tmp_path):
+    env = gym.make("playbench/TopTrumps-v0")
+    model = lively(RecurrentPPO("MlpLstmPolicy", env, seed=1, policy_kwargs={"lstm_hidden_size": 16}))
+    model.save(file := tmp_path / "cards.zip")
+    scores = []
+    for game in range(12):
+        (observation, _), state, over = env.reset(seed=None if game else 5), None, False
+        while not over:
+            action, state = model.predict(observation, state, deterministic=True)
+            observation, _, over, _, _ = env.step(action)
+        scores.append(round(observation[12] * (len(Deck.example()) // 2)))
+    assert play_deck(Deck.example(), [file, "p0"], games=12, seed=5).scores[:, 0].tolist() == scores
+    with pytest.raises(InputError, match="has 6 actions"):
+        play_deck(Deck(np.eye(4)), [file, "p0"])
+
+
+class Marker:
+    def __init__(self, path):
+        self.path = path
+
+    def __reduce__(self):
+        return open, (str(self.path), "w")
+
+
+def test_a_file_is_never_unpickled(tmp_path):
+    PPO("MultiInputPolicy", envs_of()).save(tmp_path / "model.zip")
+    with zipfile.ZipFile(tmp_path / "model.zip") as archive:
+        data, weights = json.loads(archive.read("data")), archive.read("policy.pth")
+    payload = pickle.dumps(Marker(tmp_path / "unpickled"), protocol=2)
+    for value in data.values():
+        if isinstance(value, dict) and ":serialized:" in value:
+            value[":serialized:"] = base64.b64encode(payload).decode()
+    for name, content in {"data.zip": weights, "weights.zip": payload}.items():
+        with zipfile.ZipFile(tmp_path / name, "w") as archive:
+            archive.writestr("data", json.dumps(data))
+            archive.writestr("policy.pth", content)
+    assert played(tmp_path / "data.zip") == played(tmp_path / "model.zip")
+    with pytest.raises(InputError, match="is not a Stable-Baselines3 model"):
+        played(tmp_path / "weights.zip")
+    assert not (tmp_path / "unpickled").exists()
+
+    class Own(CombinedExtractor):
+        pass
+
+    PPO("MultiInputPolicy", envs_of(), policy_kwargs={"features_extractor_class": Own}).save(tmp_path / "own.zip")
+    with pytest.raises(InputError, match=r"its own features_extractor_class.*mine.py:policy"):
+        played(tmp_path / "own.zip")
