@@ -9,7 +9,7 @@ from playbench.envs.mario.sprites import PLANT_HOME, move_newborn
 from playbench.envs.mario.state import Header, Words, World, add_sprite, cell, emit, f32
 from playbench.kernels import inlined
 
-_SIDE_MARGIN, BOTTOM_MARGIN = 64, 32  # pixels beyond which a sprite is gone
+SIDE_MARGIN, BOTTOM_MARGIN = 64, 32  # pixels beyond which a sprite is gone
 _CANNON_PERIOD = 100  # ticks
 
 
@@ -31,8 +31,8 @@ def _camera(centre: f32, size: int, level_size: int) -> f32:
 def despawn(world: World) -> int:
     """Remove what has left the camera or the level, and count the fireballs that remain."""
     game = world.game
-    left = game.camera_x - f32(_SIDE_MARGIN)
-    right = (game.camera_x + f32(game.camera_width)) + f32(_SIDE_MARGIN)
+    left = game.camera_x - f32(SIDE_MARGIN)
+    right = (game.camera_x + f32(game.camera_width)) + f32(SIDE_MARGIN)
     bottom = f32(CELL * game.height + BOTTOM_MARGIN)
     fireballs = 0
     for index in range(game.listed - 1, -1, -1):
