@@ -60,9 +60,9 @@ def load_network(path: Path, known_raw: bool) -> Any:
 def _may_be_normalised(data: dict[str, Any]) -> bool:
     if data.get("_last_original_obs") is None:
         return False
-    # The last observations stand as text if they are a dict. Normalised ones leave their bounds.
+    # An off-policy model always keeps them. Its last ones stand as text if they are a dict, and can be looked at.
     last = data.get("_last_obs") or {}
-    if not {"grid", "player"} <= last.keys():
+    if "buffer_size" not in data or not {"grid", "player"} <= last.keys():
         return True
     return "." in last["grid"].replace("...", "") or max(map(abs, _numbers(last["player"]))) > 1
 

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from gymnasium import Space, spaces
 from stable_baselines3.common.base_class import BaseAlgorithm
+from stable_baselines3.common.off_policy_algorithm import OffPolicyAlgorithm
 from stable_baselines3.common.policies import BasePolicy
 from stable_baselines3.common.preprocessing import is_image_space, is_image_space_channels_first
 
@@ -63,16 +64,22 @@ class Model(Module):
             return None
         if normalizer := self._algorithm.get_vec_normalize_env():
             return normalizer
-        # A loaded model has lost its VecNormalize, but it keeps the last observations that it learnt from.
-        if self._algorithm._last_original_obs is not None and self._algorithm._last_obs is not None:
-            bounds = _parts(self._network.observation_space)
-            for key, last in _parts(self._algorithm._last_obs).items():
-                if (np.clip(last, bounds[key].low, bounds[key].high) != last).any():
-                    raise InputError(
-                        "the model learnt from normalised observations, and their statistics are not in it; "
-                        "pass Policy(model, normalize=VecNormalize.load(path, envs))"
-                    )
+        if self._lost_normalizer(self._algorithm):
+            raise InputError(
+                "the model learnt through a VecNormalize, whose statistics are not in it; pass Policy(model, "
+                "normalize=VecNormalize.load(path, envs)), or normalize=False if it changed only the rewards"
+            )
         return None
+
+    def _lost_normalizer(self, algorithm: BaseAlgorithm) -> bool:
+        """Only a VecNormalize makes an on-policy model keep original observations. The others always keep them."""
+        if algorithm._last_original_obs is None or not isinstance(algorithm, OffPolicyAlgorithm):
+            return algorithm._last_original_obs is not None
+        bounds = _parts(self._network.observation_space)
+        return any(
+            last.dtype != bounds[key].dtype or (np.clip(last, bounds[key].low, bounds[key].high) != last).any()
+            for key, last in _parts(algorithm._last_obs).items()
+        )
 
     def layout(self, seen: Space[Any], flatten: bool | None, stack: int | None) -> tuple[bool, int]:
         wanted = self._network.observation_space

@@ -110,16 +110,20 @@ def test_normalisation_is_followed_or_asked_for(wrappers, tmp_path):
         played(file)
 
 
-@pytest.mark.parametrize(
-    "model",
-    [
-        lambda: PPO("MultiInputPolicy", VecNormalize(envs_of(), norm_obs=False), n_steps=64, n_epochs=1),
-        lambda: DQN("MultiInputPolicy", envs_of(), buffer_size=100),
-    ],
-)
-def test_raw_observations_are_not_taken_for_normalised_ones(model, tmp_path):
-    (model := model()).learn(64).save(file := tmp_path / "model.zip")
-    assert played(model) == played(type(model).load(file)) == played(file)
+def test_normalised_rewards_can_be_stated_to_be_all(tmp_path):
+    model = PPO("MultiInputPolicy", VecNormalize(envs_of(), norm_obs=False), n_steps=64, n_epochs=1, seed=1).learn(64)
+    model.save(file := tmp_path / "model.zip")
+    assert played(model) == played(Policy(PPO.load(file), normalize=False)) == played(f"{file}:normalize=false")
+
+
+def test_an_off_policy_model_is_judged_by_its_last_observations(tmp_path):
+    raw, normalised = tmp_path / "raw.zip", tmp_path / "normalised.zip"
+    for file, envs in (raw, envs_of()), (normalised, envs_of(VecNormalize)):
+        DQN("MultiInputPolicy", envs, buffer_size=100, seed=1).learn(64).save(file)
+    assert played(DQN.load(raw)) == played(raw)
+    for agent in normalised, DQN.load(normalised):
+        with pytest.raises(InputError, match="VecNormalize"):
+            played(agent)
 
 
 def test_what_a_model_does_not_tell_must_be_stated(tmp_path):
