@@ -70,7 +70,7 @@ def render(
     from playbench.levels import Level
     from playbench.workflows.play_mario import Programme, in_words, play_unseen
 
-    recorded = path.suffix.lower() == SUFFIX
+    recorded = path.suffix.lower() == SUFFIX and dialect == "framework"  # other dialects keep levels in JSON
     if episode is not None and not recorded:
         raise InputError(f"--episode is for recordings, whose names end in {SUFFIX}")
     out = out or Path(f"{path.stem}.png")

@@ -18,7 +18,7 @@ _LATENT_SIZE = 10
 def train(
     out: Annotated[Path, typer.Option(help="The generator's file, usually ending in .npz. With --all, a folder.")],
     folder: Annotated[
-        Path | None, typer.Argument(help="A folder of .txt levels. Without it, the shipped overworld corpus.")
+        Path | None, typer.Argument(help="A folder or file of levels. Without it, the shipped overworld corpus.")
     ] = None,
     recipe: Annotated[
         str, typer.Option(help="transport (under a minute) or wgan (as published; hours).")

@@ -38,21 +38,21 @@ class GridTile(IntEnum):
     SPINY = 12
 
 
-def _codes(text: str) -> Bytes:
+def codes(text: str) -> Bytes:
     return np.frombuffer(text.encode(), np.uint8)
 
 
 def _tile_table(symbols_by_tile: list[str]) -> Bytes:
     table = np.full(256, GridTile.EMPTY, np.uint8)
     for tile, symbols in enumerate(symbols_by_tile):
-        table[_codes(symbols)] = tile
+        table[codes(symbols)] = tile
     return table
 
 
-_TILE_OF_SYMBOL = _tile_table(list(SYMBOLS))
 _TILE_OF_LEVEL_SYMBOL = _tile_table(["X#D%", "SL", "", "CQ!", "U?@", "o", "<", "", "", "gGE", "kK", "rR", "yY"])
-_LEVEL_SYMBOL = _codes("XS-!@o<<Bgkry")
-_WINGED_LEVEL_SYMBOL = _codes("XS-!@o<<BGKRY")
+_LEVEL_SYMBOL = codes("XS-!@o<<Bgkry")
+_WINGED_LEVEL_SYMBOL = codes("XS-!@o<<BGKRY")
+_IS_GROWN = np.isin(np.arange(256), codes("<>[]tTBb*"))  # parts of pipes and cannons
 _AIR, _GROUND, _START, _EXIT, _CANNON_BASE = b"-XMFb"
 _TOP_LEFT, _TOP_RIGHT, _SHAFT_LEFT, _SHAFT_RIGHT, _PLANT_LEFT, _PLANT_RIGHT = b"<>[]Tt"
 
@@ -67,33 +67,63 @@ def checked(grid: ArrayLike) -> Bytes:
     return tiles.astype(np.uint8, order="C")
 
 
-def from_symbols(symbols: Bytes) -> Bytes:
-    return _TILE_OF_SYMBOL[symbols]
-
-
-def to_symbols(grid: Bytes) -> Bytes:
-    return _codes(SYMBOLS)[grid]
+def between_runways(height: int, width: int) -> Bytes:
+    """A level that is empty for `width` columns between two runways, with the start and the exit."""
+    level = np.full((height, width + 2 * RUNWAY), _AIR, np.uint8)
+    level[-1, :RUNWAY] = level[-1, -RUNWAY:] = _GROUND
+    level[0, _START_COLUMN], level[-2, -_EXIT_FROM_END] = _START, _EXIT
+    return level
 
 
 def playable(grids: Bytes) -> Bytes:
     """(n, 14, width) tile numbers -> (n, 14, width + 30) symbols of the Mario AI Framework."""
-    levels = np.full((len(grids), HEIGHT, grids.shape[2] + 2 * RUNWAY), _AIR, np.uint8)
+    levels = between_runways(HEIGHT, grids.shape[2])[np.newaxis].repeat(len(grids), axis=0)
     _build_levels(np.require(grids, np.uint8, ["C", "W"]), levels)
     return levels
 
 
 def from_level(symbols: Bytes) -> Bytes:
     """The grid that comes nearest to a level in the framework's symbols."""
-    if _has_runways(symbols):
-        symbols = symbols[:, RUNWAY:-RUNWAY]
+    symbols = in_grid_rows(without_runways(symbols))
     grid = _TILE_OF_LEVEL_SYMBOL[symbols]
     grid[cannon_heads(symbols)] = GridTile.CANNON
     tops = plain_pipe_tops(symbols)
     grid[tops] = np.where(symbols[tops] == _PLANT_LEFT, GridTile.PLANT_PIPE, GridTile.PIPE)
-    while len(grid) > HEIGHT and np.array_equal(grid[-1], grid[-2]):
-        grid = grid[:-1]
-    sky = np.full((max(HEIGHT - len(grid), 0), grid.shape[1]), GridTile.EMPTY, np.uint8)
-    return np.vstack([sky, grid[-HEIGHT:]])
+    # The mouth of a pipe that hangs from the ceiling must not grow down across the way.
+    hanging = (symbols[1:-1] == _TOP_LEFT) & (symbols[:-2] == _SHAFT_LEFT) & (symbols[2:] == _AIR)
+    grid[1:-1][hanging] = GridTile.EMPTY
+    regrown = playable(grid[np.newaxis])[0, :, RUNWAY:-RUNWAY]
+    grid[_IS_GROWN[symbols] & ~_IS_GROWN[regrown]] = GridTile.STONE
+    return grid
+
+
+def without_runways(symbols: Bytes) -> Bytes:
+    """A level's middle if it has runways, and else all of it."""
+    height, width = symbols.shape
+    if width <= 2 * RUNWAY:
+        return symbols
+    ends = np.r_[:RUNWAY, -_EXIT_FROM_END:0]  # a pipe may reach into the column before the exit
+    has_them = np.array_equal(symbols[:, ends], between_runways(height, 1)[:, ends])
+    return symbols[:, RUNWAY:-RUNWAY] if has_them else symbols
+
+
+def in_grid_rows(symbols: Bytes) -> Bytes:
+    """A level in 14 rows: less its repeated floor rows and then its top, or with more sky."""
+    while len(symbols) > HEIGHT and np.array_equal(*_TILE_OF_LEVEL_SYMBOL[symbols[-2:]]):
+        symbols = symbols[:-1]
+    sky = np.full((max(HEIGHT - len(symbols), 0), symbols.shape[1]), _AIR, np.uint8)
+    return np.vstack([sky, symbols[-HEIGHT:]])
+
+
+def spelled_out(symbols: Bytes) -> Bytes:
+    """A level with <>[] and Bb in place of t, T and *. T stays where it holds a plant."""
+    pipe = (symbols == _PLANT_LEFT) | (symbols == _PLANT_RIGHT)
+    parts = codes("><][")[2 * _below(pipe) + _left_of_pair(pipe)]
+    parts[:, :-1][(symbols[:, :-1] == _PLANT_LEFT) & (parts[:, :-1] == _TOP_LEFT) & pipe[:, 1:]] = _PLANT_LEFT
+    spelled = np.where(pipe, parts, symbols)
+    spelled[symbols == ord("*")] = _CANNON_BASE
+    spelled[cannon_heads(symbols)] = ord("B")
+    return spelled
 
 
 def cannon_heads(symbols: Bytes) -> Mask:
@@ -105,11 +135,14 @@ def cannon_heads(symbols: Bytes) -> Mask:
 def plain_pipe_tops(symbols: Bytes) -> Mask:
     """Where levels of shape (..., height, width) have the top left cell of a pipe written with t or T."""
     pipe = (symbols == _PLANT_LEFT) | (symbols == _PLANT_RIGHT)
-    tops = pipe & ~_below(pipe)
-    # Tops side by side pair up from the left.
-    columns = np.arange(symbols.shape[-1])
-    latest_other = np.maximum.accumulate(np.where(tops, -1, columns), axis=-1)
-    return np.asarray(tops & ((columns - latest_other) % 2 == 1))
+    return _left_of_pair(pipe & ~_below(pipe))
+
+
+def _left_of_pair(mask: Mask) -> Mask:
+    """Cells side by side pair up from the left."""
+    columns = np.arange(mask.shape[-1])
+    latest_other = np.maximum.accumulate(np.where(mask, -1, columns), axis=-1)
+    return np.asarray(mask & ((columns - latest_other) % 2 == 1))
 
 
 def _below(mask: Mask) -> Mask:
@@ -118,26 +151,11 @@ def _below(mask: Mask) -> Mask:
     return below
 
 
-def _has_runways(symbols: Bytes) -> bool:
-    height, width = symbols.shape
-    if height != HEIGHT or width <= 2 * RUNWAY:
-        return False
-    bare = playable(np.full((1, HEIGHT, width - 2 * RUNWAY), GridTile.EMPTY, np.uint8))[0]
-    ends = np.r_[:RUNWAY, -_EXIT_FROM_END:0]  # a pipe may reach into the column before the exit
-    return np.array_equal(symbols[:, ends], bare[:, ends])
-
-
 @kernel
 def _build_levels(grids: Bytes, levels: Bytes) -> None:
-    width = levels.shape[2]
     for index in range(len(grids)):
-        level = levels[index]
-        for column in range(RUNWAY):
-            level[HEIGHT - 1, column] = level[HEIGHT - 1, width - 1 - column] = _GROUND
-        _place_terrain(grids[index], level)
-        _place_enemies(grids[index], level)
-        level[0, _START_COLUMN] = _START
-        level[HEIGHT - 2, width - _EXIT_FROM_END] = _EXIT
+        _place_terrain(grids[index], levels[index])
+        _place_enemies(grids[index], levels[index])
 
 
 @subkernel

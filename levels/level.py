@@ -1,23 +1,27 @@
-"""A Mario level, and the text files that hold one."""
+"""A Mario level, and the files that hold one or more."""
 
 from __future__ import annotations
 
+import os
+import re
+import warnings
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from playbench.errors import InputError, LimitError, unknown_name
+from playbench.errors import InputError
 from playbench.files import PathLike, writing
 from playbench.levels import grid as grids
+from playbench.levels.dialects import GBEA, SYMBOLS, Dialect, dialect_named
+from playbench.levels.reading import Content, check_size, content_of_file, content_of_text, is_list, numbers_of
+from playbench.levels.writing import LossWarning, file_bytes, losses
 
-SYMBOLS = "-X#DSCQ!U?@L12o%|Bb*<>[]tTMFgErkyGRKY"
-DIALECTS = {"framework": SYMBOLS, "gbea": grids.SYMBOLS}
-MAX_WIDTH = 50_000
-MAX_HEIGHT = 256
-MAX_CELLS = 2_000_000
-_MAX_FILE_BYTES = 4 * MAX_CELLS
+__all__ = ["SYMBOLS", "Level", "exported", "levels_in"]
+
+_ONE_OF_A_LIST = re.compile(r"(.+)#([0-9]{1,12})")
 
 
 class Level:
@@ -32,7 +36,7 @@ class Level:
     """
 
     def __init__(self, symbols: NDArray[np.uint8]) -> None:
-        """Wrap symbols that are known to be valid. Users call `parse`, `load` or `from_grid`."""
+        """Wrap symbols that are known to be valid. Users call `parse`, `load`, `from_array` or `from_grid`."""
         if not isinstance(symbols, np.ndarray):
             raise InputError("use Level.parse(text), Level.load(path) or Level.from_grid(grid) to make a level")
         self.symbols = np.array(symbols, dtype=np.uint8, order="C")
@@ -40,48 +44,49 @@ class Level:
 
     @classmethod
     def parse(cls, text: str, dialect: str = "framework", *, unknown_as_empty: bool = False) -> Level:
-        """Read a level from text, one line a row.
+        """Read a level from text: one line a row, or JSON in the dialects that have numbers.
 
         Line ends, a byte-order mark, trailing spaces and empty lines around the level make no difference.
 
         Args:
-            dialect: "framework" for the Mario AI Framework's symbols, or "gbea" for the generators' 13 tiles.
+            dialect: "framework", which also reads the VGLC's levels, "vglc", "mariogpt", "gbea", "dagstuhl",
+                "pcg_benchmark" or "pcg_slices".
             unknown_as_empty: Read unknown symbols as empty space, as the framework does, instead of refusing them.
         """
-        known = _symbols_of(dialect)
-        first_line, rows = _rectangle(text, spaces_count=unknown_as_empty)
-        points = np.array(rows).view(np.uint32).reshape(len(rows), -1)
-        unknown = ~np.isin(points, np.frombuffer(known.encode(), np.uint8))
-        if unknown.any() and not unknown_as_empty:
-            row, column = np.argwhere(unknown)[0]
-            raise InputError(f"line {first_line + row}, column {column + 1}: {_explain(rows[row][column], dialect)}")
-        symbols = np.where(unknown, ord("-"), points).astype(np.uint8)
-        return cls(symbols) if dialect == "framework" else cls.from_grid(grids.from_symbols(symbols))
+        if not isinstance(text, str):
+            raise InputError(f"expected text, not {type(text).__name__}; use Level.from_array or Level.load")
+        known = dialect_named(dialect)
+        return _only(content_of_text(text, known), known, unknown_as_empty)
 
     @classmethod
     def load(cls, path: PathLike, dialect: str = "framework", *, unknown_as_empty: bool = False) -> Level:
-        """Read a level from a UTF-8 text file. The arguments are those of `parse`."""
-        _symbols_of(dialect)
-        with Path(path).open("rb") as file:
-            data = file.read(_MAX_FILE_BYTES + 1)
-        try:
-            if len(data) > _MAX_FILE_BYTES:
-                raise LimitError(f"a level's file may have at most {_MAX_FILE_BYTES:,} bytes")
-            return cls.parse(data.decode(), dialect, unknown_as_empty=unknown_as_empty)
-        except UnicodeDecodeError as error:
-            line = data.count(b"\n", 0, error.start) + 1
-            column = error.start - data.rfind(b"\n", 0, error.start)
-            raise InputError(
-                f"{path}: line {line}, column {column}: this is not UTF-8 text; save the file as UTF-8"
-            ) from None
-        except InputError as error:
-            raise type(error)(f"{path}: {error}") from None
+        """Read a level from a file, or as `FILE#3` from a list in one. The arguments are those of `parse`."""
+        found = levels_in(path, dialect, unknown_as_empty)
+        name, level = next(found)
+        if next(found, None):
+            raise InputError(f"{path} holds several levels; name one, as in {name}, or use load_levels")
+        if isinstance(level, InputError):
+            raise level
+        return level
+
+    @classmethod
+    def from_array(cls, array: ArrayLike, dialect: str, *, unknown_as_empty: bool = False) -> Level:
+        """Read a level from an array or nested lists of a dialect's numbers, or from a list of its rows as strings.
+
+        >>> print(Level.from_array([[0, 0], [0, 7], [1, 1], [1, 1]], "pcg_benchmark"), end="")
+        --------
+        -M--g-F-
+        XXXXXXXX
+        XXXXXXXX
+        """
+        content = np.asarray(array) if hasattr(array, "__array__") else array
+        return _only(content, dialect_named(dialect), unknown_as_empty)
 
     @classmethod
     def from_grid(cls, grid: ArrayLike) -> Level:
         """The playable level for a (14, width) grid of tile numbers, with a runway at either end."""
         tiles = grids.checked(grid)
-        _check_size(tiles.shape[1] + 2 * grids.RUNWAY, grids.HEIGHT)
+        check_size(*GBEA.size(tiles.shape))
         level = cls(grids.playable(tiles[np.newaxis])[0])
         tiles.flags.writeable = False
         level.grid = tiles
@@ -103,13 +108,28 @@ class Level:
         return int(self.symbols.shape[1])
 
     def to_text(self, dialect: str = "framework") -> str:
-        _symbols_of(dialect)
-        symbols = self.symbols if dialect == "framework" else grids.to_symbols(self.grid)
-        return "".join(row.tobytes().decode() + "\n" for row in symbols)
+        """The level as `parse` reads it. A `LossWarning` says what the dialect cannot hold."""
+        known = dialect_named(dialect)
+        return file_bytes([self._numbers(known)], known, "").decode()
+
+    def to_array(self, dialect: str) -> NDArray[np.uint8]:
+        """The level as a dialect's numbers. A `LossWarning` says what the dialect cannot hold."""
+        known = dialect_named(dialect)
+        if not known.has_arrays:
+            raise InputError(f"the {dialect!r} dialect has no numbers; use to_text")
+        return self._numbers(known).copy()
 
     def save(self, path: PathLike, dialect: str = "framework", *, overwrite: bool = False) -> None:
+        """Write the level. In a dialect that has numbers, the suffix .json or .npy chooses the kind of file."""
+        known = dialect_named(dialect)
         with writing(path, overwrite=overwrite) as scratch:
-            scratch.write_bytes(self.to_text(dialect).encode())
+            scratch.write_bytes(file_bytes([self._numbers(known)], known, Path(path).suffix))
+
+    def _numbers(self, dialect: Dialect) -> NDArray[np.uint8]:
+        numbers, lost = exported(self, dialect)
+        if lost:
+            warnings.warn(f"the {dialect.name!r} dialect loses: {', '.join(lost)}", LossWarning, stacklevel=3)
+        return numbers
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Level) and np.array_equal(self.symbols, other.symbols)
@@ -124,50 +144,50 @@ class Level:
         return self.to_text()
 
 
-def _symbols_of(dialect: str) -> str:
-    if dialect not in DIALECTS:
-        raise unknown_name("dialect", dialect, DIALECTS)
-    return DIALECTS[dialect]
+def levels_in(
+    path: PathLike, dialect: str = "framework", unknown_as_empty: bool = False
+) -> Iterator[tuple[str, Level | InputError]]:
+    """Each level of a file with its name. A bad level or file gives its error, so that the caller can carry on.
+
+    A file that cannot be opened raises OSError.
+    """
+    known, name = dialect_named(dialect), os.fspath(path)
+    chosen = _ONE_OF_A_LIST.fullmatch(name) if known.has_arrays and not Path(name).exists() else None
+    file = chosen[1] if chosen else name
+    try:
+        content = content_of_file(file, known)
+        listed = is_list(content, known)
+        if chosen and not (listed and int(chosen[2]) < len(content)):
+            raise InputError(f"its levels are #0 to #{len(content) - 1}" if listed else "the file holds no list")
+    except InputError as error:
+        yield name, _of(name, error)
+        return
+    for index in [int(chosen[2])] if chosen else range(len(content) if listed else 1):
+        name = f"{file}#{index}" if listed else name
+        try:
+            yield name, _built(content[index] if listed else content, known, unknown_as_empty)
+        except InputError as error:
+            yield name, _of(name, error)
 
 
-def _rectangle(text: str, *, spaces_count: bool) -> tuple[int, list[str]]:
-    """The rows of a level, and the number of the line on which the first stands."""
-    lines = text.removeprefix("\ufeff").splitlines()
-    filled = [index for index, line in enumerate(lines) if line.strip()]
-    if not filled:
-        raise InputError("the level is empty")
-    if spaces_count:
-        # Spaces are then empty cells, and whole rows of them are sky, provided that they make a rectangle.
-        spanned = [index for index, line in enumerate(lines) if line]
-        spaces_count = len({len(line) for line in lines[spanned[0] : spanned[-1] + 1]}) == 1
-        filled = spanned if spaces_count else filled
-    first_line = filled[0] + 1
-    rows = [line if spaces_count else line.rstrip() for line in lines[filled[0] : filled[-1] + 1]]
-    _check_size(max(map(len, rows)), len(rows))
-    widths = [len(row) for row in rows]
-    usual = max(widths, key=widths.count)
-    for line, width in enumerate(widths, first_line):
-        if width != usual:
-            raise InputError(
-                f"line {line}, column {min(width, usual) + 1}: this row has {width} symbols, but line "
-                f"{first_line + widths.index(usual)} has {usual}; a level must be a rectangle"
-            )
-    if len(rows) < 2:
-        raise InputError(f"line {first_line}: a level needs at least 2 rows, and this is the only one")
-    return first_line, rows
+def exported(level: Level, dialect: Dialect) -> tuple[NDArray[np.uint8], list[str]]:
+    """A level's numbers in a dialect, and what they lose."""
+    numbers = level.grid if dialect is GBEA else dialect.numbers(level.symbols)
+    return numbers, losses(level.symbols, numbers, dialect)
 
 
-def _check_size(width: int, height: int) -> None:
-    if width > MAX_WIDTH or height > MAX_HEIGHT or width * height > MAX_CELLS:
-        raise LimitError(
-            f"the level has {width:,} columns and {height:,} rows; "
-            f"the limits are {MAX_WIDTH:,} columns, {MAX_HEIGHT} rows and {MAX_CELLS:,} cells"
-        )
+def _only(content: Content, dialect: Dialect, unknown_as_empty: bool) -> Level:
+    if is_list(content, dialect):
+        if len(content) > 1:
+            raise InputError(f"this is a list of {len(content):,} levels; read them one by one")
+        content = content[0]
+    return _built(content, dialect, unknown_as_empty)
 
 
-def _explain(symbol: str, dialect: str) -> str:
-    others = [f"the {name!r} dialect has it, or " for name, known in DIALECTS.items() if symbol in known]
-    return (
-        f"{symbol!r} is not a symbol of the {dialect!r} dialect; {''.join(others)}"
-        "--unknown-as-empty (in Python, unknown_as_empty=True) reads it as empty space"
-    )
+def _built(content: Content, dialect: Dialect, unknown_as_empty: bool) -> Level:
+    numbers = numbers_of(content, dialect, unknown_as_empty)
+    return Level.from_grid(numbers) if dialect is GBEA else Level(dialect.build(numbers))
+
+
+def _of(name: str, error: InputError) -> InputError:
+    return type(error)(f"{name}: {error}")

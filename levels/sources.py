@@ -13,9 +13,10 @@ from playbench.errors import InputError, unknown_name, whole_number
 from playbench.files import PathLike
 from playbench.kernels import kernel
 from playbench.levels import corpus
+from playbench.levels.dialects import dialect_named
 from playbench.levels.generator import Generator
 from playbench.levels.grid import Bytes, playable
-from playbench.levels.level import Level
+from playbench.levels.level import Level, levels_in
 from playbench.parallel import spread
 
 Levels = Level | PathLike | Iterable[Level | PathLike]
@@ -30,7 +31,7 @@ _SEGMENTS_A_CHUNK = 32
 def load_levels(
     source: Levels | None = None, dialect: str = "framework", unknown_as_empty: bool = False
 ) -> list[Level]:
-    """The levels of a file, a folder of .txt files, or a list of those and of levels. With none, the shipped corpus."""
+    """The levels of a file, a folder, or a list of those and of levels. With none, the shipped corpus."""
     if source is None:
         return corpus.load()
     levels = [level for _, level in named_levels(source, dialect, unknown_as_empty)]
@@ -39,8 +40,12 @@ def load_levels(
     return levels
 
 
-def named_levels(source: Levels, dialect: str, unknown_as_empty: bool) -> Iterator[tuple[str, Level]]:
-    """Each level, with what to call it in a message."""
+def named_levels(
+    source: Levels, dialect: str = "framework", unknown_as_empty: bool = False
+) -> Iterator[tuple[str, Level]]:
+    """Each level, with what to call it in a message. Those of a file that holds a list are `FILE#0`, `FILE#1`, ..."""
+    if isinstance(source, np.ndarray):
+        raise InputError("an array is not a path; use Level.from_array(array, dialect)")
     items = source if isinstance(source, Iterable) and not isinstance(source, str) else [source]
     for index, item in enumerate(items):
         if isinstance(item, Level):
@@ -48,18 +53,23 @@ def named_levels(source: Levels, dialect: str, unknown_as_empty: bool) -> Iterat
         elif isinstance(item, str) and "\n" in item:
             raise InputError("a level's text is not a path; use Level.parse(text)")
         elif isinstance(item, str | os.PathLike):
-            for path in _level_files(Path(item)):
-                yield str(path), Level.load(path, dialect, unknown_as_empty=unknown_as_empty)
+            for path in level_files(Path(item), dialect):
+                for name, level in levels_in(path, dialect, unknown_as_empty):
+                    if isinstance(level, InputError):
+                        raise level
+                    yield name, level
         else:
             raise InputError(f"levels must be Level objects, files or folders, not {type(item).__name__}")
 
 
-def _level_files(path: Path) -> list[Path]:
+def level_files(path: Path, dialect: str = "framework") -> list[Path]:
+    """A folder's files that have a suffix of the dialect, or else the path itself."""
+    suffixes = dialect_named(dialect).suffixes
     if not path.is_dir():
         return [path]
-    files = sorted(file for file in path.iterdir() if file.suffix.lower() == ".txt" and not file.name.startswith("."))
+    files = sorted(file for file in path.iterdir() if file.suffix.lower() in suffixes and not file.name.startswith("."))
     if not files:
-        raise InputError(f"{path} holds no .txt files, so there are no levels in it")
+        raise InputError(f"{path} holds no {' or '.join(suffixes)} files, so there are no levels in it")
     return files
 
 

@@ -15,6 +15,7 @@ _FREE_PLACE = re.compile(f".*(?<![{re.escape(_SOLID)}])([-|])[%{re.escape(_SOLID
 _SCREEN = 16  # columns; no mark is put further than this from its edge
 _THIN_WALL = 3  # columns
 _JUMP = 4  # rows
+_POCKET = 4  # cells
 _ABOVE = -1
 
 
@@ -31,23 +32,30 @@ def with_sensible_start(level: Level) -> tuple[Level, str | None]:
     >>> with_sensible_start(Level.parse("-----\\n--XXX"))[1]
     'started at column 2, row 0, as the default start is over a pit'
     """
-    if b"M" in level.symbols.tobytes():
+    cells = level.symbols.tobytes()
+    if b"M" in cells:
         return level, None
     columns = _columns(level.symbols)
-    row = _lowest(_DEFAULT_PLACE, columns[0])
-    if row == _ABOVE and columns[0][0] not in _SOLID + _FLOOR:
-        # What the framework takes for no floor may still carry the player, who drops in from above.
-        fault = None if any(symbol in _SOLID for symbol in columns[0]) else "over a pit"
-    elif _is_on_wall(columns, 0, row):
-        fault = "on top of a wall"
+    default_row = _lowest(_DEFAULT_PLACE, columns[0])
+    highest_row = 0
+    if default_row == _ABOVE and columns[0][0] not in _SOLID + _FLOOR:
+        if any(symbol in _SOLID for symbol in columns[0]):
+            return level, None  # what the framework takes for no floor still carries the player, who drops in
+        fault = "over a pit"
+    elif _is_on_wall(columns, 0, default_row):
+        fault = "on top of a wall or ceiling"
+    elif columns[0][default_row] in _SOLID:
+        fault = "inside a tile"
+    # A file with an F was made for the framework and means its walls. In others, scenery such as a castle is solid.
+    elif b"F" not in cells and _is_walled_in(columns, 0, default_row):
+        fault, highest_row = "walled in", default_row
     else:
-        fault = "inside a tile" if columns[0][row] in _SOLID else None
-    if fault:
-        for column, symbols in enumerate(columns[:_SCREEN]):
-            row = _lowest(_FREE_PLACE, symbols)
-            if not _is_on_wall(columns, column, row):
-                note = f"started at column {column}, row {row}, as the default start is {fault}"
-                return _marked(level, "M", column, row), note
+        return level, None
+    for column, symbols in enumerate(columns[:_SCREEN]):
+        row = _lowest(_FREE_PLACE, symbols)
+        if row >= highest_row and not _is_on_wall(columns, column, row) and not _is_walled_in(columns, column, row):
+            note = f"started at column {column}, row {row}, as the default start is {fault}"
+            return _marked(level, "M", column, row), note
     return level, None
 
 
@@ -79,19 +87,35 @@ def _lowest(place: re.Pattern[str], column: str) -> int:
 
 
 def _is_on_wall(columns: list[str], column: int, row: int) -> bool:
-    """Whether a place is above the level, or far above its floor on a thin wall or on a wall that carries a ceiling."""
+    """Whether a place is above the level, or far above its floor on a thin wall or a ceiling."""
     if row == _ABOVE:
         return True
     far_below = row + max(_JUMP, len(columns[0]) // 2)
     if far_below >= len(columns[0]):
         return False
+    is_wall = all(symbol in _SOLID for symbol in columns[column][row + 1 : far_below + 1])
     for distance, symbols in enumerate(columns[column + 1 : column + _SCREEN], 1):
-        roofed = symbols[row + 1] in _SOLID
-        if _lowest(_FREE_PLACE, symbols) > far_below and (roofed or distance <= _THIN_WALL):
-            return True
-        if not roofed and distance >= _THIN_WALL:
+        beside_wall = is_wall and distance <= _THIN_WALL
+        if not beside_wall and symbols[row + 1] not in _SOLID:
             break
+        # A few bricks in the air are neither wall nor ceiling.
+        if (is_wall or distance > _THIN_WALL) and _lowest(_FREE_PLACE, symbols) > far_below:
+            return True
     return False
+
+
+def _is_walled_in(columns: list[str], column: int, row: int) -> bool:
+    """Whether the space around a place is closed, and no larger than a door or a window."""
+    space, waiting = {(column, row)}, [(column, row)]
+    while waiting:
+        column, row = waiting.pop()
+        if row == 0 or column == len(columns) - 1 or len(space) > _POCKET:
+            return False
+        for x, y in {(column - 1, row), (column + 1, row), (column, row - 1), (column, row + 1)} - space:
+            if x >= 0 and y < len(columns[0]) and columns[x][y] not in _SOLID:
+                space.add((x, y))
+                waiting.append((x, y))
+    return True
 
 
 def _start_column(level: Level) -> int:

@@ -40,7 +40,7 @@ def train(
     """Train a generator whose segments resemble `levels`. It needs torch, and uses one core.
 
     Args:
-        levels: A folder of .txt files, or a list of levels, files and folders. Each level needs 28 columns or more,
+        levels: A folder of levels, or a list of levels, files and folders. Each level needs 28 columns or more,
             and 30 for "wgan".
         recipe: "transport", which takes under a minute, or "wgan", the published Wasserstein GAN, which takes hours.
         dialect: How files are read, together with `unknown_as_empty`: see `Level.parse`.

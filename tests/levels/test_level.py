@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from playbench.errors import InputError, LimitError, OverwriteError
-from playbench.levels import Level
+from playbench.levels import Level, LossWarning
 from support import SHARED, level_of, levels, needs_shared
 
 CLEAN = "--o-\nM-gF\nXXXX\n"
@@ -108,7 +108,8 @@ def test_a_grid_grows_pipes_cannons_and_wings():
 
 def test_a_level_becomes_a_grid_of_14_rows():
     level = level_of("-*-Tttt-", "E*?tttt%", "XXX#XXXX", *["XX-XXXXX"] * 14)
-    assert level.to_text("gbea").split()[:4] == ["-b-p-t--", "g-Q----X", "XXXXXXXX", "XX-XXXXX"]
+    with pytest.warns(LossWarning, match="3 of its 17 rows, platform to ground .1., stair to ground .1.$"):
+        assert level.to_text("gbea").split()[:4] == ["-b-p-t--", "g-Q----X", "XXXXXXXX", "XX-XXXXX"]
     assert level_of("M-F", "XXX").grid.shape == (14, 3)
 
 
