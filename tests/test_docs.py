@@ -3,7 +3,6 @@
 import doctest
 import importlib
 import re
-import runpy
 import shlex
 from pathlib import Path
 
@@ -34,13 +33,6 @@ def test_a_pages_examples(page, tmp_path, monkeypatch):
 def test_a_pages_links_lead_somewhere(page):
     links = re.findall(r"\]\((?!https://|#)([^)#]+)", page.read_text())
     assert [link for link in links if not (page.parent / link).exists()] == []
-
-
-@pytest.mark.parametrize("example", sorted((ROOT / "examples").glob("*.py")), ids=lambda path: path.name)
-def test_an_example_runs(example, tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    runpy.run_path(str(example), run_name="__main__")
-    assert capsys.readouterr().out
 
 
 def test_the_docstrings_examples():

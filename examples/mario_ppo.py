@@ -1,0 +1,89 @@
+"""Train PPO on generated Mario levels with Stable-Baselines3, and judge it on unseen ones. It needs the extra `rl`."""
+
+import argparse
+import json
+from pathlib import Path
+
+import torch
+from stable_baselines3 import PPO
+from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
+from torch import nn
+
+from playbench.agents import evaluate
+from playbench.envs.sb3 import make_vec_env
+from playbench.levels import GeneratedLevels, Generator
+
+# playbench unpickles nothing, so a model with a class of its own is loaded by a file that its owner trusts.
+LOADER = """from pathlib import Path
+
+from stable_baselines3 import PPO
+
+policy = PPO.load(Path(__file__).with_name("model.zip"), device="cpu")
+"""
+
+
+class Planes(BaseFeaturesExtractor):
+    """The grid's values are names, not amounts, so each kind of thing near the player gets a plane of 0s and 1s."""
+
+    KINDS = ((17, 19, 22, 24, 34, 59), (2,), (8,))  # blocks, enemies that can be stomped, and those that cannot
+    COLUMNS, ROWS = range(6, 16), range(4, 14)  # the player is at [8, 8]
+
+    def __init__(self, space, width=128):
+        super().__init__(space, width)
+        self.register_buffer("planes", torch.tensor([[code in kind for kind in self.KINDS] for code in range(256)]))
+        inputs = len(self.COLUMNS) * len(self.ROWS) * len(self.KINDS) + space["player"].shape[0]
+        self.layer = nn.Sequential(nn.Linear(inputs, width), nn.ReLU())
+
+    def forward(self, observations):
+        near = observations["grid"][:, self.COLUMNS.start : self.COLUMNS.stop, self.ROWS.start : self.ROWS.stop]
+        planes = nn.functional.embedding(near.long(), self.planes.float())
+        return self.layer(torch.cat([planes.flatten(1), observations["player"]], dim=1))
+
+
+parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
+parser.add_argument("--out", type=Path, default="mario-ppo", help="a new folder")
+parser.add_argument("--steps", type=int, default=4_000_000, help="to learn from")
+parser.add_argument("--games", type=int, default=256, help="played at once")
+parser.add_argument("--segments", type=int, default=2, help="a level's length, in 28 columns")
+parser.add_argument("--train-levels", type=int, default=5000, help="to learn on")
+parser.add_argument("--test-levels", type=int, default=1000, help="to be judged on")
+parser.add_argument("--seed", type=int, default=1, help="of the levels and the learning")
+args = parser.parse_args()
+if args.out.exists():
+    parser.error(f"{args.out} exists already; choose another --out")
+torch.set_num_threads(1)  # the network is too small to gain from more
+
+gan = Generator.builtin()
+seen = GeneratedLevels(gan, args.segments, split="train").take(args.train_levels, args.seed)
+unseen = GeneratedLevels(gan, args.segments, split="test").take(args.test_levels, args.seed)
+
+model = PPO(
+    "MultiInputPolicy",
+    make_vec_env("playbench/Mario-v0", args.games, level=seen, actions="right", frame_skip=3),
+    learning_rate=lambda share_left: 0.002 * share_left,
+    n_steps=32,
+    batch_size=4 * args.games,
+    n_epochs=2,
+    gamma=0.97,
+    gae_lambda=0.9,
+    ent_coef=0.01,
+    policy_kwargs={"features_extractor_class": Planes, "net_arch": [64], "activation_fn": nn.ReLU},
+    seed=args.seed,
+    device="cpu",
+    verbose=1,
+)
+# A model knows the actions and the frame skip with which it learns, so it is an agent as it is.
+won = {"scared": evaluate(unseen, "scared")["won"], "untrained": evaluate(unseen, model)["won"]}
+model.learn(args.steps, log_interval=50)
+won["trained"] = evaluate(unseen, model)["won"]
+
+args.out.mkdir(parents=True)
+model.save(args.out / "model.zip")
+(args.out / "load.py").write_text(LOADER)
+result = {"settings": vars(args), "won": {name: share._asdict() for name, share in won.items()}}
+(args.out / "result.json").write_text(json.dumps(result, indent=2, default=str))
+
+print(f"Won, of {len(unseen):,} unseen levels, with 95% intervals:")
+for name, share in won.items():
+    print(f"  {name:<10}{share.mean:6.1%}  ({share.low:.1%} to {share.high:.1%})")
+print(f"Watch it: playbench play mario --agent {args.out / 'load.py'}:policy")
