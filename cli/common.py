@@ -11,7 +11,9 @@ import typer
 Json = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace output files that exist already.")]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
-DIALECT_NAMES = "framework (which also reads VGLC files), vglc, mariogpt, gbea, dagstuhl, pcg_benchmark or pcg_slices"
+DIALECT_NAMES = (
+    "framework (which also reads VGLC files), vglc, vglc_smb2, mariogpt, gbea, dagstuhl, pcg_benchmark or pcg_slices"
+)
 Dialect = Annotated[str, typer.Option(help=f"How level files are read: {DIALECT_NAMES}.")]
 UnknownAsEmpty = Annotated[bool, typer.Option("--unknown-as-empty", help="Read unknown symbols as empty space.")]
 

@@ -80,6 +80,16 @@ class Dialect:
         return table
 
 
+class _VglcSmb2(Dialect):
+    """The corpus has no legend for this folder; the meanings are read off its levels."""
+
+    @cached_property
+    def _nearest_number(self) -> Bytes:
+        table = super()._nearest_number
+        table[codes(">]")], table[codes("Bb")] = self.letters.index("P"), self.letters.index("c")
+        return table
+
+
 class _Gbea(Dialect):
     suffixes = TEXT_SUFFIXES + ARRAY_SUFFIXES
     margin = grids.RUNWAY
@@ -177,6 +187,7 @@ DIALECTS = {
     for dialect in (
         FRAMEWORK,
         Dialect("vglc", _VGLC_SYMBOLS + "-", _VGLC_SYMBOLS + "x"),  # x is a player's path
+        _VglcSmb2("vglc_smb2", "-XSQtt*EE", "-#B?pPceg"),
         Dialect("mariogpt", _VGLC_SYMBOLS + "--", _VGLC_SYMBOLS + "xY"),  # Y fills an unfinished column
         GBEA,
         _Dagstuhl("dagstuhl", _VGLC_SYMBOLS),

@@ -49,8 +49,8 @@ class Level:
         Line ends, a byte-order mark, trailing spaces and empty lines around the level make no difference.
 
         Args:
-            dialect: "framework", which also reads the VGLC's levels, "vglc", "mariogpt", "gbea", "dagstuhl",
-                "pcg_benchmark" or "pcg_slices".
+            dialect: "framework", which also reads the VGLC's levels, "vglc", "vglc_smb2", "mariogpt", "gbea",
+                "dagstuhl", "pcg_benchmark" or "pcg_slices".
             unknown_as_empty: Read unknown symbols as empty space, as the framework does, instead of refusing them.
         """
         if not isinstance(text, str):

@@ -31,13 +31,13 @@ def losses(symbols: Bytes, numbers: Bytes, dialect: Dialect) -> list[str]:
     """How the level that `numbers` build differs from `symbols`, such as "stair to ground (12)". Commonest first."""
     if dialect is FRAMEWORK:
         return []
-    part, rebuilt = dialect.part(symbols), dialect.build(numbers)
-    before = spelled_out(part)
-    after = spelled_out(rebuilt)[:, dialect.margin : rebuilt.shape[1] - dialect.margin]
+    before, after = spelled_out(symbols), spelled_out(dialect.build(numbers))
+    if before.shape != after.shape:
+        before, after = dialect.part(before), after[:, dialect.margin : after.shape[1] - dialect.margin]
     changed = before != after
     pairs = zip(*(map(_NAME_OF_CODE.get, cells[changed].tobytes()) for cells in (before, after)), strict=True)
     lost = [f"{old} to {new} ({count:,})" for (old, new), count in Counter(pairs).most_common() if old != new]
-    rows = len(symbols) - len(part)
+    rows = len(symbols) - len(before)
     return [f"{rows} of its {len(symbols)} rows", *lost] if rows > 0 else lost
 
 
