@@ -22,7 +22,7 @@ LEVELS_A_ROW = 1000
 
 def training_segments():
     """All that the training script draws, whether or not a level of them was then played."""
-    script = runpy.run_path(ROOT / "tools/train_ppo.py")
+    script = runpy.run_path(str(ROOT / "tools/train_ppo.py"))
     settings = script["Settings"]()
     return {grid.tobytes() for number in range(settings.rounds) for grid in script["draw_round"](settings, number)[-1]}
 

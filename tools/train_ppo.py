@@ -33,7 +33,7 @@ LENGTHS = (1, 2, 3, 5)  # in segments
 @dataclasses.dataclass(frozen=True)
 class Settings:
     seed: int = 1
-    rounds: int = 42  # each has new levels
+    rounds: int = 30  # each has new levels; only this may change when a run resumes
     segments: int = 4000  # drawn for a round's levels
     updates: int = 32  # in a round
     games: int = 4096  # one step of them all is a minibatch
@@ -222,9 +222,12 @@ def train(settings, folder):
     checkpoint, done = folder / "checkpoint.pt", 0
     if checkpoint.exists():
         saved = torch.load(checkpoint, weights_only=True)
-        if saved["origin"] != origin:
-            raise SystemExit(f"{folder} holds a run with other settings: {saved['origin']}")
-        done = saved["done"]
+        done, earlier = saved["done"], saved["origin"]
+        if any(earlier[name] != value for name, value in origin.items() if name != "rounds"):
+            raise SystemExit(f"{folder} holds a run with other settings: {earlier}")
+        origin = earlier | origin
+        if earlier["rounds"] != settings.rounds:
+            origin[f"rounds_planned_until_{done}"] = earlier["rounds"]
         for part, state in zip([model, *optimisers], saved["states"], strict=True):
             part.load_state_dict(state)
 
