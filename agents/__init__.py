@@ -4,7 +4,8 @@ from playbench.agents.estimates import Estimate, Interval
 from playbench.agents.evaluation import Evaluation, evaluate
 from playbench.agents.playing import AGENTS
 from playbench.agents.policies.policy import Policy
-from playbench.agents.rollouts import Rollout, Solution, rollout, solve
+from playbench.agents.rollouts import Rollout, rollout
+from playbench.agents.solving import Solution, solve
 from playbench.agents.toptrumps.match import Match
 from playbench.agents.toptrumps.playing import play_deck
 

@@ -34,11 +34,6 @@ def default_budget(width: int) -> int:
     return 10_000 + 200 * width
 
 
-def solving_budget(width: int) -> int:
-    """The nodes that `solve` may try."""
-    return 30 * default_budget(width)
-
-
 def step_limit(width: int, time_left_ms: int) -> int:
     """More steps than a timed game can take, pauses included, or those after which an untimed one is given up."""
     if time_left_ms > 0:

@@ -1,12 +1,11 @@
-"""One playthrough of one level, and the verdict on whether it can be beaten."""
+"""One playthrough of one level."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
 from playbench.agents.mario.following import follow_once
-from playbench.agents.playing import AGENTS, play, solving_budget
+from playbench.agents.playing import AGENTS, play
 from playbench.agents.policies.finding import Agent, find_agent
 from playbench.envs.mario.codes import SCREEN
 from playbench.envs.mario.game import checked_level
@@ -21,16 +20,6 @@ class Rollout:
     result: Result
     actions: list[int]
     nodes: int  # the moves that A* tried; 0 for the other agents
-
-
-@dataclass(frozen=True)
-class Solution(Rollout):
-    """A winning route if the verdict is "solved", else the route to the furthest point that was found."""
-
-    verdict: Literal["solved", "unknown"]
-
-    def __bool__(self) -> bool:
-        return self.verdict == "solved"
 
 
 def rollout(
@@ -59,19 +48,3 @@ def rollout(
         return Rollout(*follow_once(level, agent, (mode, timer, camera_width), seed), 0)
     played = play(levels, agent, mode=mode, timer=timer, camera_width=camera_width, seed=seed, budget=budget)
     return Rollout(result_of(played.headers), played.actions[0, : played.steps[0]].tolist(), int(played.nodes[0]))
-
-
-def solve(
-    level: Level, mode: int = 0, timer: float | None = None, camera_width: int = SCREEN, *, budget: int | None = None
-) -> Solution:
-    """Look for a way to beat a level. This is the agent "astar" with a larger default budget.
-
-    "unknown" says that no way was found, not that there is none. A larger budget never gives a worse verdict.
-
-    >>> solve(Level.parse("M------F\\nXXX--XXX")).verdict
-    'solved'
-    """
-    if budget is None:
-        budget = solving_budget(checked_level(level).width)
-    run = rollout(level, "astar", mode=mode, timer=timer, camera_width=camera_width, budget=budget)
-    return Solution(run.result, run.actions, run.nodes, "solved" if run.result.won else "unknown")

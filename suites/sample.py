@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from playbench.agents.evaluation import play_episodes
-from playbench.agents.playing import play, solving_budget
+from playbench.agents.playing import play
 from playbench.agents.policies.policy import Policy
+from playbench.agents.solving import solve
 from playbench.envs.mario.codes import SCREEN, TICK_MS, Status
 from playbench.envs.mario.state import Records
 from playbench.levels.grid import SEGMENT_WIDTH, from_level
@@ -47,9 +48,7 @@ class Sample:
     def solved(self) -> Floats:
         """1 where `solve` finds a way."""
         won = self.games("astar")["status"] == Status.WIN
-        if not won.all():
-            again = play(self.symbols[~won], "astar", budget=solving_budget(self.symbols.shape[2]))
-            won[~won] = again.headers["status"] == Status.WIN
+        won[~won] = [bool(solve(Level(symbols))) for symbols in self.symbols[~won]]
         return np.asarray(won, float)
 
     @property

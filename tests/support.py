@@ -53,6 +53,28 @@ def levels(draw, symbols=SYMBOLS):
     return level_of(*map("".join, cells))
 
 
+def rough_level(rng):
+    """A random level of walls, pits and ledges that are about as much as a player can manage, with a few odd things."""
+    height, width = rng.choice([3, 6, 10, 14, 14, 16, 16, 22]), rng.integers(8, 60)
+    cells = np.full((height, width), "-")
+    cells[-rng.integers(1, 3) :] = rng.choice(list("XXX%"))
+    for _ in range(rng.integers(3)):
+        column = rng.integers(1, width)
+        cells[:, column : column + rng.integers(1, 20)] = "-"
+    for _ in range(rng.integers(8)):
+        row, column, symbol = rng.integers(height), rng.integers(width), rng.choice(list("XXXSS%t"))
+        if rng.random() < 0.5:
+            cells[max(height - rng.integers(3, 11), 0) : rng.choice([height, height - 2]), column : column + 2] = symbol
+        else:
+            cells[row : row + rng.integers(1, 3), column : column + rng.integers(1, 9)] = symbol
+    things = rng.choice(list("gGkKrRyBU?@12SC%XT"), rng.integers(1, 4))
+    for _ in range(rng.choice([0, 2, 5, 20, 60])):
+        cells[max(height - 2 - int(rng.exponential(3)), 0), rng.integers(width)] = rng.choice(things)
+    if rng.random() < 0.5:
+        cells[rng.integers(height - 1), rng.integers(width // 2)] = "M"
+    return level_of(*map("".join, cells))
+
+
 def run_python(code, cwd=None, **environment):
     """The standard output and error of a fresh interpreter, which must succeed."""
     done = subprocess.run(

@@ -5,14 +5,12 @@ or set out further back take turns, and hand back to it beyond the obstacle. So 
 length, and memory not at all. The turns do not depend on the budget, which only cuts them short.
 """
 
-import threading
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from playbench.agents.mario.frontier import VISIT
-from playbench.agents.mario.search import MANNER, MAX_NODES, NODE, Space, search, write_route
+from playbench.agents.mario.search import MANNER, Space, search, space, write_route
 from playbench.envs.mario.batch import Batch
 from playbench.envs.mario.codes import CELL, Button
 from playbench.envs.mario.state import Records, Words, World, copy_words, live_words, open_world
@@ -22,7 +20,7 @@ from playbench.kernels import inlined, kernel, record
 Bytes = NDArray[np.uint8]
 Plan = Any
 
-_MANNERS = np.array(
+CAREFUL = np.array(
     [
         # Where the route's speed is given up, jumps cost much: else the player would hop about to pass the time.
         # nodes, retreat, weight, jump cost, margin, holds on the ground and in the air, grains of x, y and xa, thorough
@@ -38,9 +36,12 @@ _MANNERS = np.array(
     ],
     MANNER,
 )
+# For any route at all, soon.
+GREEDY = np.array(
+    [(1_500, 160, 4, 2, 10, 2, 4, 12, 16, 4, False), (2_000, 256, 2, 3, 10, 1, 2, 8, 8, 3, False)], MANNER
+)
 _HANDOVER = 16 * CELL  # pixels beyond an obstacle at which the careful manner takes over again
 _TRAIL = 64 * CELL  # pixels behind the furthest point at which a state is kept, to spare replays from the start
-_ARENA_WORDS = 1 << 23
 _NODES_A_CALL = 50_000  # so that Ctrl-C is heard
 
 PLAN = record(
@@ -53,24 +54,14 @@ PLAN = record(
     turn="i8",
 )
 
-_per_thread = threading.local()
 
-
-def play_astar(batch: Batch, actions: Bytes, budget: int) -> Records:
-    """Plan a route for each game, write it to `actions` and play it. Returns each plan's `steps` and `nodes`."""
-    if not hasattr(_per_thread, "space"):
-        # Only the pages that a search touches take up memory.
-        _per_thread.space = (
-            np.empty(MAX_NODES + 1, NODE),
-            np.empty(MAX_NODES + 1, np.int64),
-            np.empty(4 * MAX_NODES, VISIT),
-            np.empty(_ARENA_WORDS, np.uint64),
-        )
+def play_astar(batch: Batch, actions: Bytes, budget: int, manners: Records = CAREFUL) -> Records:
+    """Plan a route for each game, write it to `actions` and play it. Returns each game's PLAN."""
     plans = np.zeros(len(actions), PLAN)
     scratch = np.empty((2, batch.states.shape[1]), np.uint64)
     planned = 0
     while planned < len(plans):
-        planned = _plan_games(*batch, actions, plans, planned, _MANNERS, budget, scratch, *_per_thread.space)
+        planned = _plan_games(*batch, actions, plans, planned, manners, manners is CAREFUL, budget, scratch, *space())
     return plans
 
 
@@ -82,6 +73,7 @@ def _plan_games(
     plans: Records,
     first: int,
     manners: Records,
+    tidy: bool,
     budget: int,
     scratch: Words,
     nodes: Records,
@@ -90,7 +82,7 @@ def _plan_games(
     arena: Words,
 ) -> int:
     """Work on the games from `first` on for a while, and return how many are then finished."""
-    space = Space(nodes, heap, visits, arena)
+    memory = Space(nodes, heap, visits, arena)
     work = 0
     for index in range(first, len(states)):
         start, route, plan = states[index], actions[index], plans[index]
@@ -108,7 +100,7 @@ def _plan_games(
             manner = manners[plan.turn]
             first_step = _retreat(world, state, start, trail, route, plan, float(manner.retreat))
             far_enough = plan.stuck_at + _HANDOVER if plan.turn > 0 else np.inf
-            last, tried, x = search(world, state, space, manner, min(manner.nodes, budget - plan.nodes), far_enough)
+            last, tried, x = search(world, state, memory, manner, min(manner.nodes, budget - plan.nodes), far_enough)
             plan.nodes += tried
             work += tried
             if x > plan.furthest:
@@ -118,7 +110,7 @@ def _plan_games(
                 plan.turn, plan.stuck_at = 0, plan.furthest
 
         for at in range(plan.steps):
-            if route[at] & Button.JUMP and played.game.may_jump:
+            if tidy and route[at] & Button.JUMP and played.game.may_jump:
                 copy_words(start, 0, state, 0, live_words(played.game))
                 copy_words(start, 0, trail, 0, live_words(played.game))
                 _drop_needless_jump(world, open_world(trail, cells[index]), route[at : plan.steps])

@@ -11,6 +11,18 @@ Keys = NDArray[np.int64]
 VISIT = record(place="u4", cost="f4")
 NOWHERE = 0
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
+_INDEX_BITS = 20
+
+
+@inlined
+def key_of(rank: int, index: int) -> int:
+    """Orders nodes by rank, and the youngest first among equals."""
+    return (rank << _INDEX_BITS) + ((1 << _INDEX_BITS) - 1 - index)
+
+
+@inlined
+def index_of(key: int) -> int:
+    return (1 << _INDEX_BITS) - 1 - (key & ((1 << _INDEX_BITS) - 1))
 
 
 @inlined

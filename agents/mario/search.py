@@ -4,12 +4,13 @@ A route costs its ticks, and a little more for each jump. States that are nearly
 runs dry proves nothing. A move is played only when its turn comes, as its promise is known beforehand.
 """
 
+import threading
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from playbench.agents.mario.frontier import NOWHERE, Keys, mix, push, replace_least, visit
+from playbench.agents.mario.frontier import NOWHERE, VISIT, Keys, index_of, key_of, mix, push, replace_least, visit
 from playbench.envs.mario.codes import CELL, Button, Mode, Status
 from playbench.envs.mario.player import COASTING_TICKS, TOP_SPEED
 from playbench.envs.mario.state import Header, Records, Words, World, copy_words, live_words
@@ -64,9 +65,11 @@ _BUTTONS, _PUSH, _TRIED_BY = (np.array(column) for column in zip(*_MOVES, strict
 _NO_MOVE = len(_MOVES)
 _WAIT_TICKS = 12
 
-_NODE_BITS = 20
 MAX_NODES = 1 << 18
 _KEYS_A_TICK = 1024
+_ARENA_WORDS = 1 << 23
+
+_per_thread = threading.local()
 
 
 class Space(NamedTuple):
@@ -76,6 +79,18 @@ class Space(NamedTuple):
     heap: Keys
     visits: Records
     arena: Words  # the nodes' states, end to end
+
+
+def space() -> tuple[Records, Keys, Records, Words]:
+    """This thread's Space, as a plain tuple. Only the pages that a search touches take up memory."""
+    if not hasattr(_per_thread, "space"):
+        _per_thread.space = (
+            np.empty(MAX_NODES + 1, NODE),
+            np.empty(MAX_NODES + 1, np.int64),
+            np.empty(4 * MAX_NODES, VISIT),
+            np.empty(_ARENA_WORDS, np.uint64),
+        )
+    return _per_thread.space  # type: ignore[no-any-return]
 
 
 @inlined
@@ -108,7 +123,7 @@ def search(
         free = newest.state + newest.words
         if free + len(state) > len(space.arena):
             break
-        index = (1 << _NODE_BITS) - 1 - (heap[0] & ((1 << _NODE_BITS) - 1))
+        index = index_of(heap[0])
         parent, child = nodes[index], nodes[node_count]
         copy_words(space.arena, parent.state, state, 0, parent.words)
         move = int(parent.next_move)
@@ -187,7 +202,7 @@ def _key(node: Node, index: int, manner: Manner) -> int:
     promise = node.promise + _hold(manner, move, node.on_ground) * (1 - manner.weight * _PUSH[move])
     if node.on_ground and _BUTTONS[move] & Button.JUMP:
         promise += manner.jump_cost
-    return (int(promise * _KEYS_A_TICK) << _NODE_BITS) + ((1 << _NODE_BITS) - 1 - index)
+    return key_of(int(promise * _KEYS_A_TICK), index)
 
 
 @inlined

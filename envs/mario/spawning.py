@@ -10,7 +10,7 @@ from playbench.envs.mario.state import Header, Words, World, add_sprite, cell, e
 from playbench.kernels import inlined
 
 SIDE_MARGIN, BOTTOM_MARGIN = 64, 32  # pixels beyond which a sprite is gone
-_CANNON_PERIOD = 100  # ticks
+CANNON_PERIOD = 100  # ticks
 
 
 @inlined
@@ -56,7 +56,7 @@ def spawn(world: World) -> None:
     game = world.game
     left, right = cell(game.camera_x) - 1, cell(game.camera_x + f32(game.camera_width)) + 1
     top, bottom = max(cell(game.camera_y) - 1, 0), min(cell(game.camera_y + f32(SCREEN)) + 1, game.height - 1)
-    firing = game.tick % _CANNON_PERIOD == 0
+    firing = game.tick % CANNON_PERIOD == 0
 
     # Mostly no column is new, or just one.
     first, last = left, right

@@ -1,0 +1,164 @@
+"""The level as a grid of zones, 4 x 4 pixels each, and what may be true of each zone and tile.
+
+Within a zone, all of a body's probes lie in the same cells. The engine keeps a box 8 wide and 12 high above a body's
+feet out of solid tiles, so a body can only be in zones that are not blocked. Where the engine may fail to, the tile is
+made a ghost, which blocks nothing.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from playbench.agents.mario.bound.flights import ZONE, Ticks
+from playbench.envs.mario.blocks import FALLING, GIVES, NOTHING, POWER_UP, SOLID, STOPS
+from playbench.envs.mario.codes import CELL, Tile
+from playbench.envs.mario.player import LARGE_HEIGHT, SMALL_HEIGHT
+from playbench.envs.mario.state import Records
+from playbench.kernels import inlined, record, subkernel
+
+Progress = Any
+Flags = NDArray[np.int16]  # signed, since Numba makes a float of a signed and an unsigned integer
+
+PER_CELL = CELL // ZONE
+SMALL_BANDS, LARGE_BANDS = SMALL_HEIGHT // ZONE, LARGE_HEIGHT // ZONE
+SKY_ROWS = 12  # above the level; a bounce off an enemy that hops from the top row stays within them
+PIT_ROWS = 3  # below it
+TOP_ROW = SKY_ROWS - 1  # row 0 is twice as thick, and stands here a second time
+CHUNK = 16 * PER_CELL  # zones that are looked at together
+NEARBY = 5 * PER_CELL  # zones within which a tile matters to what follows from a body's being there
+
+# Of a tile. What changes, changes one way only: HARD is cleared, and BUMPED and GHOST are set.
+HARD, FLOOR, PLATFORM, BRICK, POWER, BUMPABLE, BUMPED, GHOST = (1 << bit for bit in range(8))
+# Of a zone
+BLOCKED, STANDING, ON_PLATFORM, IN_PLATFORM = (1 << bit for bit in range(4))
+
+FLAGS = np.zeros(max(Tile) + 1, np.int16)
+FLAGS[STOPS & SOLID > 0] = HARD | FLOOR
+FLAGS[STOPS == FALLING] = PLATFORM | FLOOR
+FLAGS[[Tile.HIDDEN_COIN, Tile.HIDDEN_LIFE]] = FLOOR | GHOST | BUMPED  # it may turn solid around a body
+FLAGS[GIVES != NOTHING] |= BUMPABLE
+FLAGS[GIVES == POWER_UP] |= POWER
+FLAGS[Tile.BRICK] |= BRICK | BUMPABLE
+
+PROGRESS = record(
+    furthest="i8",  # the player's rightmost zone
+    footing_zone="i8",  # and the rightmost one in which he may stand
+    footing_band="i8",
+    goal="i8",  # the zone in which he may win
+    bottom="i8",  # the first band in which bodies are removed
+    influence="i8",  # the chunks that one flight can span
+    next_chunk="i8",  # no chunk before it is CHANGED or DOUBTFUL
+    rounding="f8",  # pixels that float32 may add to a tick's move
+    large="?",
+    unbounded="?",  # a body could not be followed
+)
+
+
+class Field(NamedTuple):
+    """Arrays are indexed [row, column] or [band, zone], from SKY_ROWS above the level."""
+
+    progress: Progress
+    tiles: Flags
+    zones: NDArray[np.int8]
+    seen: NDArray[np.int32]  # a bit for each body that may be there
+    weighed: NDArray[np.int32]  # `seen` as it was when its consequences were last drawn
+    wanted: NDArray[np.int32]  # a bit for each launch that may start there
+    launched: NDArray[np.int32]  # and for each that has been followed over the tiles as they now are
+    dirty: NDArray[np.int8]  # by chunk
+    rising: Ticks
+    falling: Ticks
+    sinking: Ticks
+    risen: NDArray[np.int8]  # scratch: [band of a flight's rise, zone]
+    apex: NDArray[np.int8]  # scratch, by zone
+    travel: NDArray[np.float32]
+
+
+# There is news in the chunk; a tile near it has changed, or the player may have grown; its flights may now go further.
+CHANGED, DOUBTFUL, STALE = 1, 2, 4
+
+
+def new_field(tiles: NDArray[np.uint8], progress: Records, tables: tuple[Ticks, ...]) -> tuple[Any, ...]:
+    """The parts of a Field for a level's tile codes, with `progress` still as an array. `survey` fills in the zones."""
+    flags = np.pad(np.ascontiguousarray(FLAGS[tiles]), ((SKY_ROWS, PIT_ROWS), (0, 0)))
+    flags[TOP_ROW] = flags[SKY_ROWS]
+    shape = PER_CELL * flags.shape[0], PER_CELL * flags.shape[1]
+    marks = (np.zeros(shape, kind) for kind in (np.int8, np.int32, np.int32, np.int32, np.int32))
+    scratch = np.zeros((tables[0].shape[1], shape[1]), np.int8), np.zeros(shape[1], np.int8), np.zeros(shape[1], "f4")
+    return progress, flags, *marks, np.zeros(-(-shape[1] // CHUNK), np.int8), *tables, *scratch
+
+
+@inlined
+def column_of(field: Field, zone: int) -> int:
+    """The edge columns repeat outwards."""
+    return min(max(zone >> 2, 0), field.tiles.shape[1] - 1)
+
+
+@inlined
+def flags_at(field: Field, band: int, zone: int) -> int:
+    """Those of the tiles in a band's row that a body in this zone spans."""
+    if not 0 <= band < len(field.zones):
+        return 0
+    return int(field.tiles[band >> 2, column_of(field, zone - 1)] | field.tiles[band >> 2, column_of(field, zone + 1)])
+
+
+@inlined
+def floor_band(field: Field, band: int, zone: int) -> int:
+    """The band in which a body from here may come to stand, or -1. A platform catches feet that are just in it."""
+    if field.zones[band, zone] & STANDING:
+        return band
+    late = band & 3 == 0 and field.zones[band, zone] & IN_PLATFORM
+    return band - 1 if late and not field.zones[band - 1, zone] & BLOCKED else -1
+
+
+@inlined
+def has_changed(flags: int) -> bool:
+    """Whether a tile may no longer be what it was."""
+    return bool(flags & GHOST or flags & (BRICK | HARD) == BRICK)
+
+
+@subkernel
+def is_near_change(field: Field, band: int, zone: int) -> bool:
+    """Whether a walker here may meet a tile that has changed."""
+    for column in range(column_of(field, zone - PER_CELL), column_of(field, zone + PER_CELL) + 1):
+        for row in range(max(band // PER_CELL - 3, 0), min(band // PER_CELL + 2, len(field.tiles))):
+            if has_changed(field.tiles[row, column]):
+                return True
+    return False
+
+
+@subkernel
+def survey(field: Field, first_band: int, end_band: int, first_zone: int, end_zone: int) -> None:
+    for band in range(max(first_band, 0), min(end_band, len(field.zones))):
+        for zone in range(max(first_zone, 0), min(end_zone, field.zones.shape[1])):
+            feet = flags_at(field, band, zone)
+            below = flags_at(field, band + 1, zone) if band & 3 == 3 else 0
+            field.zones[band, zone] = (
+                (BLOCKED if (feet | flags_at(field, band - 3, zone)) & HARD else 0)
+                | (STANDING if below & FLOOR else 0)
+                | (ON_PLATFORM if below & PLATFORM and band >> 2 > TOP_ROW else 0)
+                | (IN_PLATFORM if feet & PLATFORM else 0)
+            )
+
+
+@subkernel
+def stir(field: Field, first_zone: int, last_zone: int, news: int) -> None:
+    first = max(first_zone // CHUNK, 0)
+    for chunk in range(first, min(last_zone // CHUNK + 1, len(field.dirty))):
+        field.dirty[chunk] |= news
+    if news != STALE:
+        field.progress.next_chunk = min(field.progress.next_chunk, first)
+
+
+@subkernel
+def open_tile(field: Field, row: int, column: int, flags: int) -> None:
+    """From now on bodies may pass the tile, and may still land on it."""
+    both = TOP_ROW <= row <= SKY_ROWS
+    for each in range(TOP_ROW if both else row, (SKY_ROWS if both else row) + 1):
+        old = field.tiles[each, column]
+        if old & HARD or flags & ~old:
+            field.tiles[each, column] = old & ~HARD | flags
+            band, zone, reach = PER_CELL * each, PER_CELL * column, CHUNK * field.progress.influence
+            survey(field, band, band + 2 * PER_CELL, zone - 1, zone + PER_CELL + 1)
+            stir(field, zone - reach, zone + reach, STALE)
+            stir(field, zone - NEARBY, zone + NEARBY, DOUBTFUL)
