@@ -5,7 +5,7 @@ import numpy as np
 from playbench.agents.mario.bound.flights import ZONE
 from playbench.agents.mario.bound.glitches import embed
 from playbench.agents.mario.bound.launches import ALOFT, BULLET, FROM_FLOOR, LAUNCHES, TRACED, see, want
-from playbench.agents.mario.bound.zones import PER_CELL, SKY_ROWS, Field, is_near_change
+from playbench.agents.mario.bound.zones import HARD, LARGE_BANDS, PER_CELL, SKY_ROWS, Field, flags_at, is_near_change
 from playbench.envs.mario.codes import CELL, SCREEN, Kind, Tile
 from playbench.envs.mario.contacts import REACH
 from playbench.envs.mario.player import TOP_SPEED
@@ -35,19 +35,24 @@ def admit(field: Field, world: World, column: int) -> None:
             _fire(field, band, PER_CELL * column)
         if not Kind.GOOMBA <= kind < Kind.SPIKY:
             continue
-        # It faces the player. In a low level, only the first window's marks can be near him when they enter.
-        near = game.window_left <= column <= game.window_right or game.height > _TALLEST_FIXED_WINDOW
-        x, distance = CELL * column + 8, game.camera_width / 2 + 1.5 * CELL
-        start_x = CELL * game.start_column + 8
-        furthest_x = ZONE * (field.progress.furthest + 1) - (
-            0 if game.height > _TALLEST_FIXED_WINDOW else distance + CELL
-        )
         for facing in (-1, 1):
-            possible = facing < 0 or x <= furthest_x + CELL or (near and x <= start_x + CELL)
-            done = 1 << (LAUNCHES + (facing > 0))
-            if possible and not field.launched[band, zone] & done:
+            distance, done = _least_distance(field, game, column, facing), 1 << (LAUNCHES + (facing > 0))
+            if distance < np.inf and not field.launched[band, zone] & done:
                 field.launched[band, zone] |= done
-                _trace(field, world, kind, column, row, facing, 0.0 if near else distance)
+                _trace(field, world, kind, column, row, facing, distance)
+
+
+@inlined
+def _least_distance(field: Field, game: Header, column: int, facing: int) -> float:
+    """How near the player can be, a tick before a walker of this column appears and faces him that way."""
+    x, start_x, furthest_x = CELL * column + 8, CELL * game.start_column + 8, ZONE * (field.progress.furthest + 1)
+    if game.height > _TALLEST_FIXED_WINDOW:
+        return 0.0 if facing < 0 or x <= furthest_x + CELL else np.inf
+    entering = game.camera_width / 2 + 1.5 * CELL
+    first = game.window_left <= column <= game.window_right
+    if facing < 0 or x + entering <= furthest_x or (first and x <= start_x + CELL):
+        return min(entering, abs(x - start_x)) if first else entering
+    return np.inf
 
 
 @inlined
@@ -75,7 +80,8 @@ def _trace(field: Field, world: World, kind: int, column: int, row: int, facing:
         move_newborn(world, walker)
         band, zone = PER_CELL * SKY_ROWS + int(np.floor(walker.y / ZONE)), int(np.floor(walker.x / ZONE))
         zone, walked = min(max(zone, 0), field.zones.shape[1] - 1), abs(walker.x - x)
-        if distance - speed * (tick + 1) - walked < REACH[kind] or is_near_change(field, band, zone):
+        gap = distance - speed * (tick + 1) - walked - REACH[kind]
+        if gap < 0 or is_near_change(field, band, zone) or (gap < CELL - speed and _is_under_tile(field, band, zone)):
             distance = 0.0
             # A bounce from deeper down would leave the player too deep to live.
             if walker.y - walker.height // 2 <= bottom:
@@ -94,3 +100,13 @@ def _trace(field: Field, world: World, kind: int, column: int, row: int, facing:
             want(field, FROM_FLOOR[kind], band, zone, zone)
             return
     field.progress.unbounded = True
+
+
+@subkernel
+def _is_under_tile(field: Field, band: int, zone: int) -> bool:
+    """Whether a player who touches a walker here may have his head in a tile, which can put him a cell further on."""
+    for head in range(band - 2 * LARGE_BANDS, band - LARGE_BANDS + 1):
+        for other in range(zone - 2 * PER_CELL, zone + 2 * PER_CELL + 1, PER_CELL):
+            if flags_at(field, head, other) & HARD:
+                return True
+    return False
