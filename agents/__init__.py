@@ -1,5 +1,6 @@
 """Players, and their playthroughs."""
 
+from playbench.agents.challenge import Difficulty, difficulty
 from playbench.agents.estimates import Estimate, Interval
 from playbench.agents.evaluation import Evaluation, evaluate
 from playbench.agents.playing import AGENTS
@@ -11,6 +12,7 @@ from playbench.agents.toptrumps.playing import play_deck
 
 __all__ = [
     "AGENTS",
+    "Difficulty",
     "Estimate",
     "Evaluation",
     "Interval",
@@ -18,6 +20,7 @@ __all__ = [
     "Policy",
     "Rollout",
     "Solution",
+    "difficulty",
     "evaluate",
     "play_deck",
     "rollout",

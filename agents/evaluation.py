@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 from playbench.agents.estimates import Interval
 from playbench.agents.mario.following import BATCH_SIZE, Rules, follow
-from playbench.agents.playing import AGENTS, play
+from playbench.agents.mario.human.skills import SKILLS
+from playbench.agents.playing import AGENTS, play, play_often
 from playbench.agents.policies.finding import Agent, find_agent
 from playbench.agents.policies.policy import Policy
 from playbench.agents.streams import level_keys
@@ -34,6 +35,7 @@ NUMBERS = tuple(name for name in FIGURES if name not in ("status", "kills_by_typ
 _FORMAT = 1
 _GENERATED = 100
 _LEVELS_A_CHUNK = 16
+_EPISODES_A_CHUNK = 32  # of an agent with human limits, which studies a level once for them all
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -167,7 +169,8 @@ def play_episodes(
     """The (levels, episodes) headers of the games at their end."""
     if isinstance(agent, Policy):
         return follow(levels, agent, rules, seed, episodes, batch_size)
-    ends = np.zeros((len(levels), episodes if agent == "random" else 1), HEADER)
+    ends = np.zeros((len(levels), episodes if agent == "random" or agent in SKILLS else 1), HEADER)
+    together = _EPISODES_A_CHUNK if agent in SKILLS else 1
     by_shape = defaultdict(list)
     for index, level in enumerate(levels):
         by_shape[level.symbols.shape].append(index)
@@ -179,11 +182,15 @@ def play_episodes(
     mode, timer, width = rules
 
     def play_chunk(job: int) -> None:
-        episode, chunk = divmod(job, len(chunks))
+        episode, chunk = job // len(chunks) * together, job % len(chunks)
         symbols = np.array([levels[index].symbols for index in chunks[chunk]])
+        if agent in SKILLS:
+            numbers = range(episodes)[episode : episode + together]
+            ends[chunks[chunk], episode : numbers.stop] = play_often(symbols, agent, numbers, seed, *rules)
+            return
         ends[chunks[chunk], episode] = play(
             symbols, agent, mode=mode, timer=timer, camera_width=width, seed=seed, episode=episode, budget=budget
         ).headers
 
-    spread(play_chunk, range(len(chunks) * ends.shape[1]), workers)
+    spread(play_chunk, range(len(chunks) * -(-ends.shape[1] // together)), workers)
     return np.broadcast_to(ends, (len(levels), episodes))

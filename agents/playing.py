@@ -1,11 +1,14 @@
 """Playing levels of one size with a built-in agent, compiled from start to end."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from playbench.agents.mario.astar import play_astar
+from playbench.agents.mario.human.player import play_human
+from playbench.agents.mario.human.skills import SKILLS
 from playbench.agents.mario.learned import play_learned
 from playbench.agents.mario.reflex import play_reflex
 from playbench.agents.streams import episode_streams
@@ -15,7 +18,7 @@ from playbench.envs.mario.player import MODE_PAUSE
 from playbench.envs.mario.state import Records
 from playbench.errors import unknown_name, whole_number
 
-AGENTS = ("astar", "scared", "random", "ppo")
+AGENTS = ("astar", "scared", "random", "ppo", *SKILLS)
 MAX_BUDGET = 10**12
 _UNTIMED_ALLOWANCE = 10  # default timers, after which an agent gives up a game with no time limit
 
@@ -65,6 +68,9 @@ def play(
     if agent == "astar":
         plans = play_astar(batch, actions, budget)
         steps, nodes = plans["steps"], plans["nodes"]
+    elif agent in SKILLS:
+        ends, taken = play_human(batch, SKILLS[agent], episode_streams(levels, seed, [episode]), actions)
+        headers, steps, nodes = ends[:, 0], taken[:, 0], np.zeros(count, np.int64)
     elif agent == "ppo":
         steps = play_learned(batch, actions, limit)["steps"]
         nodes = np.zeros_like(steps)
@@ -75,3 +81,22 @@ def play(
     if headers["overflowed"].any():
         raise too_many_sprites()
     return Played(headers, actions, steps, nodes)
+
+
+def play_often(
+    levels: NDArray[np.uint8],
+    skill: str,
+    episodes: Sequence[int],
+    seed: int,
+    mode: int,
+    timer: float | None,
+    width: int,
+) -> Records:
+    """The (n, episodes) headers of an agent with human limits, as `play` gives them. `width` is the camera's."""
+    batch = start_games(levels, mode, timer, width)
+    limit = step_limit(levels.shape[2], int(batch.headers["time_left_ms"].max(initial=0)))
+    streams = episode_streams(levels, seed, episodes if SKILLS[skill].jitter else episodes[:1])
+    ends, _ = play_human(batch, SKILLS[skill], streams, np.empty((len(levels), limit), np.uint8))
+    if ends["overflowed"].any():
+        raise too_many_sprites()
+    return np.broadcast_to(ends, (len(levels), len(episodes)))

@@ -89,13 +89,17 @@ def measures(
 
 def _listing() -> str:
     from playbench.agents import AGENTS
+    from playbench.agents.mario.human.skills import SKILLS
     from playbench.suites import DECK_MEASURES
-    from playbench.suites.play_measures import PLAY_MEASURES
+    from playbench.suites.play_measures import PLAY_MEASURES, SUITE_PLAY_MEASURES
     from playbench.suites.tile_measures import TILE_MEASURES
 
+    others = [agent for agent in AGENTS if agent not in SKILLS]
+    usual = [name for name in PLAY_MEASURES if name not in SUITE_PLAY_MEASURES]
     groups: dict[str, Iterable[str]] = {
-        "Of a level": ["beatable", *TILE_MEASURES],
-        f"Of its playthrough, as in scared.completion ({', '.join(AGENTS)}; with none named, astar)": PLAY_MEASURES,
+        "Of a level": ["beatable", "tightest_jump", *TILE_MEASURES],
+        f"Of its playthrough, as in scared.completion ({', '.join(others)}; with none named, astar)": PLAY_MEASURES,
+        f"Of many tries with human limits, as in novice.won ({', '.join(SKILLS)})": [*usual, "death_focus"],
         "Of a deck": DECK_MEASURES,
     }
     return "\n\n".join(f"{title}:\n{textwrap.fill(', '.join(names), 100)}" for title, names in groups.items())
@@ -103,13 +107,18 @@ def _listing() -> str:
 
 def _level_table(values: dict[str, float], own: Iterable[str], named: Iterable[str]) -> str:
     from playbench.agents import AGENTS
+    from playbench.agents.mario.human.skills import SKILLS
     from playbench.suites.play_measures import PLAY_MEASURES, SUITE_PLAY_MEASURES
     from playbench.suites.tile_measures import TILE_MEASURES
 
-    lines = [f"{name:<22}{values[name]:>10.5g}" for name in ("beatable", *TILE_MEASURES, *own)]
-    agents = dict.fromkeys([*AGENTS, *named])
+    lines = [f"{name:<22}{values[name]:>10.5g}" for name in ("beatable", "tightest_jump", *TILE_MEASURES, *own)]
+    others = [agent for agent in dict.fromkeys([*AGENTS, *named]) if agent not in SKILLS]
     usual = [name for name in PLAY_MEASURES if name not in SUITE_PLAY_MEASURES]
-    for title, names in (("By the usual rules", usual), ("By the GBEA's rules", SUITE_PLAY_MEASURES)):
+    for title, agents, names in (
+        ("By the usual rules", others, usual),
+        ("By the GBEA's rules", others, list(SUITE_PLAY_MEASURES)),
+        ("With human limits", list(SKILLS), [*usual, "death_focus"]),
+    ):
         lines.append(f"\n{title:<22}" + "".join(f" {agent:>9}" for agent in agents))
         lines += [f"{name:<22}" + "".join(f"{values[f'{agent}.{name}']:>10.5g}" for agent in agents) for name in names]
     return "\n".join(lines)

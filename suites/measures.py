@@ -9,6 +9,8 @@ from operator import attrgetter
 
 import numpy as np
 
+from playbench.agents.challenge import death_focus
+from playbench.agents.mario.human.skills import SKILLS
 from playbench.agents.playing import AGENTS
 from playbench.agents.policies.policy import Policy
 from playbench.envs.mario.game import checked_level
@@ -16,13 +18,14 @@ from playbench.errors import InputError, whole_number
 from playbench.levels.level import Level
 from playbench.suites.names import Names, OwnMeasure
 from playbench.suites.own_agents import Agents, named_agents
-from playbench.suites.play_measures import PLAY_MEASURES
+from playbench.suites.play_measures import PLAY_MEASURES, SUITE_PLAY_MEASURES
 from playbench.suites.sample import Floats, Repeated, Sample
 from playbench.suites.tile_measures import GROUND_MEASURES, TILE_MEASURES
 
 LevelFunction = Callable[[Level], float]
 
 MAX_EPISODES = 256
+SKILL_EPISODES = 20
 
 _WITH_ARGUMENT = re.compile(r"(\w+)\s*\((.*)\)")
 
@@ -36,16 +39,38 @@ class Measure:
     agent: str | Policy | None = None  # if the user has named it
 
 
+def _mean(function: Callable[[Sample, Repeated], Floats], player: Repeated, sample: Sample) -> Floats:
+    return np.asarray(function(sample, player).mean(axis=1))
+
+
+def _death_focus(player: Repeated, sample: Sample) -> Floats:
+    return np.array([death_focus(ends) for ends in sample.games(player)])
+
+
+def _of_skills() -> dict[str, Callable[[Sample], Floats]]:
+    """The measures of the agents with human limits, over the same seeded episodes for every level."""
+    measures: dict[str, Callable[[Sample], Floats]] = {}
+    for skill in SKILLS:
+        player = Repeated(skill, SKILL_EPISODES)
+        for name, function in PLAY_MEASURES.items():
+            if name not in SUITE_PLAY_MEASURES:
+                measures[f"{skill}.{name}"] = partial(_mean, function, player)
+        measures[f"{skill}.death_focus"] = partial(_death_focus, player)
+    return measures
+
+
 def _catalogue() -> dict[str, Measure]:
     played = {
         f"{agent}.{name}": Measure(f"{agent}.{name}", partial(function, agent=agent))  # type: ignore[call-arg]
         for agent in AGENTS
+        if agent not in SKILLS
         for name, function in PLAY_MEASURES.items()
     }
     # With no agent named, A* plays; but "coins" are those that lie in the level.
     by_astar = {name: played[f"astar.{name}"] for name in PLAY_MEASURES}
     tiles = {name: Measure(name, function) for name, function in TILE_MEASURES.items()}
-    return {"beatable": Measure("beatable", attrgetter("solved")), **by_astar, **tiles, **played}
+    whole = {"beatable": attrgetter("solved"), "tightest_jump": attrgetter("windows"), **_of_skills()}
+    return {name: Measure(name, function) for name, function in whole.items()} | by_astar | tiles | played
 
 
 _CATALOGUE = _catalogue()
@@ -61,10 +86,6 @@ def agent_measures(agents: Agents | None, episodes: int = 1) -> dict[str, Measur
         for label, agent in named_agents(agents, AGENTS).items()
         for name, function in PLAY_MEASURES.items()
     }
-
-
-def _mean(function: Callable[[Sample, Repeated], Floats], player: Repeated, sample: Sample) -> Floats:
-    return np.asarray(function(sample, player).mean(axis=1))
 
 
 def find_measure(

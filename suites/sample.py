@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from playbench.agents.challenge import tightest_windows
 from playbench.agents.evaluation import play_episodes
 from playbench.agents.playing import play
 from playbench.agents.policies.policy import Policy
@@ -50,6 +51,11 @@ class Sample:
         won = self.games("astar")["status"] == Status.WIN
         won[~won] = [bool(solve(Level(symbols))) for symbols in self.symbols[~won]]
         return np.asarray(won, float)
+
+    @unlocked_cached_property
+    def windows(self) -> Floats:
+        """The ticks of the tightest jump."""
+        return np.array([window.ticks for window in tightest_windows(self.symbols)], float)
 
     @property
     def segments(self) -> int:

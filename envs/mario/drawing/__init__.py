@@ -11,6 +11,7 @@ from playbench.envs.pictures import MAX_PIXELS, save_picture
 # isort: split
 from playbench.envs.mario.drawing.canvas import MAX_SCALE
 from playbench.envs.mario.drawing.frame import draw_game
+from playbench.envs.mario.drawing.heat import draw_difficulty
 from playbench.envs.mario.drawing.legend import draw_legend
 from playbench.envs.mario.drawing.overview import draw_level
 from playbench.envs.mario.drawing.saving import MAX_FRAMES, MAX_GIF_PIXELS, save_gif, save_video
@@ -20,6 +21,7 @@ __all__ = [
     "MAX_GIF_PIXELS",
     "MAX_PIXELS",
     "MAX_SCALE",
+    "draw_difficulty",
     "draw_game",
     "draw_legend",
     "draw_level",

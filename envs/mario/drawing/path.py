@@ -42,7 +42,7 @@ def draw_path(image: Pixels, game: Game, actions: Actions, scale: int) -> None:
         if not points or here != points[-1]:
             points.append(here)
 
-    pen = _Pen(image, scale)
+    pen = Pen(image, scale)
     first = next((index for index, point in enumerate(points) if math.dist(point, points[0]) > _START_GAP), len(points))
     line = _rounded(points[first:])
     pen.stroke(line, _HALO, 3.6)
@@ -70,7 +70,7 @@ def _rounded(points: list[tuple[float, float]]) -> ArrayLike:
     return np.vstack([line[0], quarters.reshape(-1, 2), line[-1]])
 
 
-class _Pen:
+class Pen:
     """Draws wide, smooth lines, which pygame does not: they are drawn large and then shrunk."""
 
     def __init__(self, image: Pixels, scale: int) -> None:

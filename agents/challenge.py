@@ -1,0 +1,172 @@
+"""How hard a level is for players with human limits."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from playbench.agents.estimates import Interval
+from playbench.agents.mario.human.skills import SKILLS
+from playbench.agents.mario.human.windows import NO_JUMP, Ledges, Window
+from playbench.agents.playing import play, play_often
+from playbench.envs.mario.batch import start_games
+from playbench.envs.mario.codes import CELL, SCREEN, Status
+from playbench.envs.mario.game import Game, checked_level
+from playbench.envs.mario.replay import Actions, replay
+from playbench.envs.mario.state import Records
+from playbench.errors import InputError, unknown_name, whole_number
+from playbench.levels.level import Level
+
+DEFAULT_SKILLS = ("novice", "average", "expert")
+MAX_EPISODES = 100_000
+SPOT = 5  # columns
+_FORMAT = 1
+
+
+class Place(NamedTuple):
+    """The player's feet, in pixels from the level's top left. A fall ends below the level."""
+
+    x: float
+    y: float
+
+    @property
+    def column(self) -> int:
+        return int(self.x // CELL)
+
+
+@dataclass(frozen=True)
+class Jump:
+    """A jump that can be made in `window` ticks, of which the last is at `place`."""
+
+    window: int
+    place: Place
+
+
+@dataclass(frozen=True)
+class Attempts:
+    """What came of one skill's episodes. Each that was not won has its place in one of the lists."""
+
+    win_rate: Interval
+    deaths: list[Place]
+    gave_up: list[Place]
+    timed_out: list[Place]
+    death_focus: float  # the largest share of the deaths that lie in 5 columns in a row; 0 with no deaths
+
+
+@dataclass(frozen=True)
+class Difficulty:
+    """`difficulty["novice"]` is a skill's Attempts."""
+
+    episodes: int  # of each skill
+    seed: int
+    skills: Mapping[str, Attempts]
+    tightest_jump: Jump | None  # None if no jump is needed, or no way to the exit was found
+    way_found: bool
+
+    def __getitem__(self, skill: str) -> Attempts:
+        if skill not in self.skills:
+            raise unknown_name("skill", skill, self.skills)
+        return self.skills[skill]
+
+    def summary(self) -> dict[str, Any]:
+        """For JSON. A place is [x, y]."""
+        skills = {
+            name: {
+                "win_rate": {"mean": it.win_rate.mean, "low": it.win_rate.low, "high": it.win_rate.high},
+                **{part: list(map(list, getattr(it, part))) for part in ("deaths", "gave_up", "timed_out")},
+                "death_focus": it.death_focus,
+            }
+            for name, it in self.skills.items()
+        }
+        jump = self.tightest_jump
+        tightest = jump and {"window": jump.window, "place": list(jump.place)}
+        return {"format": _FORMAT, **vars(self), "skills": skills, "tightest_jump": tightest}
+
+    def __str__(self) -> str:
+        lines = [
+            f"{name:<9}wins {it.win_rate.mean:4.0%} ({it.win_rate.low:.0%} to {it.win_rate.high:.0%})"
+            for name, it in self.skills.items()
+        ]
+        if jump := self.tightest_jump:
+            lines.append(f"tightest jump: {jump.window} tick{'s' * (jump.window > 1)}, at column {jump.place.column}")
+        else:
+            lines.append("no jump is needed" if self.way_found else "no way to the exit was found")
+        return "\n".join(lines)
+
+
+def difficulty(
+    level: Level,
+    skills: str | Iterable[str] = DEFAULT_SKILLS,
+    episodes: int = 50,
+    seed: int = 0,
+    *,
+    mode: int = 0,
+    timer: float | None = None,
+    camera_width: int = SCREEN,
+    route: Actions | None = None,
+) -> Difficulty:
+    """Let players with human limits try a level many times, and find its tightest jump. See docs/difficulty.md.
+
+    >>> difficulty(Level.parse("M------F\\nXXXXXXXX"))["novice"].win_rate.mean
+    1.0
+
+    Args:
+        skills: Among "novice", "average", "expert" and "flawless". With none, only the tightest jump is found.
+        episodes, seed: The episodes are those that `evaluate` plays.
+        mode, timer, camera_width: As for Game.
+        route: Actions that win with these settings, as from `solve`. They serve where runs and jumps from ledge to
+            ledge do not reach the exit. By default the agent "astar" is then asked.
+    """
+    levels, rules = checked_level(level).symbols[np.newaxis], (mode, timer, camera_width)
+    names = list(skills) if isinstance(skills, Iterable) and not isinstance(skills, str) else [skills]
+    for name in names:
+        if not isinstance(name, str) or name not in SKILLS:
+            raise unknown_name("skill", name, SKILLS)
+    episodes, seed = whole_number("episodes", episodes, 1, MAX_EPISODES), whole_number("seed", seed, 0, 2**64 - 1)
+    if route is not None:
+        *_, end = replay(Game(level, *rules), route)
+        if end.status != Status.WIN:
+            raise InputError("the route does not win this level with these settings; leave it out if none is known")
+    window = tightest_windows(levels, *rules, None if route is None else [list(route)])[0]
+    jump = Jump(window.ticks, Place(window.x, window.y)) if 0 < window.ticks < NO_JUMP else None
+    attempts = {name: _attempts(play_often(levels, name, range(episodes), seed, *rules)[0]) for name in names}
+    return Difficulty(episodes, seed, attempts, jump, window.ticks > 0)
+
+
+def tightest_windows(
+    levels: NDArray[np.uint8],
+    mode: int = 0,
+    timer: float | None = None,
+    camera_width: int = SCREEN,
+    routes: Sequence[Sequence[int]] | None = None,
+) -> list[Window]:
+    """Of each of (n, height, width) levels."""
+    batch, windows = start_games(levels, mode, timer, camera_width), []
+    for index in range(len(levels)):
+        ledges = Ledges(batch, index)
+        window = ledges.tightest()
+        if not window.ticks and routes:
+            window = ledges.tightest_with(routes[index])
+        elif not window.ticks:
+            played = play(levels[index : index + 1], "astar", mode=mode, timer=timer, camera_width=camera_width)
+            if played.headers["status"][0] == Status.WIN:
+                window = ledges.tightest_with(played.actions[0, : played.steps[0]].tolist())
+        windows.append(window)
+    return windows
+
+
+def death_focus(ends: Records) -> float:
+    """The largest share of these games' deaths that lie in SPOT columns in a row, or 0 if there are none."""
+    columns = np.sort(ends["player"]["x"][ends["status"] == Status.LOSE] // CELL)
+    together = np.searchsorted(columns, columns + SPOT) - np.arange(len(columns))
+    return float(together.max(initial=0) / max(len(columns), 1))
+
+
+def _attempts(ends: Records) -> Attempts:
+    def places(status: Status) -> list[Place]:
+        return [Place(*place) for place in ends["player"][ends["status"] == status][["x", "y"]].tolist()]
+
+    win_rate = Interval.of((ends["status"] == Status.WIN)[:, np.newaxis])
+    return Attempts(win_rate, places(Status.LOSE), places(Status.RUNNING), places(Status.TIMEOUT), death_focus(ends))

@@ -1,0 +1,167 @@
+"""What a player expects of a move: the game itself, played on a copy that holds only what has been seen."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from playbench.envs.mario.codes import CELL, Button, Status, Tile
+from playbench.envs.mario.player import TOP_SPEED
+from playbench.envs.mario.screen import DISGUISE
+from playbench.envs.mario.state import HEADER_WORDS, Header, Records, Words, World, copy_words, live_words
+from playbench.envs.mario.tick import step
+from playbench.kernels import inlined, record, subkernel, widen
+
+Thoughts = Any
+
+PLAN_TICKS = 512  # more than a delay and the longest move with its sequel
+NEVER = 99  # ticks
+_LONGEST_FLIGHT = 60  # ticks
+_STANDSTILL = 1.5  # pixels a tick
+_SETTLING = 7  # ticks for which a place must stay safe
+_LANDED = 0  # the copy that is kept at a move's end
+NOW, SET_OUT, COPIES = 1, 2, 3  # the others: as the delay ends, and after a move's lead
+
+# The tiles as they look. Nothing that is imagined brings forth a sprite.
+_IMAGINED = DISGUISE.copy()
+_IMAGINED[[Tile.CANNON_HEAD, Tile.POWER_BLOCK]] = Tile.STAIR, Tile.COIN_BLOCK
+
+THOUGHTS = record(
+    chance="u8",
+    jitter="f8",
+    haste="f8",  # ticks by which the fingers are ahead of the plan
+    reached="i8",  # the tick of the plan that they have reached
+    held="i8",
+    pace="f8",  # the speed, in pixels a tick, at which it can still stop for what comes into view
+    record="f8",  # the best headway so far
+    record_tick="i8",
+    delay="i8",
+    seen="i8",  # columns
+    mode="i8",  # a lower one means a hurt
+    move_end="i8",  # the tick at which the next move is due
+    plan_end="i8",
+    next_look="i8",
+    work="i8",  # ticks imagined
+)
+
+
+class Mind(NamedTuple):
+    thoughts: Thoughts
+    world: World  # a view of `state`
+    state: Words
+    copies: Words
+    plan: NDArray[np.uint8]  # the buttons that it means to hold, by tick, in a ring
+    bearings: Records
+    boredom: NDArray[np.int32]  # pixels by which each cell has lost its appeal
+
+
+class Move(NamedTuple):
+    """A run, a jump and the steering in the air. Times are ticks; those of the steering count from the run's end."""
+
+    way: int
+    pace: float
+    run: int
+    hold: int  # 0 for no jump
+    steer_from: int
+    steer_until: int  # outside these, it brakes
+    turns_back: int  # 1 if it then steers the other way
+
+
+def imagined_cells(cells: Records) -> Records:
+    """A level's cells with no secrets, and no enemies to come."""
+    imagined = cells.copy()
+    imagined["tile"], imagined["mark"] = _IMAGINED[cells["tile"]], 0
+    return imagined
+
+
+@inlined
+def keep(mind: Mind, copy: int) -> None:
+    copy_words(mind.state, 0, mind.copies[copy], 0, live_words(mind.world.game))
+
+
+@subkernel
+def recall(mind: Mind, copy: int) -> None:
+    copy_words(mind.copies[copy], 0, mind.state, 0, HEADER_WORDS)
+    copy_words(mind.copies[copy], 0, mind.state, 0, live_words(mind.world.game))
+
+
+@inlined
+def press(mind: Mind, action: int) -> None:
+    """Imagine a tick, and note its buttons in the plan. So the plan is whatever was imagined last."""
+    game = mind.world.game
+    mind.plan[game.tick % PLAN_TICKS] = action
+    mind.thoughts.work += 1
+    game.pause = 0
+    step(mind.world, action)
+
+
+@inlined
+def is_harmed(mind: Mind) -> bool:
+    game = mind.world.game
+    fallen = game.player.y > CELL * game.height + CELL and game.status != Status.WIN
+    return bool(game.status == Status.LOSE or game.mode < mind.thoughts.mode or fallen or game.overflowed)
+
+
+@inlined
+def is_over(mind: Mind) -> bool:
+    return mind.world.game.status == Status.WIN or is_harmed(mind)
+
+
+@inlined
+def towards(game: Header, way: int, pace: float) -> int:
+    return (Button.RIGHT.value if way > 0 else Button.LEFT.value) + (Button.SPEED.value if game.xa * way < pace else 0)
+
+
+@inlined
+def brake(game: Header) -> int:
+    return 0 if abs(game.xa) < _STANDSTILL else towards(game, -1 if game.xa > 0 else 1, TOP_SPEED)
+
+
+@subkernel
+def make_move(mind: Mind, move: Move, unaware: int) -> bool:
+    """Imagine a move until it lands, but for more than `unaware` ticks. Returns whether it went well."""
+    game = mind.world.game
+    for tick in range(-move.run, _LONGEST_FLIGHT):
+        if is_over(mind) or (tick > unaware and game.player.grounded):
+            break
+        if tick < 0 or move.steer_from <= tick < move.steer_until:
+            action = towards(game, move.way, move.pace)
+        elif move.turns_back:
+            action = towards(game, -move.way, TOP_SPEED)
+        else:
+            action = brake(game)
+        press(mind, action + (Button.JUMP.value if 0 <= tick < move.hold else 0))
+    return not is_harmed(mind)
+
+
+@subkernel
+def stand(mind: Mind, ticks: int) -> bool:
+    """Imagine stopping, and staying until so many ticks have passed. Returns whether it went well."""
+    game = mind.world.game
+    for tick in range(_LONGEST_FLIGHT):
+        if is_over(mind) or (tick >= ticks and game.player.grounded and abs(game.xa) < _STANDSTILL):
+            break
+        press(mind, brake(game))
+    return not is_harmed(mind)
+
+
+@subkernel
+def escapes(mind: Mind, way: int) -> int:
+    """How the player can go on living after a move: 2 by stopping, 1 only by another jump at once, 0 not at all."""
+    keep(mind, _LANDED)
+    if stand(mind, _SETTLING):
+        return 2
+    for hold, steer_until in ((9, NEVER), (9, 0), (3, NEVER), (9, 8)):
+        recall(mind, _LANDED)
+        if make_move(mind, Move(way, TOP_SPEED, widen(1), hold, widen(0), steer_until, widen(0)), 0):
+            return 1
+    return 0
+
+
+@subkernel
+def plan_holds(mind: Mind) -> bool:
+    """Imagine the rest of the plan."""
+    game = mind.world.game
+    while game.tick < mind.thoughts.plan_end and not is_over(mind):
+        press(mind, widen(mind.plan[game.tick % PLAN_TICKS]))
+    return not is_harmed(mind) and bool(game.player.grounded or game.status == Status.WIN)
