@@ -14,10 +14,10 @@ RENDER_MODES = ["human", "rgb_array", "ansi"]
 class Renderer:
     """Its window opens with the first frame, and stays behind when it is copied or pickled."""
 
-    def __init__(self, mode: str | None, title: str, fps: float) -> None:
+    def __init__(self, mode: str | None, title: str, fps: float, *, pixel_art: bool = False) -> None:
         if mode is not None and mode not in RENDER_MODES:
             raise unknown_name("render_mode", mode, RENDER_MODES)
-        self._mode, self._title, self._fps = mode, title, fps
+        self._mode, self._title, self._fps, self._pixel_art = mode, title, fps, pixel_art
         self._window: Window | None = None
 
     def render(self, describe: Callable[[], str], draw: Callable[[], Any]) -> Any:
@@ -25,7 +25,7 @@ class Renderer:
             return self._mode and (describe() if self._mode == "ansi" else draw())
         from playbench.envs.window import Window
 
-        self._window = self._window or Window(self._title)
+        self._window = self._window or Window(self._title, pixel_art=self._pixel_art)
         self._window.show(draw(), self._fps)
         return None
 

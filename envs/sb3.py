@@ -35,7 +35,7 @@ class Adapter(VecEnv):
     def __init__(self, envs: VectorEnv[Any, Any, Any]) -> None:
         if envs.metadata.get("autoreset_mode") != AutoresetMode.SAME_STEP:
             raise InputError('Stable-Baselines3 needs a batch with autoreset_mode="SameStep"')
-        self.envs = envs
+        self.envs: Any = envs
         super().__init__(envs.num_envs, envs.single_observation_space, envs.single_action_space)
         self.metadata = envs.metadata
 
@@ -90,7 +90,7 @@ class Adapter(VecEnv):
         if method_name != "action_masks":
             raise InputError(f"the games of a compiled batch have no method {method_name!r}")
         # In both games, every action is always allowed.
-        return list(np.ones((len(list(self._get_indices(indices))), self.action_space.n), bool))  # type: ignore[attr-defined]
+        return list(np.ones((len(list(self._get_indices(indices))), self.action_space.n), np.bool_))  # type: ignore[attr-defined]
 
     def env_is_wrapped(
         self, wrapper_class: type[gymnasium.Wrapper[Any, Any, Any, Any]], indices: VecEnvIndices = None

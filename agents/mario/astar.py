@@ -61,7 +61,9 @@ def play_astar(batch: Batch, actions: Bytes, budget: int, manners: Records = CAR
     scratch = np.empty((2, batch.states.shape[1]), np.uint64)
     planned = 0
     while planned < len(plans):
-        planned = _plan_games(*batch, actions, plans, planned, manners, manners is CAREFUL, budget, scratch, *space())
+        planned = _plan_games(
+            batch.states, batch.cells, actions, plans, planned, manners, manners is CAREFUL, budget, scratch, *space()
+        )
     return plans
 
 

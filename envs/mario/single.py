@@ -64,7 +64,7 @@ class MarioEnv(gymnasium.Env[Observations, int]):
         self.interface = Interface(observation, detail, view, actions, frame_skip)
         self.observation_space, self.action_space = self.interface.observation_space(), self.interface.action_space()
         self.metadata, self.render_mode = hosting.metadata(frame_skip), render_mode
-        self._renderer = Renderer(render_mode, "Mario", self.metadata["render_fps"])
+        self._renderer = Renderer(render_mode, "Mario", self.metadata["render_fps"], pixel_art=True)
         self._arena = Arena(1, self.interface, mode, timer, camera_width)
         self._arena.assign(self._arena.everyone, source_of(level))
         self._buttons = dict(enumerate(self.interface.buttons))

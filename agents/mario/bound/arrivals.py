@@ -51,7 +51,7 @@ def _least_distance(field: Field, game: Header, column: int, facing: int) -> flo
     entering = game.camera_width / 2 + 1.5 * CELL
     first = game.window_left <= column <= game.window_right
     if facing < 0 or x + entering <= furthest_x or (first and x <= start_x + CELL):
-        return min(entering, abs(x - start_x)) if first else entering
+        return float(min(entering, abs(x - start_x)) if first else entering)
     return np.inf
 
 
