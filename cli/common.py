@@ -19,9 +19,9 @@ UnknownAsEmpty = Annotated[bool, typer.Option("--unknown-as-empty", help="Read u
 
 
 @contextmanager
-def resumable(checkpoint: Path) -> Iterator[None]:
+def resumable(checkpoint: Path | None = None) -> Iterator[None]:
     """Tell the user that work goes on from a checkpoint, and after Ctrl-C, that it can."""
-    if checkpoint.exists():
+    if checkpoint and checkpoint.exists():
         print(f"Resuming from {checkpoint}", file=sys.stderr)
     try:
         yield

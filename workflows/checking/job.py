@@ -1,0 +1,111 @@
+"""A check from its sources to its report."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from playbench.errors import whole_number
+from playbench.files import PathLike, check_free
+from playbench.levels.starts import with_sensible_ends
+from playbench.parallel import MAX_WORKERS, cores
+from playbench.progress import progress_bar
+from playbench.workflows.checking.crew import Crew, Job
+from playbench.workflows.checking.failing import Failing
+from playbench.workflows.checking.finding import Catalogue, Sources
+from playbench.workflows.checking.journal import NAME, Journal, journal_at, passing_journal
+from playbench.workflows.checking.judging import Findings, Settings, unjudged
+from playbench.workflows.checking.report import DEFAULT_AXES, FILES, CheckReport, checked_axes
+from playbench.workflows.checking.row import CheckedLevel
+
+_WIDEST_NAME = 60  # a longer one pushes its own line aside
+_NUMBER_WIDTH = 17  # of a generated level's name
+
+
+def check(
+    levels: Sources,
+    *,
+    mode: int = 0,
+    timer: float | None = None,
+    budget: int | None = None,
+    difficulty: bool = True,
+    episodes: int = 50,
+    seed: int = 0,
+    dialect: str = "framework",
+    unknown_as_empty: bool = False,
+    sensible_ends: bool = True,
+    count: int | None = None,
+    fail_on: str | Iterable[str] = (),
+    workers: int | None = None,
+    out: PathLike | None = None,
+    axes: Iterable[str] = DEFAULT_AXES,
+    actions: bool = False,
+    overwrite: bool = False,
+    progress: bool = False,
+    each: Callable[[CheckedLevel, CheckReport], None] | None = None,
+) -> CheckReport:
+    """Find whether each level can be beaten, and how hard it is. A stopped check resumes. See docs/check.md.
+
+    >>> from playbench.levels import Level
+    >>> check([Level.parse("M------F\\nXXX--XXX")], difficulty=False).shares["solved"]
+    1.0
+
+    Args:
+        levels: A file, folder, pattern or Level, a list of those, a mapping from names to levels, or GeneratedLevels.
+        mode, timer, budget: As for `solve`.
+        difficulty: Whether players with human limits try each solved level, `episodes` times for each skill.
+        sensible_ends: Mark a start and an exit where the file has none and the defaults make no sense.
+        count: How many GeneratedLevels to draw with `seed`. The default is 100.
+        fail_on: What counts as a failure: "unknown" (or worse; the default), "unsolvable", "none", and bounds such as
+            "novice<0.2".
+        workers: By default one a core. The results do not depend on them.
+        out: A folder for the journal, and for what `CheckReport.save` writes with `axes`, `actions` and `overwrite`.
+        progress: Show a bar, if standard error is a terminal.
+        each: Called with each level's result, in order, and the report so far.
+    """
+    settings = Settings.checked(mode, timer, budget, difficulty, episodes, seed)
+    fails, axes = Failing(fail_on, settings), checked_axes(axes, settings)
+    workers = cores() if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
+    for name in FILES if out is not None else ():
+        check_free(Path(out or "", name), overwrite=overwrite)
+    catalogue = Catalogue.of(levels, dialect, unknown_as_empty, count, settings.seed)
+    report = CheckReport(catalogue.title, catalogue.total, settings, _name_width(catalogue))
+    opened = (
+        passing_journal(report.title, report.total, settings) if out is None else journal_at(Path(out, NAME), settings)
+    )
+    with (
+        opened as journal,
+        progress_bar("Checking", wanted=progress) as advance,
+        Crew(
+            _jobs(catalogue, sensible_ends, journal, report), settings, min(workers, report.total), journal.record
+        ) as crew,
+    ):
+        for job, findings in crew:
+            row = _row(job, findings)
+            report.add(row := replace(row, failed=True) if fails(row) else row)
+            advance(len(report), report.total)
+            if each:
+                each(row, report)
+    if out is not None:
+        report.save(out, axes=axes, actions=actions, overwrite=overwrite)
+    return report
+
+
+def _jobs(catalogue: Catalogue, sensible_ends: bool, journal: Journal, report: CheckReport) -> Iterator[Job]:
+    for name, found in catalogue:
+        if isinstance(found, str):
+            yield Job(name, None, None, unjudged(found))
+            continue
+        level, note = with_sensible_ends(found) if sensible_ends else (found, None)
+        findings = journal.recall(level)
+        report.resumed += findings is not None
+        yield Job(name, level, note, findings)
+
+
+def _row(job: Job, findings: Findings) -> CheckedLevel:
+    decoded = {"place": findings["place"] and tuple(findings["place"]), "route": bytes.fromhex(findings["route"])}
+    return CheckedLevel(path=job.name, note=job.note, level=job.level, **findings | decoded)
+
+
+def _name_width(catalogue: Catalogue) -> int:
+    index = len(f"#{catalogue.total}") if catalogue.items and catalogue.total > len(catalogue.items) else 0
+    return min(max(map(len, catalogue.names), default=_NUMBER_WIDTH) + index, _WIDEST_NAME)

@@ -1,0 +1,108 @@
+"""The findings of finished levels, on disk, so that a stopped check goes on where it was.
+
+After a first line with the version, each line is a CRC-32, a key and JSON. The key is a hash of the level, the settings
+and playbench's version, so nothing stale is ever recalled. A line with no key records the settings of a run.
+"""
+
+import contextlib
+import hashlib
+import json
+import os
+import time
+import zlib
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import BinaryIO
+
+import playbench
+from playbench.errors import InputError
+from playbench.files import writing
+from playbench.kernels import cache_folder
+from playbench.levels.level import Level
+from playbench.workflows.checking.judging import Findings, Settings
+
+NAME = "journal.log"
+_MAGIC, _VERSION = b"playbench check journal ", 1
+_NO_KEY = b"-"
+_KEPT_SECONDS = 30 * 24 * 3600
+
+
+class Journal:
+    def __init__(self, reader: BinaryIO, writer: BinaryIO, settings: Settings) -> None:
+        self._reader, self._writer = reader, writer
+        self._stamp = json.dumps({"playbench": playbench.__version__, **asdict(settings)}).encode()
+        self._offsets: dict[bytes, int] = {}
+        offset = 0
+        for line in reader:
+            checksum, _, record = line.rstrip(b"\n").partition(b" ")
+            if checksum == _checksum(record):
+                self._offsets[record.partition(b" ")[0]] = offset
+            offset += len(line)
+        self._offsets.pop(_NO_KEY, None)
+        self.recorded = len(self._offsets)  # levels, by earlier runs
+        self._append(_NO_KEY, self._stamp)
+
+    def recall(self, level: Level) -> Findings | None:
+        """What an earlier run found."""
+        if not self._offsets or (offset := self._offsets.get(self._key(level))) is None:
+            return None
+        self._reader.seek(offset)
+        findings: Findings = json.loads(self._reader.readline().split(b" ", 2)[2])
+        return findings
+
+    def record(self, level: Level, findings: Findings) -> None:
+        """Threads and processes may share this: a record is one unbuffered write."""
+        self._append(self._key(level), json.dumps(findings, separators=(",", ":")).encode())
+
+    def _key(self, level: Level) -> bytes:
+        return hashlib.sha256(self._stamp + identity(level)).hexdigest()[:32].encode()
+
+    def _append(self, key: bytes, text: bytes) -> None:
+        record = b"%b %b" % (key, text)
+        # The line break comes first, to end whatever a kill has torn.
+        self._writer.write(b"\n%b %b" % (_checksum(record), record))
+
+
+def identity(level: Level) -> bytes:
+    return hashlib.sha256(b"%d %b" % (level.width, level.symbols.tobytes())).digest()[:16]
+
+
+@contextlib.contextmanager
+def journal_at(path: Path, settings: Settings) -> Iterator[Journal]:
+    """A journal that stays."""
+    header = b"%b%d\n" % (_MAGIC, _VERSION)
+    if not path.exists():
+        with writing(path, overwrite=True) as scratch:
+            scratch.write_bytes(header)
+    with path.open("rb") as reader:
+        if reader.read(len(header)) != header:
+            raise InputError(f"{path} is not a journal of format {_VERSION}; remove it, or choose another folder")
+        reader.seek(0)
+        with path.open("ab", buffering=0) as writer:
+            yield Journal(reader, writer, settings)
+
+
+@contextlib.contextmanager
+def passing_journal(title: str, levels: int, settings: Settings) -> Iterator[Journal]:
+    """A journal in the cache folder, until the check is done. If that is read-only, the check runs without one."""
+    name = hashlib.sha256(os.fsencode(f"{_VERSION} {settings} {Path.cwd()} {title}")).hexdigest()[:32]
+    path = cache_folder() / "checks" / f"{name}.log"
+    with contextlib.suppress(OSError):
+        for old in path.parent.iterdir():
+            if old.stat().st_mtime < time.time() - _KEPT_SECONDS:
+                old.unlink()
+    with contextlib.ExitStack() as stack:
+        try:
+            journal = stack.enter_context(journal_at(path, settings))
+        except OSError:
+            nowhere = stack.enter_context(Path(os.devnull).open("r+b", buffering=0))
+            journal = Journal(nowhere, nowhere, settings)
+        yield journal
+    if journal.recorded <= levels:  # or else it is that of a larger check of this folder, which was stopped
+        with contextlib.suppress(OSError):
+            path.unlink()
+
+
+def _checksum(record: bytes) -> bytes:
+    return b"%08x" % zlib.crc32(record)

@@ -1,0 +1,105 @@
+"""What is found out about one level. It is plain JSON, so that it can be journalled."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from playbench.agents.challenge import DEFAULT_SKILLS, MAX_EPISODES, Difficulty, Place, difficulty
+from playbench.agents.playing import MAX_BUDGET
+from playbench.agents.solving import solve
+from playbench.envs.mario.batch import check_settings
+from playbench.envs.mario.codes import SCREEN
+from playbench.envs.mario.replay import Actions
+from playbench.errors import PlaybenchError, whole_number
+from playbench.levels.level import Level
+from playbench.suites.sample import Sample
+from playbench.suites.tile_measures import SUITE_TILE_MEASURES, TILE_MEASURES
+
+Findings = dict[str, Any]
+
+OF_TILES = ("enemies", "coins", "power_ups", "gaps", "widest_gap", *SUITE_TILE_MEASURES)
+OF_PLAY = ("seconds", "jumps")
+OF_DIFFICULTY = (*DEFAULT_SKILLS, "tightest_jump")
+
+
+@dataclass(frozen=True)
+class Settings:
+    """All that a level's findings depend on, beside the level."""
+
+    mode: int
+    timer: float | None
+    budget: int | None
+    difficulty: bool
+    episodes: int
+    seed: int
+
+    @classmethod
+    def checked(
+        cls, mode: int, timer: float | None, budget: int | None, difficulty: bool, episodes: int, seed: int
+    ) -> "Settings":
+        check_settings(mode, timer, SCREEN)
+        return cls(
+            int(mode),
+            None if timer is None else float(timer),
+            None if budget is None else whole_number("budget", budget, 1, MAX_BUDGET),
+            bool(difficulty),
+            whole_number("episodes", episodes, 1, MAX_EPISODES),
+            whole_number("seed", seed, 0, 2**64 - 1),
+        )
+
+    @property
+    def measures(self) -> tuple[str, ...]:
+        """The names of a level's figures."""
+        return (*(OF_DIFFICULTY if self.difficulty else ()), *OF_PLAY, "width", *OF_TILES)
+
+    def difficulty_of(self, level: Level, route: Actions) -> Difficulty:
+        return difficulty(
+            level, DEFAULT_SKILLS, self.episodes, self.seed, mode=self.mode, timer=self.timer, route=route
+        )
+
+
+def judge(level: Level, settings: Settings) -> Findings:
+    try:
+        found = solve(level, settings.mode, settings.timer, budget=settings.budget)
+        hardness = _in_brief(settings.difficulty_of(level, found.actions)) if found and settings.difficulty else None
+    except PlaybenchError as error:
+        return unjudged(str(error))
+    sample = Sample(level.symbols[np.newaxis])
+    measures = {name: round(float(TILE_MEASURES[name](sample)[0]), 6) for name in OF_TILES}
+    return {
+        "verdict": found.verdict,
+        "reason": found.reason,
+        "place": found.place and list(found.place),
+        "seconds": found.seconds,
+        "message": str(found),
+        "difficulty": hardness,
+        "measures": {"width": level.width, **({"jumps": found.result.jumps} if found else {}), **measures},
+        "route": bytes(found.actions).hex(),
+    }
+
+
+def unjudged(cause: str) -> Findings:
+    nothing = dict.fromkeys(("reason", "place", "seconds"))
+    return {"verdict": "error", **nothing, "message": cause, "difficulty": None, "measures": {}, "route": ""}
+
+
+def _in_brief(found: Difficulty) -> Findings:
+    skills = {
+        name: {
+            "win_rate": round(it.win_rate.mean, 6),
+            "low": round(it.win_rate.low, 6),
+            "high": round(it.win_rate.high, 6),
+            "deaths": _by_column(it.deaths),
+            "stuck": _by_column(it.gave_up + it.timed_out),
+        }
+        for name, it in found.skills.items()
+    }
+    jump = found.tightest_jump
+    return {**skills, "tightest_jump": jump and {"window": jump.window, "column": jump.place.column}}
+
+
+def _by_column(places: Iterable[Place]) -> list[list[int]]:
+    return list(map(list, sorted(Counter(place.column for place in places).items())))

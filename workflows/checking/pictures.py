@@ -1,0 +1,57 @@
+"""The page's pictures of levels, cut to the part that matters."""
+
+from dataclasses import dataclass
+
+from playbench.envs.mario.codes import CELL
+from playbench.envs.mario.drawing import draw_difficulty, draw_level
+from playbench.envs.mario.drawing.path import Pen
+from playbench.envs.pictures import Pixels
+from playbench.workflows.checking.judging import Settings
+from playbench.workflows.checking.row import CheckedLevel
+from playbench.workflows.pages import BAD, picture_uri
+
+COLUMNS = 61  # what the page shows unshrunk
+MAX_CELLS = 170_000  # a level is drawn whole before it is cut
+_STRIPS = 4  # of a level that is alone on its page
+
+
+@dataclass(frozen=True)
+class Picture:
+    row: CheckedLevel
+    strips: list[str]  # none if the level is too large
+    columns: range
+
+
+def route_picture(row: CheckedLevel, settings: Settings, alone: bool = False) -> Picture:
+    """With a frame round the place that stops the player."""
+    if not row.level or row.level.symbols.size > MAX_CELLS:
+        return Picture(row, [], range(0))
+    image = draw_level(row.level, list(row.route), mode=settings.mode, timer=settings.timer)
+    column, line = row.place or (0, 0)
+    if row.place:
+        x, y = CELL * (column + 0.5), CELL * (min(max(line, 0), row.level.height - 1) + 0.5)
+        corners = [(x + 13 * right, y + 13 * down) for right, down in ((-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1))]
+        for colour, width in (("#ffffff", 6), (BAD, 3)):
+            Pen(image, 1).stroke(corners, colour, width)
+    return _cut(row, image, column, alone)
+
+
+def heat_picture(row: CheckedLevel, settings: Settings, alone: bool = False) -> Picture:
+    """Around the place where most episodes end. They are played again, as results keep only their columns."""
+    if not row.level or row.level.symbols.size > MAX_CELLS:
+        return Picture(row, [], range(0))
+    image = draw_difficulty(row.level, settings.difficulty_of(row.level, list(row.route)))
+    worst = max(row.spots("deaths") + row.spots("stuck"), key=lambda spot: spot[2], default=(0, 0, 0))
+    height = row.level.height * CELL
+    picture = _cut(row, image[:height, : row.level.width * CELL], worst[0], alone)
+    key = image[height:, : COLUMNS * CELL]
+    return Picture(row, [*picture.strips, picture_uri(key)], picture.columns)
+
+
+def _cut(row: CheckedLevel, image: Pixels, centre: int, alone: bool) -> Picture:
+    width = image.shape[1] // CELL
+    shown = min(COLUMNS * (_STRIPS if alone else 1), width)
+    first = min(max(centre - shown // 2, 0), width - shown)
+    starts = range(first, first + shown, COLUMNS)
+    strips = [picture_uri(image[:, CELL * start : CELL * (start + COLUMNS)]) for start in starts]
+    return Picture(row, strips, range(first, first + shown))
