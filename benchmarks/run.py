@@ -8,6 +8,7 @@ from timing import best_seconds
 # Whole commands come first: a child's peak memory is never reported below its parent's.
 PARTS = (
     "start_up",
+    "checking",
     "balancing",
     "engine",
     "learning",
