@@ -2,7 +2,6 @@
 
 import contextlib
 import glob
-import itertools
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -77,8 +76,9 @@ class Catalogue:
         """The only name, or the folder that holds all files. It outlasts most changes to them."""
         names = [name for name in self.names if not name.startswith("#")] or [""]
         first, last = min(names), max(names)
-        pairs = zip(first.split(os.sep), last.split(os.sep), strict=False)  # noqa: PTH206
-        return os.sep.join(part for part, _ in itertools.takewhile(lambda pair: pair[0] == pair[1], pairs))
+        while not (last + os.sep).startswith(first + os.sep) and first:
+            first = first.rpartition(os.sep)[0]
+        return first
 
     def __iter__(self) -> Iterator[Entry]:
         if self.generated:

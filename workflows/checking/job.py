@@ -102,7 +102,10 @@ def _jobs(catalogue: Catalogue, sensible_ends: bool, journal: Journal, report: C
 
 
 def _row(job: Job, findings: Findings) -> CheckedLevel:
-    decoded = {"place": findings["place"] and tuple(findings["place"]), "route": bytes.fromhex(findings["route"])}
+    decoded: Findings = {
+        "place": findings["place"] and tuple(findings["place"]),
+        "route": bytes.fromhex(findings["route"]),
+    }
     return CheckedLevel(path=job.name, note=job.note, level=job.level, **findings | decoded)
 
 

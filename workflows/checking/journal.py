@@ -95,7 +95,7 @@ def passing_journal(title: str, levels: int, settings: Settings) -> Iterator[Jou
     with contextlib.ExitStack() as stack:
         try:
             journal = stack.enter_context(journal_at(path, settings))
-        except OSError:
+        except (OSError, InputError):
             nowhere = stack.enter_context(Path(os.devnull).open("r+b", buffering=0))
             journal = Journal(nowhere, nowhere, settings)
         yield journal

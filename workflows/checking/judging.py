@@ -20,7 +20,8 @@ from playbench.suites.tile_measures import SUITE_TILE_MEASURES, TILE_MEASURES
 
 Findings = dict[str, Any]
 
-OF_TILES = ("enemies", "coins", "power_ups", "gaps", "widest_gap", *SUITE_TILE_MEASURES)
+_COUNTS = ("enemies", "coins", "power_ups", "gaps", "widest_gap")
+OF_TILES = (*_COUNTS, *SUITE_TILE_MEASURES)
 OF_PLAY = ("seconds", "jumps")
 OF_DIFFICULTY = (*DEFAULT_SKILLS, "tightest_jump")
 
@@ -68,7 +69,8 @@ def judge(level: Level, settings: Settings) -> Findings:
     except PlaybenchError as error:
         return unjudged(str(error))
     sample = Sample(level.symbols[np.newaxis])
-    measures = {name: round(float(TILE_MEASURES[name](sample)[0]), 6) for name in OF_TILES}
+    measures = {name: int(TILE_MEASURES[name](sample)[0]) for name in _COUNTS}
+    shares = {name: round(float(of(sample)[0]), 6) for name, of in SUITE_TILE_MEASURES.items()}
     return {
         "verdict": found.verdict,
         "reason": found.reason,
@@ -76,7 +78,7 @@ def judge(level: Level, settings: Settings) -> Findings:
         "seconds": found.seconds,
         "message": str(found),
         "difficulty": hardness,
-        "measures": {"width": level.width, **({"jumps": found.result.jumps} if found else {}), **measures},
+        "measures": {"width": level.width, **({"jumps": found.result.jumps} if found else {}), **measures, **shares},
         "route": bytes(found.actions).hex(),
     }
 

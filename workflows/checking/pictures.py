@@ -29,7 +29,7 @@ def route_picture(row: CheckedLevel, settings: Settings, alone: bool = False) ->
     image = draw_level(row.level, list(row.route), mode=settings.mode, timer=settings.timer)
     column, line = row.place or (0, 0)
     if row.place:
-        x, y = CELL * (column + 0.5), CELL * (min(max(line, 0), row.level.height - 1) + 0.5)
+        x, y = CELL * (column + 0.5), CELL * (min(max(line, 0.5), row.level.height - 1.5) + 0.5)
         corners = [(x + 13 * right, y + 13 * down) for right, down in ((-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1))]
         for colour, width in (("#ffffff", 6), (BAD, 3)):
             Pen(image, 1).stroke(corners, colour, width)
