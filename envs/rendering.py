@@ -1,5 +1,6 @@
 """Gymnasium's render modes, for any game."""
 
+import logging
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -19,15 +20,28 @@ class Renderer:
             raise unknown_name("render_mode", mode, RENDER_MODES)
         self._mode, self._title, self._fps, self._pixel_art = mode, title, fps, pixel_art
         self._window: Window | None = None
+        self._unseen = False
 
     def render(self, describe: Callable[[], str], draw: Callable[[], Any]) -> Any:
         if self._mode != "human":
             return self._mode and (describe() if self._mode == "ansi" else draw())
-        from playbench.envs.window import Window
-
-        self._window = self._window or Window(self._title, pixel_art=self._pixel_art)
-        self._window.show(draw(), self._fps)
+        if not (self._window or self._unseen):
+            self._open()
+        if self._window:
+            self._window.show(draw(), self._fps)
         return None
+
+    def _open(self) -> None:
+        from playbench.envs.window import NoDisplay, Window
+
+        try:
+            self._window = Window(self._title, pixel_art=self._pixel_art)
+        except NoDisplay as error:
+            # Neither an error nor a warning, since Gymnasium's checker tries this mode on servers too.
+            self._unseen = True
+            logging.getLogger(__name__).warning(
+                "render_mode='human' shows nothing (%s); 'rgb_array' and 'ansi' need no display", error.__cause__
+            )
 
     def close(self) -> None:
         if self._window:

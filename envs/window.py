@@ -16,6 +16,10 @@ _MOST_OF_DESKTOP = 0.9
 _OPENING_HEIGHT = 1000  # pixels, up to which pixel art is enlarged at first
 
 
+class NoDisplay(PlaybenchError):
+    """No window can be opened."""
+
+
 class Event(NamedTuple):
     """A key pressed, the pointer moved, the left button clicked, or the window closed."""
 
@@ -32,17 +36,14 @@ class Window:
         gamepads: Tell their buttons as keys, with the names that `Gamepads` gives them.
 
     Raises:
-        PlaybenchError: If there is no display.
+        NoDisplay: If there is none.
     """
 
     def __init__(self, title: str, *, pixel_art: bool = False, gamepads: bool = False) -> None:
         try:
             _start_display()
         except pygame.error as error:
-            raise PlaybenchError(
-                f"cannot open a window: {error}; to do without, pass --agent and --json "
-                "(in Python, render_mode='rgb_array')"
-            ) from None
+            raise NoDisplay(f"cannot open a window: {error}; to do without, pass --agent and --json") from error
         self._title = title
         self._window: pygame.Window | None = None
         self._pixel_art = pixel_art

@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+import sys
 import warnings
 
 import gymnasium as gym
@@ -47,6 +48,16 @@ def test_gymnasiums_checker_has_no_warning(options, monkeypatch):
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
     with warnings.catch_warnings(action="error"):
         check_env(make(**options).unwrapped)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="others always have a display")
+@pytest.mark.parametrize("name", ["playbench/Mario-v0", "playbench/TopTrumps-v0"])
+def test_the_checker_needs_no_display(name, monkeypatch, caplog):
+    for variable in ("SDL_VIDEODRIVER", "DISPLAY", "WAYLAND_DISPLAY"):
+        monkeypatch.delenv(variable, raising=False)
+    with warnings.catch_warnings(action="error"):
+        check_env(gym.make(name).unwrapped)
+    assert caplog.text.count("shows nothing (no display was found)") == 1
 
 
 @settings(max_examples=150, deadline=None, derandomize=True)
