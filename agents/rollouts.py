@@ -10,6 +10,7 @@ from playbench.agents.policies.finding import Agent, find_agent
 from playbench.envs.mario.codes import SCREEN
 from playbench.envs.mario.game import checked_level
 from playbench.envs.mario.result import Result, result_of
+from playbench.errors import whole_number
 from playbench.levels.level import Level
 
 
@@ -30,6 +31,7 @@ def rollout(
     timer: float | None = None,
     camera_width: int = SCREEN,
     seed: int = 0,
+    episode: int = 0,
     budget: int | None = None,
 ) -> Rollout:
     """Let an agent play a level.
@@ -40,11 +42,14 @@ def rollout(
     Args:
         agent: A name in AGENTS, "file.py:name", "model.zip", a Policy, or a function, module or model for one.
         mode, timer, camera_width: As for Game. With no time limit, an agent gives up after ten default timers.
-        seed: Of the agent's chance. This is the first episode that `evaluate` plays with it.
+        seed, episode: Of the agent's chance. This is the episode, counted from 0, that `evaluate` plays with the seed.
         budget: The moves that "astar" may try. The default grows with the level's length.
     """
     levels, agent = checked_level(level).symbols[np.newaxis], find_agent(agent, AGENTS)
+    seed, episode = whole_number("seed", seed, 0, 2**64 - 1), whole_number("episode", episode, 0, 2**64 - 1)
     if not isinstance(agent, str):
-        return Rollout(*follow_once(level, agent, (mode, timer, camera_width), seed), 0)
-    played = play(levels, agent, mode=mode, timer=timer, camera_width=camera_width, seed=seed, budget=budget)
+        return Rollout(*follow_once(level, agent, (mode, timer, camera_width), seed, episode), 0)
+    played = play(
+        levels, agent, mode=mode, timer=timer, camera_width=camera_width, seed=seed, episode=episode, budget=budget
+    )
     return Rollout(result_of(played.headers), played.actions[0, : played.steps[0]].tolist(), int(played.nodes[0]))

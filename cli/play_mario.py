@@ -25,7 +25,11 @@ def mario(
         typer.Argument(metavar="[LEVEL]...", help="Files or folders. The default is the shipped corpus."),
     ] = None,
     agent: Annotated[
-        str | None, typer.Option(metavar="NAME", help="astar, scared, random, ppo, FILE.py:NAME or MODEL.zip.")
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="astar, scared, random, ppo, novice, average, expert, flawless, FILE.py:NAME or MODEL.zip.",
+        ),
     ] = None,
     episodes: Annotated[
         int | None, typer.Option(help="Playthroughs of each level. The default is 1, and in a window, until you quit.")

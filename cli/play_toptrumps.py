@@ -2,6 +2,8 @@
 
 import json
 import math
+import sys
+from contextlib import redirect_stdout
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -60,12 +62,13 @@ def toptrumps(
     """Play TopTrumps in a window, or watch an agent. With --json, the agent plays unseen.
 
     The agents are p0, which knows only each category's range; p4, which counts cards; random; and lookahead, which
-    tries out deals of the hidden cards. The window shows its keys.
+    tries out deals of the hidden cards. Your own is FILE.py:NAME or MODEL.zip. The window shows its keys.
 
     \b
     Examples:
       playbench play toptrumps --deck cars.csv --keep-cards --pot
       playbench play toptrumps --agent p4 --opponent p0 --episodes 10000 --json
+      playbench play toptrumps --agent mine.py:policy --opponent model.zip --json
     """
     opponent, *others = opponents or ["p4"]
     if others:
@@ -92,7 +95,8 @@ def toptrumps(
         return
 
     episodes = whole_number("episodes", _UNSEEN_EPISODES if episodes is None else episodes, 1, MAX_GAMES)
-    match = play_deck(deck, [agent, *[opponent] * (players - 1)], rules, games=episodes, seed=seed or 0)
+    with redirect_stdout(sys.stderr):  # what a user's policy prints is no result
+        match = play_deck(deck, [agent, *[opponent] * (players - 1)], rules, games=episodes, seed=seed or 0)
     figures: dict[str, float | None] = {}
     for name, estimate in (
         ("mean_score", match.score()),

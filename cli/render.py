@@ -2,6 +2,7 @@
 
 import json
 import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated
 
@@ -33,7 +34,7 @@ def render(
         typer.Option(metavar="FILE", help="A .png, .gif or .mp4. The default is the file's name with .png, here."),
     ] = None,
     agent: Annotated[
-        str | None, typer.Option(help="Draw the path of an agent, such as astar or scared. A video's default is astar.")
+        str | None, typer.Option(help="Draw the path of an agent, as for play mario. A video's default is astar.")
     ] = None,
     episode: Annotated[
         int | None,
@@ -101,7 +102,9 @@ def render(
         level = shown[-1].level
     else:
         level = Level.load(path, dialect, unknown_as_empty=unknown_as_empty)
-        shown = list(play_unseen(Programme([level], agent or "astar", 1, mode, timer, seed))) if agent or moving else []
+        programme = Programme([level], agent or "astar", 1, mode, timer, seed)
+        with redirect_stdout(sys.stderr):  # what a user's policy prints is no result
+            shown = list(play_unseen(programme)) if agent or moving else []
 
     scale = (2 if moving else 1) if scale is None else scale
     last = shown[-1] if shown else None

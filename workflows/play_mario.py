@@ -17,8 +17,6 @@ from playbench.progress import progress_bar
 
 MAX_EPISODES = 1_000_000
 
-_SEEDS = 2**64
-
 
 @dataclass(frozen=True)
 class Programme:
@@ -33,7 +31,7 @@ class Programme:
 
     def __post_init__(self) -> None:
         whole_number("the number of levels", len(self.levels), 1)
-        whole_number("seed", self.seed, 0, _SEEDS - 1)
+        whole_number("seed", self.seed, 0, 2**64 - 1)
         if self.episodes is not None:
             whole_number("episodes", self.episodes, 1, MAX_EPISODES)
 
@@ -46,7 +44,7 @@ class Programme:
 
     def route(self, level: Level, episode: int) -> list[int]:
         """The agent's actions in a level's episode, counted from 0."""
-        return rollout(level, self.agent, mode=self.mode, timer=self.timer, seed=(self.seed + episode) % _SEEDS).actions
+        return rollout(level, self.agent, mode=self.mode, timer=self.timer, seed=self.seed, episode=episode).actions
 
     def playthrough(self, level: Level, actions: Sequence[int]) -> Playthrough:
         return Playthrough.of(level, actions, self.player, mode=self.mode, timer=self.timer)

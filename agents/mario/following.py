@@ -28,14 +28,15 @@ def follow(
     levels: Sequence[Level], policy: Policy, rules: Rules, seed: int, episodes: int, batch_size: int = BATCH_SIZE
 ) -> Records:
     """The (levels, episodes) headers of the games at their end."""
-    return _Run(levels, policy, rules, seed, episodes, batch_size).ends.reshape(len(levels), episodes)
+    return _Run(levels, policy, rules, seed, range(episodes), batch_size).ends.reshape(len(levels), episodes)
 
 
-def follow_once(level: Level, policy: Policy, rules: Rules, seed: int) -> tuple[Result, list[int]]:
-    """The first episode, and the buttons of each of its game's steps."""
+def follow_once(level: Level, policy: Policy, rules: Rules, seed: int, episode: int) -> tuple[Result, list[int]]:
+    """One episode, and the buttons of each of its game's steps."""
     interface, game = policy.interface, Game(level, *rules)
     steps: list[int] = []
-    for held in np.take(interface.buttons, _Run([level], policy, rules, seed, 1, 1).route).tolist():
+    route = _Run([level], policy, rules, seed, [episode], 1).route
+    for held in np.take(interface.buttons, route).tolist():
         for _ in range(interface.frame_skip):
             if game.status == Status.RUNNING:
                 game.step(held)
@@ -47,12 +48,12 @@ class _Run:
     """All episodes, played on construction. They are numbered level by level."""
 
     def __init__(
-        self, levels: Sequence[Level], policy: Policy, rules: Rules, seed: int, episodes: int, batch_size: int
+        self, levels: Sequence[Level], policy: Policy, rules: Rules, seed: int, episodes: Sequence[int], batch_size: int
     ) -> None:
-        self._levels, self._policy, self._rules, self._episodes = levels, policy, rules, episodes
+        self._levels, self._policy, self._rules, self._episodes = levels, policy, rules, len(episodes)
         self._interface, self._batch_size = policy.interface, batch_size
         self._seen = self._interface.observation_space()
-        self._streams = episode_streams((level.symbols for level in levels), seed, range(episodes)).ravel()
+        self._streams = episode_streams((level.symbols for level in levels), seed, episodes).ravel()
         self.ends = np.zeros(len(self._streams), HEADER)
         self.route: list[int] = []  # the actions, if there is only one episode
         play_reproducibly([policy], self._streams, self._play_games if policy.sees_game else self._play_batch)

@@ -1,5 +1,6 @@
 """The agent that a user means: a built-in name, `file.py:name`, `model.zip`, or an object."""
 
+import copy
 import functools
 import json
 import os
@@ -11,7 +12,7 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
-from playbench.agents.policies.policy import Policy
+from playbench.agents.policies.policy import Policy, default_name
 from playbench.errors import InputError, import_extra, one_line, unknown_name
 
 Agent = Any  # a name, a file, a Policy, or what a Policy wraps
@@ -64,13 +65,16 @@ def _loaded(text: str, _version: object) -> Policy:
         import_extra("stable_baselines3", "rl", "A model's file")
         from playbench.agents.policies.sb3_files import load_network
 
-        return Policy(load_network(path, "normalize" in settings), name=path.stem, **settings)
+        return Policy(load_network(path, "normalize" in settings), name=path.name, **settings)
     if not detail:
         raise InputError(f"say which policy of {file} plays, as in {file}:policy")
     names = run_file(path, "policies")
     if detail not in names:
         raise unknown_name("policy", detail, names, f"{file} does not define it")
-    return names[detail] if isinstance(names[detail], Policy) else Policy(names[detail], name=detail)
+    policy = copy.copy(names[detail]) if isinstance(names[detail], Policy) else Policy(names[detail])
+    if policy.name == default_name(policy.model):
+        policy.name = f"{path.name}:{detail}"
+    return policy
 
 
 def _settings(text: str) -> dict[str, Any]:

@@ -28,7 +28,7 @@ class Policy:
         deterministic: Take the action with the highest logit. Otherwise it is sampled.
         interface, observation, detail, view, actions, frame_skip: For Mario: an Interface, or its parts. A model knows
             its own. With `observation="game"`, a function gets a copy of the Game.
-        flatten: Observations pass through Gymnasium's FlattenObservation. It is the default for an nn.Sequential.
+        flatten: Observations pass through Gymnasium's FlattenObservation. It is the default for torch's own layers.
         frame_stack: Then through a VecFrameStack of so many frames.
         normalize: And through this VecNormalize. False says that a model learnt from observations as they are.
         transform: And last through this function of a batch of them.
@@ -57,7 +57,7 @@ class Policy:
         masks: Callable[[Any], Any] | None = None,
         name: str | None = None,
     ) -> None:
-        self.model, self.name = model, name or str(getattr(model, "__name__", type(model).__name__))
+        self.model, self.name = model, name or default_name(model)
         self.brain = _brain_of(model, batched, recurrent)
         if state_axis is not None:
             self.brain.state_axis = whole_number("state_axis", state_axis, 0)
@@ -94,6 +94,10 @@ class Policy:
 
     def __repr__(self) -> str:
         return f"<Policy {self.name}>"
+
+
+def default_name(model: Any) -> str:
+    return str(getattr(model, "__name__", type(model).__name__))
 
 
 def _brain_of(model: Any, batched: bool, recurrent: bool) -> Brain:

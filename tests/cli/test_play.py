@@ -195,3 +195,9 @@ def test_a_frame_larger_than_the_desktop_shrinks_and_clicks_follow(monkeypatch):
 def test_a_second_opponent_is_refused(run):
     status, _, errors = run("toptrumps", "--players", 3, "--opponent", "p0", "--opponent", "p4")
     assert status == 2 and "give it once" in errors
+
+
+def test_what_a_policy_prints_stays_out_of_the_json(run, tmp_path):
+    (tmp_path / "mine.py").write_text("def chatty(observation):\n    print('thinking')\n    return 0\n")
+    _, out, errors = run("toptrumps", "--agent", f"{tmp_path / 'mine.py'}:chatty", "--episodes", 2, "--json")
+    assert json.loads(out)["episodes"] == 2 and "thinking" in errors

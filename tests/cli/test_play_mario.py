@@ -145,7 +145,7 @@ def test_a_users_policy_plays(run):
     Path("mine.py").write_text("def walk(game):\n    print('noise')\n    return 2\n")
     figures = json.loads(run("play mario levels --agent mine.py:walk --json --record a.json")[1])
     won, lost = Recording.load("a.json")
-    assert (figures["win_rate"], won.player, set(won.actions)) == (0.5, "walk", {2})
+    assert (figures["win_rate"], won.player, set(won.actions)) == (0.5, "mine.py:walk", {2})
     assert figures["mean_score"] == pytest.approx((1 + lost.result().completion) / 2)
 
 
@@ -248,3 +248,30 @@ def test_real_keys_in_a_real_window(display, interrupted):
     first, second = Recording.load("mine.json")
     assert list(first.actions[:2]) == [2, 26] and set(first.actions[2:]) == {10} and first.result().won
     assert second.level == GAP and second.actions[0] == 2
+
+
+AGENTS = """
+import random
+from playbench.agents import Policy
+sampled = Policy(lambda observation: [0.0] * 5, actions="right", deterministic=False)
+drawn = Policy(lambda game: random.choice([2, 26]), observation="game", name="dice")
+"""
+
+
+@pytest.mark.parametrize(
+    ("agent", "name"), [("random", "random"), ("mine.py:sampled", "mine.py:sampled"), ("mine.py:drawn", "dice")]
+)
+def test_what_is_recorded_is_what_is_counted(run, agent, name):
+    Path("mine.py").write_text(AGENTS)
+    figures = json.loads(run(f"play mario levels --agent {agent} --episodes 4 --timer 1 --json --record r.json")[1])
+    recording, counted = Recording.load("r.json"), evaluate([FLAT, GAP], agent, 4, timer=1)
+    results = [playthrough.result() for playthrough in recording]
+    assert results == [counted.result(level, episode) for level in range(2) for episode in range(4)]
+    assert figures["mean_score"] == pytest.approx(np.mean([result.completion for result in results]))
+    assert figures["agent"] == recording[0].player == name and len(set(recording)) == 8
+
+
+def test_what_a_policy_prints_stays_out_of_renders_json(run):
+    Path("mine.py").write_text("def chatty(observation):\n    print('thinking')\n    return 2\n")
+    _, out, errors = run("render levels/flat.txt --agent mine.py:chatty --json")
+    assert json.loads(out)["path"] == "flat.png" and "thinking" in errors
