@@ -1,4 +1,4 @@
-"""The compiled batches as Stable-Baselines3 takes them. Importing this needs the extra `rl`."""
+"""The compiled batches as Stable-Baselines3 takes them, and a first layer for the grid. This needs the extra `rl`."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,10 +8,13 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from numpy.typing import NDArray
 
-from playbench.errors import InputError, import_extra
+from playbench.envs.mario.observation import SIZE, highest_value
+from playbench.errors import InputError, import_extra, whole_number
 
 import_extra("stable_baselines3", "rl", "the adapter for Stable-Baselines3")
 
+import torch  # noqa: E402
+from stable_baselines3.common.torch_layers import BaseFeaturesExtractor  # noqa: E402
 from stable_baselines3.common.vec_env import VecEnv, VecMonitor  # noqa: E402
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn  # noqa: E402
 
@@ -19,14 +22,53 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvS
 def make_vec_env(env_id: str, n_envs: int = 1, seed: int | None = None, **options: Any) -> VecEnv:
     """A compiled batch of "playbench/Mario-v0" or "playbench/TopTrumps-v0", whose episodes SB3 logs.
 
-    `options` are those of the environment.
+    `options` are those of the environment. As in SB3's own function, they may come as `env_kwargs`.
     """
+    options |= options.pop("env_kwargs", None) or {}
     if "autoreset_mode" in options:
         raise InputError("Stable-Baselines3 always resets in the same step; leave out autoreset_mode")
     envs = Adapter(gymnasium.make_vec(env_id, n_envs, autoreset_mode=AutoresetMode.SAME_STEP, **options))
     if seed is not None:
         envs.seed(seed)
     return VecMonitor(envs)
+
+
+class Planes(BaseFeaturesExtractor):
+    """Features of Mario's grid at detail 1: a plane of 0s and 1s for each kind of thing, and the player's state.
+
+    It takes a VecFrameStack. A VecNormalize must leave the grid's codes alone, with `norm_obs_keys=["player"]`.
+
+    Args:
+        width: The number of features, which come of one layer.
+        kinds: The codes of each plane. The default is blocks, enemies that can be stomped, and those that cannot.
+        columns, rows: The part of the grid that it sees, as (start, stop). The player is at [8, 8].
+    """
+
+    def __init__(
+        self,
+        space: Any,
+        width: int = 128,
+        kinds: Sequence[Sequence[int]] = ((17, 19, 22, 24, 34, 59), (2,), (8,)),
+        columns: Sequence[int] = (6, 16),
+        rows: Sequence[int] = (4, 14),
+    ) -> None:
+        super().__init__(space, whole_number("width", width, 1))
+        grid = space.get("grid") if isinstance(space, gymnasium.spaces.Dict) else None
+        if not isinstance(grid, gymnasium.spaces.Box) or len(grid.shape) != 2 or grid.high.max() != highest_value(1):
+            raise InputError(f"Planes takes Mario's grid at detail 1 with the player's state, not {space!s:.100}")
+        self._columns, self._rows = slice(*columns), slice(*rows)
+        self.planes: torch.Tensor
+        self.register_buffer("planes", torch.tensor([[code in kind for kind in kinds] for code in range(256)]).float())
+        inputs = self._near(torch.zeros(1, *grid.shape)).numel() * len(kinds) + space["player"].shape[0]
+        self.layer = torch.nn.Sequential(torch.nn.Linear(inputs, width), torch.nn.ReLU())
+
+    def forward(self, observations: dict[str, torch.Tensor]) -> Any:
+        planes = torch.nn.functional.embedding(self._near(observations["grid"]).long(), self.planes)
+        return self.layer(torch.cat([planes.flatten(1), observations["player"]], dim=1))
+
+    def _near(self, grids: torch.Tensor) -> torch.Tensor:
+        """As (games, columns, frames, rows)."""
+        return grids.reshape(len(grids), SIZE, -1, SIZE)[:, self._columns, :, self._rows]
 
 
 class Adapter(VecEnv):

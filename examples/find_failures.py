@@ -7,6 +7,7 @@ from pathlib import Path
 from playbench.agents import evaluate, rollout
 from playbench.envs.mario import Status
 from playbench.envs.mario.drawing import draw_level, save_picture
+from playbench.errors import PlaybenchError
 from playbench.levels import GeneratedLevels, Generator
 from playbench.optim import minimize
 from playbench.suites import LevelProblem, Objective
@@ -31,7 +32,10 @@ def count_failures(levels):
     return int((evaluate(levels, "astar").figures["won"] & ~evaluate(levels, args.agent).figures["won"]).sum())
 
 
-by_chance = count_failures(GeneratedLevels(gan, args.segments, split="test").take(args.budget, args.seed))
+try:
+    by_chance = count_failures(GeneratedLevels(gan, args.segments, split="test").take(args.budget, args.seed))
+except PlaybenchError as error:
+    parser.error(str(error))
 print(f"{args.budget:,} random levels hold {by_chance:,} failures of {args.agent}.")
 
 # The earlier the policy fails, the better. All wins are equally complete, so among those the slower is better.

@@ -6,39 +6,10 @@ from pathlib import Path
 
 import torch
 from stable_baselines3 import PPO
-from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
-from torch import nn
 
 from playbench.agents import evaluate
-from playbench.envs.sb3 import make_vec_env
+from playbench.envs.sb3 import Planes, make_vec_env
 from playbench.levels import GeneratedLevels, Generator
-
-# playbench unpickles nothing, so a model with a class of its own is loaded by a file that its owner trusts.
-LOADER = """from pathlib import Path
-
-from stable_baselines3 import PPO
-
-policy = PPO.load(Path(__file__).with_name("model.zip"), device="cpu")
-"""
-
-
-class Planes(BaseFeaturesExtractor):
-    """The grid's values are names, not amounts, so each kind of thing near the player gets a plane of 0s and 1s."""
-
-    KINDS = ((17, 19, 22, 24, 34, 59), (2,), (8,))  # blocks, enemies that can be stomped, and those that cannot
-    COLUMNS, ROWS = range(6, 16), range(4, 14)  # the player is at [8, 8]
-
-    def __init__(self, space, width=128):
-        super().__init__(space, width)
-        self.register_buffer("planes", torch.tensor([[code in kind for kind in self.KINDS] for code in range(256)]))
-        inputs = len(self.COLUMNS) * len(self.ROWS) * len(self.KINDS) + space["player"].shape[0]
-        self.layer = nn.Sequential(nn.Linear(inputs, width), nn.ReLU())
-
-    def forward(self, observations):
-        near = observations["grid"][:, self.COLUMNS.start : self.COLUMNS.stop, self.ROWS.start : self.ROWS.stop]
-        planes = nn.functional.embedding(near.long(), self.planes.float())
-        return self.layer(torch.cat([planes.flatten(1), observations["player"]], dim=1))
-
 
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
 parser.add_argument("--out", type=Path, default="mario-ppo", help="a new folder")
@@ -67,7 +38,8 @@ model = PPO(
     gamma=0.97,
     gae_lambda=0.9,
     ent_coef=0.01,
-    policy_kwargs={"features_extractor_class": Planes, "net_arch": [64], "activation_fn": nn.ReLU},
+    # The grid's values are names, not amounts, so each kind of thing near the player gets a plane of 0s and 1s.
+    policy_kwargs={"features_extractor_class": Planes, "net_arch": [64], "activation_fn": torch.nn.ReLU},
     seed=args.seed,
     device="cpu",
     verbose=1,
@@ -79,11 +51,10 @@ won["trained"] = evaluate(unseen, model)["won"]
 
 args.out.mkdir(parents=True)
 model.save(args.out / "model.zip")
-(args.out / "load.py").write_text(LOADER)
 result = {"settings": vars(args), "won": {name: share._asdict() for name, share in won.items()}}
 (args.out / "result.json").write_text(json.dumps(result, indent=2, default=str))
 
 print(f"Won, of {len(unseen):,} unseen levels, with 95% intervals:")
 for name, share in won.items():
     print(f"  {name:<10}{share.mean:6.1%}  ({share.low:.1%} to {share.high:.1%})")
-print(f"Watch it: playbench play mario --agent {args.out / 'load.py'}:policy")
+print(f"Watch it: playbench play mario --agent {args.out / 'model.zip'}")

@@ -64,7 +64,7 @@ def test_mario_ppo(trained):
     won = result_in(trained)["won"]
     assert won["trained"]["low"] > won["untrained"]["high"]
     unseen = GeneratedLevels(Generator.builtin(), split="test").take(300, seed=1)
-    assert evaluate(unseen, f"{trained / 'load.py'}:policy")["won"].mean == won["trained"]["mean"]
+    assert evaluate(unseen, trained / "model.zip")["won"].mean == won["trained"]["mean"]
     assert evaluate(unseen, "scared")["won"].mean == won["scared"]["mean"]
 
 
@@ -81,7 +81,7 @@ def test_toptrumps_ppo(tmp_path):
 
 @pytest.mark.parametrize("own_model", [False, True])
 def test_find_failures(own_model, trained, tmp_path):
-    out, options = tmp_path / "out", {"agent": f"{trained / 'load.py'}:policy"} if own_model else {}
+    out, options = tmp_path / "out", {"agent": trained / "model.zip"} if own_model else {}
     run("find_failures", out=out, searches=2, budget=100 if own_model else 1000, **options)
     files = list(out.glob("*.txt"))
     assert len(files) == len(result_in(out)["failures"]) > 0
@@ -91,6 +91,13 @@ def test_find_failures(own_model, trained, tmp_path):
         assert not rollout(level, options.get("agent", "ppo")).result.won
         with Image.open(out / f"{file.stem}-policy.png") as lost, Image.open(out / f"{file.stem}-astar.png") as won:
             assert lost.tobytes() != won.tobytes()
+
+
+@pytest.mark.parametrize("agent", ["pop", "missing.zip"])
+def test_a_bad_agent_is_refused(agent, tmp_path, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        run("find_failures", out=tmp_path / "out", agent=agent, budget=5)
+    assert agent in capsys.readouterr().err and not list(tmp_path.iterdir())
 
 
 def test_level_map(tmp_path):

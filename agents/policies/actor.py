@@ -12,6 +12,8 @@ from playbench.agents.policies.nests import each, flattened, rows_of
 from playbench.agents.policies.policy import Policy
 from playbench.errors import InputError, ObjectiveError, PlaybenchError, one_line
 
+_CALLERS = ("playbench.", "torch.", "stable_baselines3.", "sb3_contrib.")
+
 
 class Actor:
     """Each game has one of `count` slots.
@@ -47,7 +49,7 @@ class Actor:
         except Exception as error:
             wants_game = isinstance(error, AttributeError) and error.obj is not None and type(error.obj) is dict
             hint = '; it gets an observation, and a Game only as Policy(function, observation="game")' * wants_game
-            raise ObjectiveError(f"the policy {policy.name} failed with {one_line(error)}{hint}") from error
+            raise ObjectiveError(f"the policy {policy.name} failed with {_in_users_code(error)}{hint}") from error
         if self._brain.recurrent or self._stack > 1:
             self._fresh[slots] = False
         self._calls += 1
@@ -160,6 +162,16 @@ class Actor:
 
     def _checked(self, answers: Any, games: int) -> NDArray[Any]:
         return checked_answers(self._policy.name, answers, games, self._choices, self._brain.batched)
+
+
+def _in_users_code(error: Exception) -> str:
+    """With the place in a module's `forward`, and not in the library that calls it."""
+    whole = step = error.__traceback__
+    while step and step.tb_frame.f_globals.get("__name__", "").startswith(_CALLERS):
+        step = step.tb_next
+    text = one_line(error.with_traceback(step))
+    error.with_traceback(whole)
+    return text
 
 
 def _takes(space: Any, batch: Any) -> bool:

@@ -12,6 +12,7 @@ import numpy as np
 import torch
 from gymnasium import spaces
 
+from playbench.envs.sb3 import Planes
 from playbench.errors import InputError, LimitError, error_text, import_extra
 
 MAX_MEGABYTES = 1024
@@ -34,6 +35,7 @@ class _NeedsCode(Exception):
 
 def load_network(path: Path, known_raw: bool) -> Any:
     """`known_raw` is the user's word that no VecNormalize changed its observations."""
+    needs = ""
     try:
         with zipfile.ZipFile(path) as archive:
             if sum(archive.getinfo(name).file_size for name in ("data", "policy.pth")) > MAX_MEGABYTES << 20:
@@ -41,6 +43,7 @@ def load_network(path: Path, known_raw: bool) -> Any:
             data = json.loads(archive.read("data"))
             weights = torch.load(io.BytesIO(archive.read("policy.pth")), map_location="cpu", weights_only=True)
         if not known_raw and _may_be_normalised(data):
+            needs = ", normalize=VecNormalize.load(its_file, envs)"
             raise _NeedsCode(
                 f"may have learnt through a VecNormalize (if its observations did not, say {path.name}:normalize=false)"
             )
@@ -49,7 +52,7 @@ def load_network(path: Path, known_raw: bool) -> Any:
         raise InputError(
             f"{path} {reason}, and playbench never unpickles a file. If you trust it, pass mine.py:policy, with these "
             f"lines in mine.py: `from stable_baselines3 import PPO`, `from playbench.agents import Policy`, "
-            f"`policy = Policy(PPO.load({str(path)!r}))`"
+            f"`policy = Policy(PPO.load({str(path)!r}){needs})`"
         ) from None
     except (InputError, ImportError):
         raise
@@ -89,6 +92,8 @@ def _settings(saved: dict[str, Any]) -> dict[str, Any]:
     for name, value in settings.items():
         if name == "activation_fn" and (found := _ACTIVATION.fullmatch(value)):
             settings[name] = getattr(torch.nn.modules.activation, found[1])
+        elif name == "features_extractor_class" and value == str(Planes):
+            settings[name] = Planes
         elif isinstance(value, str):
             raise _NeedsCode(f"has its own {name}")
     return settings

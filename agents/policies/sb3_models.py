@@ -47,6 +47,7 @@ class Model(Module):
 
     def interface(self, stated: dict[str, Any]) -> Interface:
         if known := getattr(self._network.action_space, "mario_interface", None):
+            self._check_environment(known, stated)
             return Interface(**known | stated)
         if not {"actions", "frame_skip"} <= stated.keys():
             actions = next((repr(name) for name, held in ACTION_SETS.items() if len(held) == self._choices), "[...]")
@@ -58,6 +59,20 @@ class Model(Module):
         details = {highest_value(detail): detail for detail in range(DETAILS)}
         shown: dict[str, Any] = {"detail": details.get(max(box.high.max() for box in _parts(space).values()), 1)}
         return Interface(**({"observation": "pixels"} if is_image_space(space) else shown) | stated)
+
+    def _check_environment(self, known: dict[str, Any], stated: dict[str, Any]) -> None:
+        """A model that is given another environment keeps its first action space, whether or not it learns on."""
+        envs = self._algorithm and self._algorithm.get_env()
+        if not (envs and (present := getattr(envs.action_space, "mario_interface", None))):
+            return
+        if Interface(**known | stated).buttons == Interface(**present | stated).buttons:
+            present = present | {"actions": known["actions"]}
+        if differing := [name for name in known if name not in stated and known[name] != present[name]]:
+            first, now = (", ".join(f"{name}={of[name]!r}" for name in differing) for of in (known, present))
+            raise InputError(
+                f"the model was made with {first}, but its environment now has {now}; "
+                f"say which holds, as in Policy(model, {now})"
+            )
 
     def normalizer(self) -> Any:
         if self._algorithm is None:
@@ -90,6 +105,11 @@ class Model(Module):
         # The length of a flat observation does not say in which order frames were stacked, or that they were.
         stack = stack or (1 if len(wanted.shape or ()) == 1 else frames)
         if {key: _form(part, stack) for key, part in given.items()} != {key: _form(p) for key, p in needed.items()}:
+            if all(key in given and part.shape[1:] == given[key].shape for key, part in needed.items()):
+                raise InputError(
+                    "the model learnt behind Gymnasium's FrameStackObservation, which playbench does not follow; train "
+                    "with a VecFrameStack, or keep the frames in the state of a function with recurrent=True"
+                )
             stacked = frames > stack and _size(needed) % _size(given) == 0
             advice = f"frame_stack={frames} for a VecFrameStack" if stacked else "the settings that it learnt with"
             raise InputError(

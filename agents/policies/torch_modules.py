@@ -39,9 +39,9 @@ class Module(Brain):
                 part.training = training
 
     def layout(self, seen: Space[Any], flatten: bool | None, stack: int | None) -> tuple[bool, int]:
-        if flatten is None and type(self.module) is torch.nn.Sequential and isinstance(seen, spaces.Dict):
-            # None of torch's own layers takes a dict.
-            flatten = type(next(self.module.children(), None)).__module__.startswith("torch.")
+        if flatten is None and isinstance(seen, spaces.Dict):
+            first = next((part for part in self.module.modules() if type(part) is not torch.nn.Sequential), None)
+            flatten = type(first).__module__.startswith("torch.nn.modules.")  # none of torch's own layers takes a dict
         return super().layout(seen, flatten, stack)
 
     def _tensor(self, array: Any) -> torch.Tensor:

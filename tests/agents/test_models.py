@@ -15,7 +15,8 @@ from stable_baselines3.common.torch_layers import CombinedExtractor
 from stable_baselines3.common.vec_env import DummyVecEnv, VecFrameStack, VecNormalize
 
 from playbench.agents import Policy, evaluate, play_deck
-from playbench.errors import InputError
+from playbench.envs.sb3 import Planes, make_vec_env
+from playbench.errors import InputError, ObjectiveError
 from playbench.levels import Deck, Generator
 from playbench.levels.sources import GeneratedLevels
 
@@ -68,11 +69,17 @@ def played(agent):
 RELU = {"policy_kwargs": {"activation_fn": torch.nn.ReLU, "net_arch": [16]}}
 
 
+def planes(**settings):
+    return {"policy_kwargs": {"features_extractor_class": Planes, "features_extractor_kwargs": settings}}
+
+
 @pytest.mark.parametrize(
     ("algorithm", "kind", "envs", "settings"),
     [
         (PPO, "MultiInputPolicy", lambda: envs_of(observation="scene", detail=2, view="screen"), RELU),
         (PPO, "MultiInputPolicy", lambda: envs_of(stack, actions=[2, 18, 26]), {}),
+        (PPO, "MultiInputPolicy", lambda: envs_of(stack), planes(width=8, kinds=[[17], [2, 8]], rows=(7, 12))),
+        (DQN, "MultiInputPolicy", envs_of, {"buffer_size": 10} | planes()),
         (PPO, "MlpPolicy", lambda: envs_of(flat=True), {}),
         (PPO, "CnnPolicy", lambda: envs_of(stack, observation="pixels"), {"n_steps": 64}),
         (DQN, "MultiInputPolicy", envs_of, {"buffer_size": 10}),
@@ -106,7 +113,7 @@ def test_normalisation_is_followed_or_asked_for(wrappers, tmp_path):
     assert played(Policy(model, normalize=False)) != played(model)
     with pytest.raises(InputError, match="normalize=VecNormalize"):
         played(PPO.load(file))
-    with pytest.raises(InputError, match=r"VecNormalize.*PPO.load"):
+    with pytest.raises(InputError, match=r"PPO.load.*normalize=VecNormalize"):
         played(file)
 
 
@@ -139,9 +146,44 @@ def test_what_a_model_does_not_tell_must_be_stated(tmp_path):
         (f"{file}:frameskip=4", "did you mean 'frame_skip'"),
         (f"{file}:frame_skip=x", "cannot read"),
         (PPO("MlpPolicy", envs_of(stack, flat=True)), "frame_stack=3"),
+        (PPO("MultiInputPolicy", gym.wrappers.FrameStackObservation(envs_of().envs[0], 3)), "FrameStackObservation"),
     ]:
         with pytest.raises(InputError, match=message):
             played(agent)
+
+
+def test_a_model_in_another_environment_is_not_played_with_its_old_settings_in_silence(tmp_path):
+    lively(PPO("MultiInputPolicy", envs_of(), seed=1)).save(file := tmp_path / "model.zip")
+    assert played(PPO.load(file, envs_of(actions=[0, 2, 18, 10, 26]))) == played(file)
+    moved = PPO.load(file, envs := envs_of(frame_skip=1))
+    with pytest.raises(InputError, match="made with frame_skip=4, but its environment now has frame_skip=1"):
+        played(moved)
+    PPO.load(file, envs, custom_objects={"action_space": envs.action_space}).save(tmp_path / "moved.zip")
+    assert by_hand(moved) == played(Policy(moved, frame_skip=1)) == played(tmp_path / "moved.zip") != played(file)
+
+
+def test_planes_show_each_kind_in_its_place_in_each_frame():
+    extractor = Planes(envs_of(stack).observation_space, kinds=[[17, 22], [2]], columns=(7, 10), rows=(8, 10))
+    extractor.layer = torch.nn.Identity()
+    frames = np.random.default_rng(1).choice([0, 2, 17, 22], (3, 16, 16))
+    features = extractor({"grid": torch.tensor(np.hstack(frames))[None], "player": torch.zeros(1, 45)})
+    near = frames[:, 7:10, 8:10].transpose(1, 0, 2)
+    assert features[0, :-45].tolist() == np.stack([near >= 17, near == 2], axis=-1).ravel().tolist()
+    for options in {"detail": 0}, {"detail": 2}, {"observation": "pixels"}:
+        with pytest.raises(InputError, match="at detail 1"):
+            Planes(make_vec_env("playbench/Mario-v0", env_kwargs=options).observation_space)
+
+
+def test_torchs_own_layers_get_flat_observations_and_errors_name_the_users_line():
+    class Own(torch.nn.Module):
+        def forward(self, observations):
+            return observations.get("player")
+
+    nested, layer = torch.nn.Sequential(torch.nn.Sequential(Own()), torch.nn.Linear(15, 32)), torch.nn.Linear(271, 32)
+    assert played(nested) == played(Policy(nested, flatten=False))
+    assert played(layer) == played(Policy(layer, flatten=True))
+    with pytest.raises(ObjectiveError, match=r"\(test_models.py, line \d+\)"):
+        played(Policy(Own(), flatten=True))
 
 
 def test_masks_forbid_actions():
