@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from playbench.agents.estimates import Interval
 from playbench.agents.mario.human.skills import SKILLS
 from playbench.agents.mario.human.windows import NO_JUMP, Ledges, Window
-from playbench.agents.playing import play, play_often
+from playbench.agents.playing import play_often
+from playbench.agents.solving import solve
 from playbench.envs.mario.batch import start_games
 from playbench.envs.mario.codes import CELL, SCREEN, Status
 from playbench.envs.mario.game import Game, checked_level
@@ -117,7 +118,7 @@ def difficulty(
         episodes, seed: The episodes are those that `evaluate` plays.
         mode, timer, camera_width: As for Game.
         route: Actions that win with these settings, as from `solve`. They serve where runs and jumps from ledge to
-            ledge do not reach the exit. By default the agent "astar" is then asked.
+            ledge do not reach the exit. By default `solve` is then asked.
     """
     levels, rules = checked_level(level).symbols[np.newaxis], (mode, timer, camera_width)
     names = list(skills) if isinstance(skills, Iterable) and not isinstance(skills, str) else [skills]
@@ -149,10 +150,8 @@ def tightest_windows(
         window = ledges.tightest()
         if not window.ticks and routes:
             window = ledges.tightest_with(routes[index])
-        elif not window.ticks:
-            played = play(levels[index : index + 1], "astar", mode=mode, timer=timer, camera_width=camera_width)
-            if played.headers["status"][0] == Status.WIN:
-                window = ledges.tightest_with(played.actions[0, : played.steps[0]].tolist())
+        elif not window.ticks and (solution := solve(Level(levels[index]), mode, timer, camera_width)):
+            window = ledges.tightest_with(solution.actions)
         windows.append(window)
     return windows
 

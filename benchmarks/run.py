@@ -13,6 +13,7 @@ PARTS = (
     "engine",
     "learning",
     "evaluation",
+    "difficulty",
     "policies",
     "ppo",
     "toptrumps",

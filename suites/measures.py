@@ -69,7 +69,11 @@ def _catalogue() -> dict[str, Measure]:
     # With no agent named, A* plays; but "coins" are those that lie in the level.
     by_astar = {name: played[f"astar.{name}"] for name in PLAY_MEASURES}
     tiles = {name: Measure(name, function) for name, function in TILE_MEASURES.items()}
-    whole = {"beatable": attrgetter("solved"), "tightest_jump": attrgetter("windows"), **_of_skills()}
+    whole: dict[str, Callable[[Sample], Floats]] = {
+        "beatable": attrgetter("solved"),
+        "tightest_jump": attrgetter("windows"),
+        **_of_skills(),
+    }
     return {name: Measure(name, function) for name, function in whole.items()} | by_astar | tiles | played
 
 

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from playbench.envs.mario.blocks import FALLING, SOLID, STOPS, tile_at
 from playbench.envs.mario.codes import CELL, Mode, Tile
 from playbench.envs.mario.state import HALF_WIDTH, Records, World, cell
-from playbench.kernels import record, subkernel, widen
+from playbench.kernels import inlined, record, subkernel, widen
 
 BEARING = record(moves="i4", way="i1")  # to the exit, and the side to which they set out
 
@@ -67,17 +67,17 @@ def find_bearings(world: World, bearings: Records, queue: NDArray[np.int32]) -> 
                         count += 1
 
 
-@subkernel
+@inlined
 def has_floor(world: World, column: int, row: int) -> bool:
     return bool(STOPS[tile_at(world, column, row + 1)] & FALLING)
 
 
-@subkernel
+@inlined
 def is_open(world: World, column: int, row: int) -> bool:
     return not STOPS[tile_at(world, column, row)] & SOLID
 
 
-@subkernel
+@inlined
 def _can_move(world: World, column: int, row: int, way: int, drop: int) -> bool:
     if not is_open(world, column, row):
         return False

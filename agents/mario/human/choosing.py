@@ -16,13 +16,13 @@ from playbench.agents.mario.human.imagining import (
     is_over,
     keep,
     make_move,
+    nudge,
     press,
     recall,
     stand,
     towards,
 )
 from playbench.envs.mario.codes import CELL, Status
-from playbench.envs.mario.collision import move_sideways
 from playbench.envs.mario.player import TOP_SPEED
 from playbench.kernels import subkernel, widen
 
@@ -40,7 +40,7 @@ _APPROACHES = np.array(
         (0, 0, -1, _RUN, 0),
         (0, 18, 1, _CRUISE, 10),
         (14, 0, 1, _RUN, 4),
-        (0, 6, 1, _WALK, 20),
+        (0, 0, 1, _WALK, 20),
         (3, 8, 1, _RUN, 20),
         (24, 0, 1, _RUN, 30),
     ]
@@ -70,18 +70,20 @@ _RANKED = [
     *((one + other, early, *style) for one, early in enumerate(_EARLINESS) for other, style in enumerate(_JUMPS)),
 ]
 _OPTIONS = np.array(sorted(_RANKED))[:, 1:].copy()
-_EFFORT, _EFFORT_STUCK = 250, 20  # ticks imagined for an approach unless life is at stake, and more for each tick stuck
+_EFFORT, _EFFORT_STUCK = 250, 12  # ticks imagined for an approach unless life is at stake, and more for each tick stuck
 _CLEAR_RUN, _LONGEST_RUN = 14, 40  # ticks
 _PAUSE = 5  # ticks
 
 # Costs, in pixels of headway.
-_TICK_COST, _IMPATIENCE, _BOREDOM = 1.5, 3.0, 12
+_TICK_COST, _BOREDOM = 1.5, 12
 _FUSS = 20.0  # of a jump or a change of course, for each tick of jitter
 _LIFE = 1000.0
 _TRAP = 600.0  # the most that a move can lose, so that being trapped is better than dying
 _SMALL_RISK, _RUSH_RISK = 0.02, 0.04  # the second for each tick of jitter, where a landing leaves no time to stop
-_BLIND_RISK = 0.001  # for each column that it lands beyond what it has seen, and each tick of delay
-_WARINESS = 2.5  # the largest error that it reckons with, in standard deviations
+_RISK_WITH_LEEWAY = 0.06  # a riskier move is known to have none, and is seen through
+_BLIND_RISK = 0.0015  # for each column that it lands beyond what it has seen, and each tick of delay
+_ROUNDING = 0.4  # ticks that the fingers' keeping to whole ticks adds to the jitter
+_WARINESS = 2.2  # the largest error that it reckons with, in standard deviations
 _DOUBT = 2.0  # pixels by which it may be elsewhere than it thinks, for each tick of error
 _GOOD_PACE = 0.5  # of the cruising speed
 
@@ -101,11 +103,14 @@ def choose(mind: Mind) -> None:
         column, row = footing(mind.world)
         mind.boredom[column, SKY + row] += _BOREDOM
 
+    thoughts.leeway = 0
     best_score, best_approach, settled = -np.inf, -1, False
     best = Move(way, 0.0, 0, 0, 0, 0, 0)
     for approach in range(len(_APPROACHES)):
         backing, waiting, side, gait, patience = _APPROACHES[approach]
-        if settled or patience > stuck or (not grounded and backing + waiting > 0):
+        if settled or (patience > stuck and best_score > -_LIFE) or (not grounded and backing + waiting > 0):
+            continue
+        if side < 0 and grounded and best_score > -_LIFE / 10 and stuck < _PAUSE:
             continue
         if not _lead(mind, approach, way):
             continue
@@ -120,25 +125,29 @@ def choose(mind: Mind) -> None:
             early, hold, steer_from, steer_until, turns_back = _OPTIONS[option]
             if thoughts.work > tired and (best_score > -_LIFE or (grounded and approach < _FIRST_WAIT)):
                 break
-            if (free < early < NEVER) if grounded else (0 <= early < NEVER):
+            if (free < early + (GLANCE if hold == 0 < early else 0) < NEVER) if grounded else (0 <= early < NEVER):
                 continue
             run = max(free - early, 0) if grounded else 0
             move = Move(way * side, pace, run, hold, steer_from, steer_until, turns_back)
             score, gain, ticks, risk = _weigh(mind, move, here, now, best_score)
             if score > best_score:
                 best_score, best_approach, best = score, approach, move
-                settled = risk <= _SMALL_RISK * max(thoughts.jitter, 1) and gain > (CELL if grounded else -CELL)
+                settled = risk <= _SMALL_RISK * max(thoughts.jitter, 1) and gain > (CELL / 2 if grounded else -CELL)
+                thoughts.leeway = _DOUBT * _WARINESS * thoughts.jitter if risk < _RISK_WITH_LEEWAY else 0
                 if settled and gain > _GOOD_PACE * thoughts.pace * ticks:
                     break
 
     recall(mind, NOW)
-    waits = grounded and not settled and stand(mind, _PAUSE)
+    waits = grounded and not settled and stand(mind, _PAUSE + stuck // 8)
     paused = widen(game.tick)
-    if waits and -_IMPATIENCE * stuck - _TICK_COST * _PAUSE - _boredom(mind) > best_score and escapes(mind, way):
+    score = -_impatience(stuck) - _TICK_COST * _PAUSE - _boredom(mind)
+    if waits and score > best_score and escapes(mind, way) >= (2 if best_score > -_LIFE / 2 else 1):
         thoughts.move_end = paused
     else:
         _lead(mind, max(best_approach, 0), way)
         make_move(mind, best, 0)
+        if best.hold == best.steer_until == 0:
+            stand(mind, 0)
         thoughts.move_end = game.tick
         escapes(mind, best.way)
     thoughts.plan_end = game.tick
@@ -182,6 +191,12 @@ def _free_run(mind: Mind, way: int, pace: float, limit: int, to_exit: bool) -> i
 
 
 @subkernel
+def _impatience(stuck: int) -> float:
+    """The cost of getting no further, after so many ticks of it. In the end nearly any risk is worth taking."""
+    return min(stuck * (1 + stuck / 60), 0.9 * _LIFE)
+
+
+@subkernel
 def _boredom(mind: Mind) -> int:
     column, row = footing(mind.world)
     return widen(mind.boredom[column, SKY + row])
@@ -197,15 +212,15 @@ def _weigh(mind: Mind, move: Move, here: float, now: int, to_beat: float) -> tup
     if not survived:
         return -2 * _LIFE + ticks, 0.0, ticks, 1.0
     there = headway(mind.world, mind.bearings)[0] if game.status != Status.WIN else max(here + _LIFE / 4, 0.0)
+    unseen = max(game.player.x / CELL + 1 - game.width, 0) if game.status != Status.WIN else 0.0
     gain = there - thoughts.record
-    score = min(max(there - here, -_TRAP), _TRAP) - _TICK_COST * ticks - _boredom(mind)
+    score = min(max(there - here, -_TRAP), _TRAP) - CELL / 2 * unseen - _TICK_COST * ticks - _boredom(mind)
     score -= _FUSS * (0.2 + thoughts.jitter) * ((move.hold > 0) + (0 < move.steer_until < NEVER) + move.turns_back)
     if gain < CELL / 2:
-        score -= _IMPATIENCE * (now - thoughts.record_tick)
+        score -= _impatience(now - thoughts.record_tick)
     score = max(score, -_LIFE)
     if score <= to_beat:
         return score, gain, ticks, 1.0
-    unseen = max(game.player.x / CELL + 1 - game.width, 0) if game.status != Status.WIN else 0.0
     ways_out = escapes(mind, move.way)
     if ways_out == 0:
         return -1.5 * _LIFE + ticks, gain, ticks, 1.0
@@ -220,14 +235,14 @@ def _weigh(mind: Mind, move: Move, here: float, now: int, to_beat: float) -> tup
 @subkernel
 def _chance_of_slip(mind: Mind, move: Move, side: int, trapped: float, ways_out: int) -> float:
     """How likely a move is to go wrong by coming too late and too long (side 1), or too early and too short (-1)."""
-    jitter = mind.thoughts.jitter
-    margin = widen(_WARINESS * jitter + 0.75)
+    deviation = mind.thoughts.jitter + _ROUNDING if mind.thoughts.jitter else 0.0
+    margin = widen(_WARINESS * deviation + 0.5)
     # With no enemy about, a move that bears a large error bears a small one.
     if margin > 1 and mind.world.game.sprite_count == 0 and _bears(mind, move, side * margin, trapped, ways_out):
         return 0.0
     for error in range(1, margin + 1):
         if not _bears(mind, move, side * error, trapped, ways_out):
-            return 0.5 * math.erfc((error - 0.5) / (jitter * math.sqrt(2)))
+            return 0.5 * math.erfc((error - 0.5) / (deviation * math.sqrt(2)))
     return 0.0
 
 
@@ -243,7 +258,7 @@ def _bears(mind: Mind, move: Move, error: int, trapped: float, ways_out: int) ->
         steer_until += error
     if hold:
         hold = max(hold + widen(error / 2), 1)
-    move_sideways(mind.world, game.player, np.float32(_DOUBT * error * move.way))
+    nudge(mind, _DOUBT * error * move.way)
     slipped = Move(move.way, move.pace, run, hold, move.steer_from, steer_until, move.turns_back)
     make_move(mind, slipped, mind.thoughts.delay if hold and run < move.run else 0)
     for _ in range(error):

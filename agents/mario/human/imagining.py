@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from playbench.envs.mario.codes import CELL, Button, Status, Tile
+from playbench.envs.mario.collision import move_sideways
 from playbench.envs.mario.player import TOP_SPEED
 from playbench.envs.mario.screen import DISGUISE
 from playbench.envs.mario.state import HEADER_WORDS, Header, Records, Words, World, copy_words, live_words
@@ -18,7 +19,7 @@ PLAN_TICKS = 512  # more than a delay and the longest move with its sequel
 NEVER = 99  # ticks
 _LONGEST_FLIGHT = 60  # ticks
 _STANDSTILL = 1.5  # pixels a tick
-_SETTLING = 7  # ticks for which a place must stay safe
+_SETTLING = 7  # ticks for which a place must stay safe, and 3 more for each tick of jitter
 _LANDED = 0  # the copy that is kept at a move's end
 NOW, SET_OUT, COPIES = 1, 2, 3  # the others: as the delay ends, and after a move's lead
 
@@ -33,6 +34,7 @@ THOUGHTS = record(
     reached="i8",  # the tick of the plan that they have reached
     held="i8",
     pace="f8",  # the speed, in pixels a tick, at which it can still stop for what comes into view
+    leeway="f8",  # pixels by which it may be off course before the plan is thought over
     record="f8",  # the best headway so far
     record_tick="i8",
     delay="i8",
@@ -118,6 +120,11 @@ def brake(game: Header) -> int:
 
 
 @subkernel
+def nudge(mind: Mind, pixels: float) -> None:
+    move_sideways(mind.world, mind.world.game.player, np.float32(pixels))
+
+
+@subkernel
 def make_move(mind: Mind, move: Move, unaware: int) -> bool:
     """Imagine a move until it lands, but for more than `unaware` ticks. Returns whether it went well."""
     game = mind.world.game
@@ -149,7 +156,7 @@ def stand(mind: Mind, ticks: int) -> bool:
 def escapes(mind: Mind, way: int) -> int:
     """How the player can go on living after a move: 2 by stopping, 1 only by another jump at once, 0 not at all."""
     keep(mind, _LANDED)
-    if stand(mind, _SETTLING):
+    if stand(mind, _SETTLING + widen(3 * mind.thoughts.jitter)):
         return 2
     for hold, steer_until in ((9, NEVER), (9, 0), (3, NEVER), (9, 8)):
         recall(mind, _LANDED)
@@ -160,8 +167,10 @@ def escapes(mind: Mind, way: int) -> int:
 
 @subkernel
 def plan_holds(mind: Mind) -> bool:
-    """Imagine the rest of the plan."""
+    """Imagine the rest of the plan, from a little ahead and a little behind by turns."""
     game = mind.world.game
+    mind.thoughts.leeway = -mind.thoughts.leeway
+    nudge(mind, mind.thoughts.leeway)
     while game.tick < mind.thoughts.plan_end and not is_over(mind):
         press(mind, widen(mind.plan[game.tick % PLAN_TICKS]))
     return not is_harmed(mind) and bool(game.player.grounded or game.status == Status.WIN)

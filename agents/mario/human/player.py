@@ -57,7 +57,7 @@ def play_human(batch: Batch, skill: Skill, streams: Words, actions: Bytes) -> tu
     thoughts, plan = np.zeros(1, THOUGHTS), np.empty(PLAN_TICKS, np.uint8)
     thoughts["delay"], thoughts["jitter"] = skill
     for index, (start, cells, game) in enumerate(zip(batch.states, batch.cells, batch.headers, strict=True)):
-        thoughts["pace"] = (game["camera_width"] / 2 - _BRAKING) / (skill.delay + GLANCE + 2 * skill.jitter)
+        thoughts["pace"] = (game["camera_width"] / 2 - _BRAKING) / (skill.delay + GLANCE + 5 * skill.jitter)
         imagined = imagined_cells(cells)
         bearings, queue = blank_bearings(game["width"], game["height"])
         mind = (thoughts, scratch, imagined, plan, bearings, queue, np.empty(bearings.shape[:2], np.int32))
@@ -125,7 +125,7 @@ def _play(world: World, state: Words, mind: Mind, actions: Bytes) -> int:
         if not is_running(game) or game.tick - thoughts.record_tick > PATIENCE:
             return steps
         if game.pause == 0:
-            due = game.tick + thoughts.delay >= thoughts.move_end
+            due = thoughts.reached + 1 + thoughts.delay >= thoughts.move_end
             if due or game.tick >= thoughts.next_look:
                 thoughts.next_look = game.tick + GLANCE
                 _look(world, state, mind)
@@ -154,11 +154,11 @@ def _look(world: World, state: Words, mind: Mind) -> None:
     thoughts.seen = max(thoughts.seen, cell(right) + 1 + peek)
     # Beyond a level's edge its last column repeats, so the land is expected to go on as it was last seen.
     game.width, game.time_left_ms, thoughts.mode = min(game.width, thoughts.seen), 0, game.mode
-    for tick in range(world.game.tick, world.game.tick + thoughts.delay):
-        meant = widen(mind.plan[tick % PLAN_TICKS])
+    # It feels where in the plan its fingers are, so the errors still to come are those of the delay.
+    game.tick = thoughts.reached + 1
+    for _ in range(thoughts.delay):
         if not is_over(mind):
-            press(mind, thoughts.held if thoughts.reached >= tick else meant)
-            mind.plan[tick % PLAN_TICKS] = meant
+            press(mind, widen(mind.plan[game.tick % PLAN_TICKS]))
 
 
 @subkernel
@@ -166,7 +166,7 @@ def _move_fingers(mind: Mind, tick: int) -> int:
     """The buttons that are held. The fingers follow the plan by a clock that drifts, but leave out no change in it."""
     thoughts = mind.thoughts
     thoughts.haste = _DRIFT * thoughts.haste + np.sqrt(1 - _DRIFT**2) * _timing_error(thoughts)
-    while thoughts.reached < tick + min(widen(np.rint(thoughts.haste)), thoughts.delay):
+    while thoughts.reached < tick + widen(np.rint(thoughts.haste)):
         thoughts.reached += 1
         before, thoughts.held = thoughts.held, mind.plan[thoughts.reached % PLAN_TICKS]
         if (before ^ thoughts.held) & ~Button.SPEED.value:

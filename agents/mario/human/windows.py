@@ -32,8 +32,9 @@ LEDGE = record(
     window="i4",  # the tightest on the easiest way here that is known; 0 if none is
     x="f4",  # of that jump's last take-off
     y="f4",
-    done="?",
-    # Of the run in hand.
+    listed="?",  # it has been put on the stack of ledges to run along
+    below="i4",  # the next on that stack, whose top is noted in the exit
+    run="i4",  # the latest run from which it was reached, and of that run:
     take_offs="i4",
     tick="i4",  # of the latest that was counted
 )
@@ -136,23 +137,22 @@ def _widen_ways(start: Words, cells: Records, scratch: Words, numbers: Numbers, 
             if landing >= 0:
                 ledges[landing].window = NO_JUMP
     for _ in range(_LEDGES_A_CALL):
-        best, widest = _EXIT, ledges[_EXIT].window
-        for number in range(len(ledges) - 1, _EXIT, -1):
-            if ledges[number].window > widest and not ledges[number].done:
-                best, widest = number, ledges[number].window
-        if best == _EXIT:
-            return True
+        if ledges[_EXIT].below == _EXIT:
+            _list_widest(ledges)
+        best = widen(ledges[_EXIT].below)
         ledge = ledges[best]
-        ledge.done = True
+        widest, ledges[_EXIT].below = ledge.window, ledge.below
+        if best == _EXIT or ledges[_EXIT].window >= widest:
+            return True
         for way in (1, -1):
             near, far = (ledge.first, ledge.last) if way > 0 else (ledge.last, ledge.first)
-            for column in (near, far):
+            for column, jumping in ((far, False), (near, True)):
                 if ledges[_EXIT].window < widest:
                     _empty_world(start, world, scratch[0])
                     player = world.game.player
                     player.x, player.y, player.ya = CELL * column + CELL // 2, CELL * ledge.row + CELL - 1, 3
                     player.grounded = world.game.may_jump = True
-                    _run_along(world, scratch, numbers, ledges, best, way, column == near)
+                    _run_along(world, scratch, numbers, ledges, best, way, jumping)
     return False
 
 
@@ -162,9 +162,8 @@ def _run_along(
 ) -> None:
     """Run to a ledge's end and over it, and if `jumping`, try every jump on the way."""
     game = world.game
-    for number in range(len(ledges)):
-        ledges[number].take_offs, ledges[number].tick = 0, -1
-    for stamp in range(CELL * game.width):
+    run = 2 * source + (way > 0)
+    for tick in range(CELL * game.width):
         x, y = game.player.x, game.player.y
         copy_words(scratch[0], 0, scratch[1], 0, live_words(game))
         step(world, towards(game, way, TOP_SPEED))
@@ -172,10 +171,14 @@ def _run_along(
         blocked, off = game.player.x == x, _ledge_of(world, numbers) != source
         for jump in range(len(_JUMPS) if jumping else 0):
             landing = _fly(world, scratch, numbers, way, _JUMPS[jump, 0], _JUMPS[jump, 1])
-            if landing >= 0 and ledges[landing].tick != stamp:
-                target = ledges[landing]
+            if landing < 0:
+                continue
+            target = ledges[landing]
+            if target.run != run:
+                target.run, target.take_offs, target.tick = run, 0, -1
+            if target.tick != tick:
                 # Against a wall, there is all the time in the world.
-                target.tick, target.take_offs = stamp, target.take_offs + (WIDE_OPEN if blocked else 1)
+                target.tick, target.take_offs = tick, target.take_offs + (WIDE_OPEN if blocked else 1)
                 _offer(ledges, source, landing, min(target.take_offs, WIDE_OPEN), x, y)
         if off:
             copy_words(scratch[2], 0, scratch[1], 0, len(scratch[1]))
@@ -196,6 +199,25 @@ def _offer(ledges: Records, source: int, landing: int, window: int, x: np.float3
             after.window, after.x, after.y = window, x, y
         else:
             after.window, after.x, after.y = before.window, before.x, before.y
+            if landing != _EXIT:
+                _list(ledges, landing)
+
+
+@subkernel
+def _list(ledges: Records, number: int) -> None:
+    ledges[number].listed, ledges[number].below, ledges[_EXIT].below = True, ledges[_EXIT].below, number
+
+
+@subkernel
+def _list_widest(ledges: Records) -> None:
+    """Put on the stack the ledges with the easiest ways that have yet to be run along, the rightmost on top."""
+    widest = 1
+    for number in range(_EXIT + 1, len(ledges)):
+        if not ledges[number].listed:
+            widest = max(widest, ledges[number].window)
+    for number in range(_EXIT + 1, len(ledges)):
+        if not ledges[number].listed and ledges[number].window == widest:
+            _list(ledges, number)
 
 
 @subkernel
