@@ -68,7 +68,7 @@ class Crew:
             driver.join()
 
     def __iter__(self) -> Iterator[tuple[Job, Findings]]:
-        while not self._exhausted or self._begun:
+        while not self._exhausted or self._begun or self._error:
             self._news.clear()
             if self._error:
                 raise self._error
@@ -87,7 +87,12 @@ class Crew:
         with self._taking:
             if self._weight > _CELLS_AHEAD or self._stopped.is_set():
                 return None
-            if job := next(self._jobs, None):
+            try:
+                job = next(self._jobs, None)
+            except Exception as error:
+                self._error = error  # before another thread takes the broken iterator for a finished one
+                raise
+            if job:
                 self._begun.append(job)
                 self._weight += job.weight
             else:

@@ -49,7 +49,7 @@ def page_of(report: CheckReport, axes: tuple[str, str]) -> str:
         },
         **_diversity(report, survey),
         skills=DEFAULT_SKILLS if settings.difficulty else (),
-        rows=[report[index] for index in np.argsort(~survey.failed, kind="stable")[:_ROWS].tolist()],
+        rows=[report[index] for index in np.lexsort((~survey.failed, ~survey.errors))[:_ROWS].tolist()],
     )
 
 
@@ -58,7 +58,7 @@ class _Survey:
 
     def __init__(self, report: CheckReport) -> None:
         self.columns = {name: np.full(len(report), np.nan) for name in report.settings.measures}
-        self.solved, self.failed, self.read = np.zeros((3, len(report)), bool)
+        self.solved, self.failed, self.errors, self.read = np.zeros((4, len(report)), bool)
         self.unsolved: dict[str, list[int]] = defaultdict(list)
         self.folders: dict[str, list[int]] = defaultdict(lambda: [0, 0])  # solved, judged
         for index, row in enumerate(report):
@@ -70,6 +70,7 @@ class _Survey:
                 bool(row.level),
             )
             if row.verdict == "error":
+                self.errors[index] = True
                 continue
             if row.verdict != "solved":
                 self.unsolved[f"{row.verdict}, {row.reason}" if row.reason else row.verdict].append(index)
