@@ -62,7 +62,7 @@ class Ledges:
         self._cells, self._real_cells = cells, batch.cells[index]
         self._scratch = np.empty((3, len(self._start)), np.uint64)
         self._numbers = np.empty((game["width"], SKY + game["height"]), np.int32)
-        ledges = np.zeros(self._numbers.size // 2 + game["width"] + 2, LEDGE)
+        ledges = np.zeros(self._numbers.size + 1, LEDGE)
         self._ledges = ledges[: _number_ledges(self._start, cells, self._scratch[0], self._numbers, ledges)]
 
     def tightest(self) -> Window:
