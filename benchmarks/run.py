@@ -13,6 +13,7 @@ PARTS = (
     "engine",
     "learning",
     "evaluation",
+    "verdicts",
     "difficulty",
     "policies",
     "ppo",

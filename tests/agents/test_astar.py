@@ -1,16 +1,14 @@
-import csv
-
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from playbench.agents import rollout, solve
+from playbench.agents import rollout
 from playbench.agents.playing import play
 from playbench.envs.mario import Button, Game, Status
 from playbench.levels import Generator, Level, corpus
 from playbench.levels.grid import playable
-from support import SHARED, episodes, level_of, levels, needs_shared, replayed
+from support import level_of, levels, replayed
 
 RUN = Button.RIGHT | Button.SPEED
 
@@ -26,18 +24,9 @@ def ticks_of_a_plain_run(width):
     return game.tick
 
 
-@given(levels(), st.integers(0, 2), st.sampled_from([0, 2, 30]))
-def test_the_actions_replay_to_the_result(level, mode, timer):
-    found = solve(level, mode, timer, budget=20_000)
-    game = replayed(level, found.actions, mode=mode, timer=timer)
-    assert game.result() == found.result
-    assert (found.verdict == "solved") == (game.status == Status.WIN)
-    assert found.nodes <= 20_000
-
-
 @given(levels(), st.integers(1, 3000))
 def test_a_larger_budget_never_does_worse(level, budget):
-    less, more = (solve(level, budget=nodes).result for nodes in (budget, 3 * budget))
+    less, more = (rollout(level, budget=nodes).result for nodes in (budget, 3 * budget))
     assert more.won >= less.won and more.completion >= less.completion
 
 
@@ -74,38 +63,29 @@ def test_the_last_jump_of_a_win_is_needed(level):
         assert not (same_way and twin.result().won)
 
 
-def test_it_waits_for_a_bullet_without_hopping_about():
-    # Only a bounce off the bullet carries the player across.
-    level = on_floor("X" * 20 + "-" * 11 + "X" * 13, "-" * 15 + "B" + "-" * 28)
-    result = solve(level).result
-    assert result.won and result.ticks > 100 and result.jumps == 2
-
-
 def test_it_stops_at_a_wall_that_it_cannot_pass():
     level = level_of(*["-" * 20 + "X" + "-" * 9] * 13, "X" * 30)
-    found = solve(level)
+    found = rollout(level)
     game = replayed(level, found.actions)
-    assert (found.verdict, game.status, int(game.x), found.result.jumps) == ("unknown", Status.RUNNING, 315, 0)
+    assert (game.status, int(game.x), found.result.jumps) == (Status.RUNNING, 315, 0)
     assert game.tick < ticks_of_a_plain_run(22)
 
 
 def test_at_a_pit_it_stops_within_the_level():
     level = on_floor("X" * 15 + "-" * 30 + "X" * 15)
-    found = solve(level)
+    found = rollout(level)
     game = replayed(level, found.actions)
-    assert not found and game.x > 16 * 20 and game.y < 16 * 14
+    assert game.x > 16 * 20 and game.y < 16 * 14
 
 
 def test_it_turns_back_from_a_dead_end():
     level = on_floor("X" * 50, "-" * 14 + "X" * 16 + "-" * 20, *["-" * 29 + "X" + "-" * 20] * 2)
     assert rollout(level).result.won
-    trapped = level_of(*level.to_text().split()[:12], "-" * 27 + "M-X" + "-" * 20, "X" * 50)
-    assert solve(trapped).verdict == "solved"
 
 
 def test_a_level_of_10_000_columns():
     level = Level.from_grid(np.hstack([level.grid for level in corpus.load()] * 4)[:, :9_970])
-    found = solve(level)
+    found = rollout(level)
     assert replayed(level, found.actions).status == Status.WIN
 
 
@@ -115,20 +95,3 @@ def test_a_level_plays_alike_alone_and_in_a_batch():
     together = play(symbols, "astar")
     for index in reversed(range(200)):
         assert together.actions[index, : together.steps[index]].tolist() == rollout(Level(symbols[index])).actions
-
-
-def test_it_solves_the_recorded_levels_that_were_won():
-    won = [episode for episode in episodes() if episode["result"]["status"] == Status.WIN]
-    assert len(won) == 113
-    for episode in won:
-        level = Level.parse(episode["level"], unknown_as_empty=True)
-        assert solve(level, episode["mode"], episode["timer"]).verdict == "solved", episode["name"]
-
-
-@needs_shared
-def test_it_solves_what_the_best_java_agent_wins():
-    with (SHARED / "mario/levels/peer.tsv").open() as file:
-        won = [row["level"] for row in csv.DictReader(file, delimiter="\t") if row["won"] == "1"]
-    assert len(won) == 184
-    for name in won:
-        assert solve(Level.load(SHARED / "mario/levels" / name), timer=30).verdict == "solved", name

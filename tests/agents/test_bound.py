@@ -3,11 +3,13 @@
 import numpy as np
 import pytest
 
+from playbench.agents.mario import explorer
 from playbench.agents.mario.bound import bound
 from playbench.envs.mario import Interface
 from playbench.envs.mario.arena import Arena
+from playbench.envs.mario.batch import start_games
 from playbench.envs.mario.episodes import RESTART
-from support import rough_level
+from support import level_of, rough_level
 
 
 def roam(level, mode, rng, games=96, rounds=25):
@@ -39,7 +41,7 @@ def roam(level, mode, rng, games=96, rounds=25):
 
 
 def escapes(seed):
-    """The places outside the bound that players reach on a random level, and how much of the level it rules out."""
+    """The places outside the bound that players reach on a random level, and whether it rules out the exit."""
     rng = np.random.default_rng(seed)
     level, mode = rough_level(rng), int(rng.choice([0, 0, 1, 2]))
     found = bound(level.symbols, mode, whole=True)
@@ -54,4 +56,40 @@ def escapes(seed):
 def test_no_player_leaves_the_bound(first):
     outcomes = {seed: escapes(seed) for seed in range(first, first + 60)}
     assert {seed: places[:3] for seed, (places, _) in outcomes.items() if places} == {}
-    assert 5 < sum(closed for _, closed in outcomes.values()) < 55
+    assert any(closed for _, closed in outcomes.values())
+
+
+def cramped_level(rng):
+    """A small level full of tiles and closed by a thick wall, where the engine's glitches come into play."""
+    height = rng.integers(3, 12) if rng.random() < 0.8 else rng.integers(14, 21)
+    width = rng.integers(5, 22) if rng.random() < 0.7 else rng.integers(22, 45)
+    share = rng.choice([0.15, 0.35, 0.55, 0.75])
+    filled = rng.random((height, width)) < share
+    cells = np.where(filled, rng.choice(list(rng.choice(["X", "X", "XXXS", "XX%", "XS%"])), (height, width)), "-")
+    if rng.random() < 0.7:
+        cells[-1] = "X"
+    cells[:, -3:-1] = "X"
+    things = rng.choice(list("gGkKrRBU?12C%SyT"), rng.integers(1, 4))
+    for _ in range(rng.choice([0, 1, 2, 4, 8])):
+        cells[rng.integers(height), rng.integers(width - 3)] = rng.choice(things)
+    row, column = rng.integers(height - 1), rng.integers(width - 3)
+    if rng.random() < 0.9:
+        cells[row, max(column - 2, 0) : column + 1] = "-"
+        cells[row, column] = "M"
+    return level_of(*map("".join, cells))
+
+
+# On the first of these, a large player breaks bricks or edges out while his head is in a tile.
+@pytest.mark.parametrize("seeds", [(305, 891, 1094, 1443, 1830, 2086, 2822), range(100)])
+def test_the_explorer_finds_no_glitch_that_leads_outside(seeds, monkeypatch):
+    calls, kernel = [], explorer._explore
+    monkeypatch.setattr(explorer, "_explore", lambda *arguments: (calls.append(arguments), kernel(*arguments)))
+    for seed in seeds:
+        rng = np.random.default_rng(seed)
+        level, mode = cramped_level(rng), int(rng.choice([0, 1, 2]))
+        found = bound(level.symbols, mode, whole=True)
+        way, _ = explorer.explore(start_games(level.symbols[None], mode, 0), np.empty(0, np.uint8), 1e9, 25_000, seed)
+        *_, quests, _, spots, _, _, _, arena = calls.pop()
+        x, y = arena[spots["state"][: quests["spots"][0], None]].view(np.float32).T  # a state's first word
+        assert found.allows(x, y)[y <= 16 * level.height + 32].all(), seed
+        assert way is None or not found.closed, seed

@@ -9,6 +9,7 @@ from playbench.agents.mario.bound.launches import (
     FROM_AIR,
     FROM_FLOOR,
     FROM_TILE,
+    GROWN,
     ITEM,
     LATER,
     PLAYER,
@@ -28,6 +29,7 @@ from playbench.agents.mario.bound.zones import (
     DOUBTFUL,
     FLOOR,
     GHOST,
+    HARD,
     IN_PLATFORM,
     LARGE_BANDS,
     PER_CELL,
@@ -38,6 +40,7 @@ from playbench.agents.mario.bound.zones import (
     TOP_ROW,
     Field,
     column_of,
+    flags_at,
     floor_band,
     has_changed,
     is_near_change,
@@ -60,8 +63,13 @@ def weigh(field: Field, band: int, zone: int) -> None:
         meet_player(field, band, zone)
     if seen >> STOMPED & 1 and news & (SPRITES | 1 << STOMPED):
         stomp(field, band, zone)
+    if news >> GROWN & 1:
+        stand_up(field, band, zone)
     if seen >> STUCK & seen >> RISING & 1:
         push_up(field, band, zone)
+        for column in (column_of(field, zone - 1), column_of(field, zone + 1)):
+            if flags_at(field, band - LARGE_BANDS, zone) & (HARD | BRICK):
+                _bump(field, ((band - LARGE_BANDS) >> 2) - 1, column, True)
     for body in range(TRACED + Kind.SPIKY if news & (SPRITES | 1 << PLAYER) else 0):
         if news >> body & 1 and body > TRACED:
             _stray(field, body - TRACED, band, zone)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from playbench.agents.mario.bound.flights import ZONE
-from playbench.agents.mario.bound.glitches import embed, push_up, stand_up
+from playbench.agents.mario.bound.glitches import embed, push_up
 from playbench.agents.mario.bound.launches import (
     ALOFT,
     BOUNCE,
@@ -133,8 +133,7 @@ def _grow(field: Field, band: int, zone: int) -> None:
         field.progress.large = True
         stir(field, 0, field.zones.shape[1], DOUBTFUL)
     if not field.seen[band, zone] >> GROWN & 1:
-        field.seen[band, zone] |= 1 << GROWN
-        stand_up(field, band, zone)
+        see(field, GROWN, band, zone)
 
 
 @subkernel

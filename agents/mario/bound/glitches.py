@@ -43,7 +43,7 @@ def stand_up(field: Field, band: int, zone: int) -> None:
         if head >> 2 == TOP_ROW:
             embed(field, band, zone, LARGE_BANDS)
         # Until he has dropped clear of the tile, it may put him anywhere below it, or lift his head to its top.
-        first, last = _under_tiles(field, zone)
+        first, last = _under_tiles(field, head, zone)
         for each in range((head & ~3) + LARGE_BANDS, min((head | 3) + LARGE_BANDS + 1, len(field.zones))):
             want(field, FROM_AIR[PLAYER], each, first - 3, last + 3)
             see_all(field, 1 << PLAYER | 1 << LATER | 1 << STUCK, each, first, last)
@@ -59,17 +59,22 @@ def push_up(field: Field, band: int, zone: int) -> None:
         embed(field, band, zone, LARGE_BANDS)
     elif _may_bounce(field, (head & ~3) + LARGE_BANDS, zone):
         # If he shrinks and bounces at once, all of him gets into the tile, and may leave it by a side.
-        first, last = _under_tiles(field, zone)
+        first, last = _under_tiles(field, head, zone)
         want(field, FROM_TILE[PLAYER], head | 3, first - 3, last + 3)
         for each in range((head | 3) - 1, (head | 3) + PER_CELL):
             see_all(field, 1 << PLAYER | 1 << LATER | 1 << RISING, each, first, last)
 
 
 @inlined
-def _under_tiles(field: Field, zone: int) -> tuple[int, int]:
-    """The first and last zone in which a body spans no other columns than it does here."""
-    first, last = PER_CELL * column_of(field, zone - 1) + 1, PER_CELL * column_of(field, zone + 1) + 2
-    return min(first, zone), max(last, zone)
+def _under_tiles(field: Field, head: int, zone: int) -> tuple[int, int]:
+    """The first and last zone to which the player can get from here while his head stays in a tile."""
+    left, right, last_zone = column_of(field, zone - 1), column_of(field, zone + 1), field.zones.shape[1] - 1
+    first, last = PER_CELL * left + 1, PER_CELL * right + 2
+    if not field.tiles[head >> 2, max(left - 1, 0)] & HARD:
+        first -= 2
+    if not field.tiles[head >> 2, column_of(field, last + 2)] & HARD:
+        last += 2
+    return max(min(first, zone), 0), min(max(last, zone), last_zone)
 
 
 @subkernel
