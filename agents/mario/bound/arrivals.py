@@ -5,7 +5,16 @@ import numpy as np
 from playbench.agents.mario.bound.flights import ZONE
 from playbench.agents.mario.bound.glitches import embed
 from playbench.agents.mario.bound.launches import ALOFT, BULLET, FROM_FLOOR, LAUNCHES, TRACED, see, want
-from playbench.agents.mario.bound.zones import HARD, LARGE_BANDS, PER_CELL, SKY_ROWS, Field, flags_at, is_near_change
+from playbench.agents.mario.bound.zones import (
+    GHOST,
+    HARD,
+    LARGE_BANDS,
+    PER_CELL,
+    SKY_ROWS,
+    Field,
+    flags_at,
+    is_near_change,
+)
 from playbench.envs.mario.codes import CELL, SCREEN, Kind, Tile
 from playbench.envs.mario.contacts import REACH
 from playbench.envs.mario.player import TOP_SPEED
@@ -96,7 +105,7 @@ def _trace(field: Field, world: World, kind: int, column: int, row: int, facing:
             known = state
         if tick >= _LONGEST_TRACE - _LONGEST_HOP and walker.grounded:
             # From here on it may go anywhere that a walker can.
-            embed(field, band, zone, widen(HEIGHT[kind]) // ZONE)
+            embed(field, kind, band, zone, widen(HEIGHT[kind]) // ZONE)
             want(field, FROM_FLOOR[kind], band, zone, zone)
             return
     field.progress.unbounded = True
@@ -107,6 +116,6 @@ def _is_under_tile(field: Field, band: int, zone: int) -> bool:
     """Whether a player who touches a walker here may have his head in a tile, which can put him a cell further on."""
     for head in range(band - 2 * LARGE_BANDS, band - LARGE_BANDS + 1):
         for other in range(zone - 2 * PER_CELL, zone + 2 * PER_CELL + 1, PER_CELL):
-            if flags_at(field, head, other) & HARD:
+            if flags_at(field, head, other) & (HARD | GHOST):
                 return True
     return False

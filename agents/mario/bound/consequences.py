@@ -22,12 +22,14 @@ from playbench.agents.mario.bound.launches import (
     want,
 )
 from playbench.agents.mario.bound.zones import (
+    ALTERED,
     BLOCKED,
     BRICK,
     BUMPABLE,
     BUMPED,
     DOUBTFUL,
     FLOOR,
+    FOR_ALL,
     GHOST,
     HARD,
     IN_PLATFORM,
@@ -42,9 +44,9 @@ from playbench.agents.mario.bound.zones import (
     column_of,
     flags_at,
     floor_band,
-    has_changed,
     is_near_change,
     open_tile,
+    side,
     stir,
 )
 from playbench.envs.mario.codes import Kind
@@ -73,7 +75,7 @@ def weigh(field: Field, band: int, zone: int) -> None:
     for body in range(TRACED + Kind.SPIKY if news & (SPRITES | 1 << PLAYER) else 0):
         if news >> body & 1 and body > TRACED:
             _stray(field, body - TRACED, band, zone)
-        elif news >> body & 1 and body != BULLET and not field.zones[band, zone] & BLOCKED:
+        elif news >> body & 1 and body != BULLET and not field.zones[band, zone] & BLOCKED * side(body):
             _meet_tiles(field, body, band, zone)
 
 
@@ -84,15 +86,16 @@ def _meet_tiles(field: Field, body: int, band: int, zone: int) -> None:
     tall = LARGE_BANDS if body == PLAYER and large else widen(HEIGHT[body]) // ZONE
     for column in (column_of(field, zone - 1), column_of(field, zone + 1)):
         for row in range(max((band - tall) >> 2, 0), (band >> 2) + 1):
-            if field.tiles[row, column] & GHOST:
+            if field.tiles[row, column] & GHOST * side(body):
                 _leave_tile(field, body, row, column)
                 if row == TOP_ROW and tall == LARGE_BANDS:
                     # A head that is stopped in the top row is put at y = 0, even if that presses the feet into a floor.
-                    embed(field, PER_CELL * SKY_ROWS + LARGE_BANDS, zone, 0)
+                    embed(field, body, PER_CELL * SKY_ROWS + LARGE_BANDS, zone, 0)
                 if body == PLAYER and large and band & 3 == 3:
                     stand_up(field, band, zone)
         if band >> 2 == TOP_ROW - 1 and band & 3 == 3 and field.tiles[TOP_ROW, column] & FLOOR:
-            open_tile(field, TOP_ROW, column, GHOST)  # a body that lands on the top row is put inside it
+            # A body that lands on the top row is put inside it.
+            open_tile(field, TOP_ROW, column, side(body), GHOST * side(body))
         if body == PLAYER:
             for row in range(max((band - tall - 1) >> 2, 0), ((band - SMALL_BANDS - 1) >> 2) + 1):
                 _bump(field, row, column, large)
@@ -117,10 +120,10 @@ def _stray(field: Field, body: int, band: int, zone: int) -> None:
     """Near a tile that may have changed, a walker may leave its trace."""
     if not is_near_change(field, band, zone):
         return
-    embed(field, band, zone, widen(HEIGHT[body]) // ZONE)
+    embed(field, body, band, zone, widen(HEIGHT[body]) // ZONE)
     for column in range(column_of(field, zone - 2), column_of(field, zone + 2) + 1):
         for row in range(max((band - LARGE_BANDS - 1) >> 2, 0), min(((band + 1) >> 2) + 1, len(field.tiles))):
-            if has_changed(field.tiles[row, column]):
+            if field.tiles[row, column] & ALTERED:
                 _leave_tile(field, body, row, column)
 
 
@@ -131,7 +134,7 @@ def _land(field: Field, body: int, band: int, zone: int) -> None:
         want(field, FROM_AIR[body] if body == PLAYER else FROM_FLOOR[body], band | 3, zone, zone)
         if body == PLAYER and field.progress.large:
             stand_up(field, band | 3, zone)
-    floor = floor_band(field, band, zone)
+    floor = floor_band(field, body, band, zone)
     if floor < 0:
         return
     want(field, FROM_FLOOR[body], floor, zone, zone)
@@ -148,7 +151,7 @@ def _land(field: Field, body: int, band: int, zone: int) -> None:
             while (
                 abs(next_zone - zone) < 64
                 and 0 <= next_zone < field.zones.shape[1]
-                and field.zones[floor, next_zone] & (BLOCKED | STANDING) == STANDING
+                and field.zones[floor, next_zone] & (BLOCKED * side(body) | STANDING) == STANDING
                 and see(field, body, floor, next_zone)
             ):
                 next_zone += way
@@ -159,11 +162,11 @@ def _bump(field: Field, row: int, column: int, forceful: bool) -> None:
     row = max(row, SKY_ROWS) if row >= TOP_ROW else row
     flags, band, zone = field.tiles[row, column], PER_CELL * row - 1, PER_CELL * column + 2
     if flags & BRICK and forceful:
-        open_tile(field, row, column, 0)
+        open_tile(field, row, column, FOR_ALL, ALTERED)
     if flags & (BUMPABLE | BUMPED) == BUMPABLE:
         field.tiles[row, column] |= BUMPED
         stir(field, zone - PER_CELL, zone + PER_CELL, DOUBTFUL)
         if flags & POWER:
             for emerging in range(band, band + 4):
                 see(field, ITEM, emerging, zone)
-            embed(field, band, zone, SMALL_BANDS)
+            embed(field, ITEM, band, zone, SMALL_BANDS)

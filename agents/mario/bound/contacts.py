@@ -120,7 +120,7 @@ def _bounce(field: Field, launch: int, band: int, zone: int) -> None:
 @subkernel
 def _bounce_from_floor(field: Field, band: int, zone: int) -> None:
     """On his way down to the sprite's middle, the player may be stopped."""
-    floor = floor_band(field, band, zone)
+    floor = floor_band(field, PLAYER, band, zone)
     if floor >= 0:
         want(field, FLOOR_BOUNCE, floor, zone, zone)
     if field.zones[band, zone] & IN_PLATFORM:
@@ -141,11 +141,11 @@ def stomp(field: Field, band: int, zone: int) -> None:
     """A walker with wings loses them, and a koopa leaves a shell."""
     walkers = field.seen[band, zone] | field.seen[band, zone] >> TRACED
     for walker in range(Kind.WINGED_GOOMBA, Kind.SPIKY):
+        if field.seen[band, zone] >> TRACED + walker & 1:
+            embed(field, walker, band, zone, widen(HEIGHT[walker]) // ZONE if walker % 2 == 1 else SMALL_BANDS)
         if walkers >> walker & 1 and walker % 2 == 1:
-            embed(field, band, zone, widen(HEIGHT[walker]) // ZONE)
             want(field, FROM_AIR[walker - 1], band, zone, zone)
         elif walkers >> walker & 1:
-            embed(field, band, zone, SMALL_BANDS)
             # The new shell hops. Only a ceiling can bring the player back to it before it is down again.
             want(field, SHELL_BIRTH if _has_ceiling(field, band, zone) else FROM_AIR[SHELL], band, zone, zone)
 

@@ -104,7 +104,7 @@ def _advance(parts: Bare, state: Words, cells: Records, first_call: bool) -> boo
         survey(field, 0, len(field.zones), 0, field.zones.shape[1])
         band, zone = PER_CELL * (SKY_ROWS + game.start_row) + 3, PER_CELL * game.start_column + 2
         progress.large, progress.furthest = game.mode != Mode.SMALL, zone
-        embed(field, band, zone, (LARGE_HEIGHT if progress.large else SMALL_HEIGHT) // ZONE)
+        embed(field, PLAYER, band, zone, (LARGE_HEIGHT if progress.large else SMALL_HEIGHT) // ZONE)
         want(field, OPENING if game.height < _ROWS_BEFORE_A_SHOT else FROM_AIR[PLAYER], band, zone, zone)
         stir(field, 0, PER_CELL * last_column_in_window(field, game), CHANGED)
     for _ in range(_PASSES_A_CALL):

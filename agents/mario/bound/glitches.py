@@ -22,17 +22,18 @@ from playbench.agents.mario.bound.zones import (
     column_of,
     flags_at,
     open_tile,
+    side,
 )
 from playbench.kernels import inlined, subkernel
 
 
 @subkernel
-def embed(field: Field, band: int, zone: int, tall: int) -> None:
+def embed(field: Field, body: int, band: int, zone: int, tall: int) -> None:
     """A body of so many bands may appear here, whatever is in the way. Those tiles then stop it no longer."""
     for column in (column_of(field, zone - 1), column_of(field, zone + 1)):
         for row in range(max((band - tall) >> 2, 0), (band >> 2) + 1):
-            if field.tiles[row, column] & (HARD | BRICK):
-                open_tile(field, row, column, GHOST)
+            if field.tiles[row, column] & (HARD * side(body) | BRICK):
+                open_tile(field, row, column, side(body), GHOST * side(body))
 
 
 @subkernel
@@ -41,7 +42,7 @@ def stand_up(field: Field, band: int, zone: int) -> None:
     head = band - LARGE_BANDS
     if flags_at(field, head, zone) & (HARD | BRICK):
         if head >> 2 == TOP_ROW:
-            embed(field, band, zone, LARGE_BANDS)
+            embed(field, PLAYER, band, zone, LARGE_BANDS)
         # Until he has dropped clear of the tile, it may put him anywhere below it, or lift his head to its top.
         first, last = _under_tiles(field, head, zone)
         for each in range((head & ~3) + LARGE_BANDS, min((head | 3) + LARGE_BANDS + 1, len(field.zones))):
@@ -56,7 +57,7 @@ def push_up(field: Field, band: int, zone: int) -> None:
     if not flags_at(field, head, zone) & (HARD | BRICK):
         return
     if not flags_at(field, head - PER_CELL, zone) & HARD:
-        embed(field, band, zone, LARGE_BANDS)
+        embed(field, PLAYER, band, zone, LARGE_BANDS)
     elif _may_bounce(field, (head & ~3) + LARGE_BANDS, zone):
         # If he shrinks and bounces at once, all of him gets into the tile, and may leave it by a side.
         first, last = _under_tiles(field, head, zone)

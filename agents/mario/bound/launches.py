@@ -4,15 +4,20 @@ A flight is a path through zones that are not blocked, first never down and then
 further from its start than top speed allows in the time that the tables give. Every real flight is such a path.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
 from playbench.agents.mario.bound.flights import MAX_RISE, SPANS, ZONE, Flight, Ticks
-from playbench.agents.mario.bound.zones import BLOCKED, CHANGED, ON_PLATFORM, Field, stir
+from playbench.agents.mario.bound.zones import BLOCKED, CHANGED, CHUNK, ON_PLATFORM, Field, side, stir
 from playbench.envs.mario.codes import CELL, Kind
 from playbench.envs.mario.player import TOP_SPEED
 from playbench.envs.mario.sprites import SHELL_SPEED, WALKING_SPEED
 from playbench.kernels import inlined, subkernel
+
+Small = NDArray[np.int8]
+Floats = NDArray[np.float32]
 
 # Bodies go by their Kind, and all power-ups as mushrooms. Spikies, plants and 1-ups can be of no help.
 PLAYER, BULLET, ITEM, SHELL = Kind.PLAYER.value, Kind.BULLET.value, Kind.MUSHROOM.value, Kind.SHELL.value
@@ -73,7 +78,16 @@ _SPEED[[PLAYER, SHELL]] = TOP_SPEED, SHELL_SPEED
 # A red koopa that turns at an edge can be put a whole cell further on.
 _HEAD_START = CELL * np.isin(range(len(Kind)), [Kind.RED_KOOPA, Kind.WINGED_RED_KOOPA])
 _UNREACHED = 127
-_CONTACT_ZONES = 5  # news may matter so far away
+
+
+class _Run(NamedTuple):
+    """The zones that a flight starts from, and what its body can do."""
+
+    first: int
+    last: int
+    speed: float  # pixels a tick
+    ahead: int  # pixels
+    blocked: int
 
 
 @subkernel
@@ -86,94 +100,91 @@ def follow(field: Field, launch: int, band: int, first: int, last: int) -> None:
     if top < 0 and field.rising[flight, -top - 1] >= 0:
         field.progress.unbounded = True
         return
-    apex, travel, marks = field.apex, field.travel, _MARKS[launch]
+    run, marks = _Run(first, last, speed, ahead, BLOCKED * side(body)), _MARKS[launch]
 
     # Upwards. A zone holds the apex that it takes to get there, which is its own band.
-    left, right = _extent(field, first, last, field.falling[flight, 0, len(field.zones) - 1 - top] * speed + ahead)
-    apex[left:right] = _UNREACHED
+    left, right = _extent(field, run, field.falling[flight, 0, len(field.zones) - 1 - top])
+    field.apex[left:right] = _UNREACHED
     highest = end
     while highest > top and field.rising[flight, highest - 1 - top] >= 0:
         highest -= 1
-        reach = field.rising[flight, highest - top] * speed + ahead
-        _climb(field, highest, left, right, first, last, highest >= start, reach, min(highest - top, MAX_RISE))
-        for zone in range(left, right):
-            field.risen[highest - top, zone] = apex[zone]
+        entry = highest - top
+        near, far = _extent(field, run, field.rising[flight, entry])
+        if highest >= start:
+            field.apex[first : last + 1] = 0
+        _climb(field.apex[near:far], field.zones[highest, near:far], run.blocked, min(entry, MAX_RISE))
+        field.risen[entry, left:right] = _UNREACHED
+        for zone in range(np.uint64(near), np.uint64(far)):
+            field.risen[entry, zone] = field.apex[zone]
         if body == PLAYER and flight != Flight.PLAYER_DROP:
-            _mark(field, marks | 1 << RISING, highest, left, right)
+            _mark(field, marks | 1 << RISING, highest, near, far)
 
     # Downwards. A zone holds the highest apex from which it can be reached, as that gives the most time.
-    apex[left:right] = _UNREACHED
-    travel[left:right] = 0
+    field.apex[left:right] = _UNREACHED
+    field.travel[left:right] = 0
     for band in range(highest, len(field.zones)):
-        entry, zones = band - top, field.zones[band]
-        left, right = _extent(field, first, last, field.falling[flight, 0, entry] * speed + ahead)
-        lost = (field.sinking[flight, entry - 1] - 1) * speed if band > end else 0.0
-        for zone in range(left, right):
-            if zones[zone] & BLOCKED or field.zones[band - 1, zone] & ON_PLATFORM:
-                apex[zone] = _UNREACHED
-            if band < end:
-                apex[zone] = min(apex[zone], field.risen[entry, zone])
-            travel[zone] = max(travel[zone], lost) if band > end else 0.0
+        entry, sinks = band - top, band > end
+        left, right = _extent(field, run, field.falling[flight, 0, entry])
+        apex, travel, zones = field.apex[left:right], field.travel[left:right], field.zones[band, left:right]
+        lost = np.float32((field.sinking[flight, entry - 1] - 1) * speed if sinks else 0)
+        _sink(apex, travel, zones, field.zones[band - 1, left:right], run.blocked, lost, sinks)
+        if band < end:
+            risen = field.risen[entry, left:right]
+            for zone in range(len(apex)):
+                apex[zone] = min(apex[zone], risen[zone])
         if band < field.progress.bottom:
-            allowed = field.sinking[flight, entry] * speed + ahead + ZONE if band > end else np.inf
-            _glide(field, zones, left, right, first, last, field.falling[flight, :, entry], speed, ahead, allowed)
+            allowed = field.sinking[flight, entry] * speed + ahead + ZONE if sinks else np.inf
+            _glide(apex, travel, zones, run, left, field.falling[flight, :, entry], allowed)
         if not _mark(field, marks, band, left, right) and band >= end:
             return
 
 
 @inlined
-def _extent(field: Field, first: int, last: int, reach: float) -> tuple[int, int]:
-    zones = int(np.ceil(reach / ZONE))
-    return max(first - zones, 0), min(last + zones + 1, field.zones.shape[1])
+def _extent(field: Field, run: _Run, moves: int) -> tuple[int, int]:
+    zones = int(np.ceil((moves * run.speed + run.ahead) / ZONE))
+    return max(run.first - zones, 0), min(run.last + zones + 1, field.zones.shape[1])
 
 
 @inlined
-def _climb(
-    field: Field, band: int, left: int, right: int, first: int, last: int, starts: bool, reach: float, here: int
-) -> None:
-    """Carry a rise into this band and along it."""
-    apex, zones = field.apex, field.zones[band]
-    for zone in range(left, right):
-        passed = apex[zone] != _UNREACHED or (starts and first <= zone <= last)
-        apex[zone] = here if passed and not zones[zone] & BLOCKED else _UNREACHED
-    left, right = _extent(field, first, last, reach)
+def _climb(apex: Small, zones: Small, blocked: int, here: int) -> None:
+    """Carry a rise into a band and along it."""
     for way in (1, -1):
         passed = False
-        for zone in range(left if way > 0 else right - 1, right if way > 0 else left - 1, way):
-            passed = (passed or apex[zone] != _UNREACHED) and not zones[zone] & BLOCKED
-            if passed:
-                apex[zone] = here
+        for count in range(len(apex)):
+            zone = np.uint64(count if way > 0 else len(apex) - 1 - count)
+            passed = (passed or apex[zone] != _UNREACHED) and not zones[zone] & blocked
+            apex[zone] = here if passed else _UNREACHED
 
 
 @inlined
-def _glide(
-    field: Field,
-    zones: NDArray[np.int8],
-    left: int,
-    right: int,
-    first: int,
-    last: int,
-    moves: Ticks,
-    speed: float,
-    ahead: int,
-    allowed: float,
-) -> None:
-    """Carry a fall along a band.
+def _sink(apex: Small, travel: Floats, zones: Small, above: Small, blocked: int, lost: np.float32, sinks: bool) -> None:
+    """Carry a fall into a band."""
+    for zone in range(len(apex)):
+        apex[zone] = _UNREACHED if zones[zone] & blocked | above[zone] & ON_PLATFORM else apex[zone]
+        travel[zone] = max(travel[zone], lost) if sinks else lost
+
+
+@inlined
+def _glide(apex: Small, travel: Floats, zones: Small, run: _Run, left: int, moves: Ticks, allowed: float) -> None:
+    """Carry a fall along a band, whose zones from `left` on are given.
 
     `travel` is the distance that the body has made, or could have made had it not been sinking straight down. It may
     not pass `allowed`. So a body cannot save up its time, and spend it all under a ledge.
     """
-    apex, travel = field.apex, field.travel
     for way in (1, -1):
-        best, reach, made = _UNREACHED, 0.0, np.inf
-        for zone in range(left if way > 0 else right - 1, right if way > 0 else left - 1, way):
+        best, reach, made = _UNREACHED, 0, np.inf
+        behind = run.last - left if way > 0 else len(apex) - 1 - (run.first - left)
+        for count in range(len(apex)):
+            zone = np.uint64(count if way > 0 else len(apex) - 1 - count)
             made += ZONE
-            if zones[zone] & BLOCKED or made >= allowed or ZONE * (max(zone - last, first - zone) - 1) >= reach:
+            if zones[zone] & run.blocked or made >= allowed or count > reach:
                 best, made = _UNREACHED, np.inf
             if apex[zone] != _UNREACHED:
-                made = min(made, travel[zone])
+                if travel[zone] <= made:
+                    made = travel[zone]
                 if apex[zone] < best:
-                    best, reach = apex[zone], moves[apex[zone]] * speed + ahead
+                    best = apex[zone]
+                    reach = behind + int(np.ceil((moves[best] * run.speed + run.ahead) / ZONE))
             if best != _UNREACHED:
                 apex[zone], travel[zone] = best, made
 
@@ -181,19 +192,20 @@ def _glide(
 @inlined
 def _mark(field: Field, marks: int, band: int, left: int, right: int) -> bool:
     """Note where the body may be in this band, and say whether it may be anywhere."""
-    apex, seen = field.apex, field.seen[band]
-    first_news, last_news, anywhere = right, -1, False
-    for zone in range(left, right):
-        if apex[zone] != _UNREACHED:
-            anywhere = True
-            if marks & ~seen[zone]:
-                seen[zone] |= marks
-                first_news, last_news = min(first_news, zone), zone
-    if last_news >= 0:
-        stir(field, first_news - _CONTACT_ZONES, last_news + _CONTACT_ZONES, CHANGED)
-        if marks >> PLAYER & 1:
-            field.progress.furthest = max(field.progress.furthest, last_news)
-    return anywhere
+    apex, seen = field.apex[left:right], field.seen[band, left:right]
+    reached = news = np.int32(0)
+    for zone in range(len(apex)):
+        bits = np.int32(marks if apex[zone] != _UNREACHED else 0)
+        reached, news = np.int32(reached | bits), np.int32(news | bits & ~seen[zone])
+    for zone in range(len(apex) if news else 0):
+        if apex[zone] != _UNREACHED and marks & ~seen[zone]:
+            seen[zone] |= marks
+            field.dirty[(left + zone) // CHUNK] |= CHANGED
+            if marks >> PLAYER & 1:
+                field.progress.furthest = max(field.progress.furthest, left + zone)
+    if news:
+        field.progress.next_chunk = min(field.progress.next_chunk, left // CHUNK)
+    return bool(reached)
 
 
 @subkernel
@@ -202,7 +214,7 @@ def see(field: Field, body: int, band: int, zone: int) -> bool:
     if not 0 <= zone < field.seen.shape[1] or field.seen[band, zone] >> body & 1:
         return False
     field.seen[band, zone] |= 1 << body
-    stir(field, zone - _CONTACT_ZONES, zone + _CONTACT_ZONES, CHANGED)
+    stir(field, zone, zone, CHANGED)
     return True
 
 

@@ -2,7 +2,7 @@
 
 Within a zone, all of a body's probes lie in the same cells. The engine keeps a box 8 wide and 12 high above a body's
 feet out of solid tiles, so a body can only be in zones that are not blocked. Where the engine may fail to, the tile is
-made a ghost, which blocks nothing.
+made a ghost, which blocks nothing: for the player, or for sprites.
 """
 
 from typing import Any, NamedTuple
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from playbench.agents.mario.bound.flights import ZONE, Ticks
 from playbench.envs.mario.blocks import FALLING, GIVES, NOTHING, POWER_UP, SOLID, STOPS
-from playbench.envs.mario.codes import CELL, Tile
+from playbench.envs.mario.codes import CELL, Kind, Tile
 from playbench.envs.mario.player import LARGE_HEIGHT, SMALL_HEIGHT
 from playbench.envs.mario.state import Records
 from playbench.kernels import inlined, record, subkernel
@@ -28,15 +28,18 @@ TOP_ROW = SKY_ROWS - 1  # row 0 is twice as thick, and stands here a second time
 CHUNK = 16 * PER_CELL  # zones that are looked at together
 NEARBY = 5 * PER_CELL  # zones within which a tile matters to what follows from a body's being there
 
-# Of a tile. What changes, changes one way only: HARD is cleared, and BUMPED and GHOST are set.
-HARD, FLOOR, PLATFORM, BRICK, POWER, BUMPABLE, BUMPED, GHOST = (1 << bit for bit in range(8))
+# Of a tile. What changes, changes one way only: HARD is cleared, and GHOST, BUMPED and ALTERED are set. HARD, GHOST and
+# BLOCKED hold for the player, and the bit after each for sprites. ALTERED is a tile that may really have changed.
+HARD, GHOST = 1, 4
+FLOOR, PLATFORM, BRICK, POWER, BUMPABLE, BUMPED, ALTERED = (16 << bit for bit in range(7))
 # Of a zone
-BLOCKED, STANDING, ON_PLATFORM, IN_PLATFORM = (1 << bit for bit in range(4))
+BLOCKED, STANDING, ON_PLATFORM, IN_PLATFORM = HARD, 4, 8, 16
+FOR_ALL = 3  # times one of those three
 
 FLAGS = np.zeros(max(Tile) + 1, np.int16)
-FLAGS[STOPS & SOLID > 0] = HARD | FLOOR
+FLAGS[STOPS & SOLID > 0] = FOR_ALL * HARD | FLOOR
 FLAGS[STOPS == FALLING] = PLATFORM | FLOOR
-FLAGS[[Tile.HIDDEN_COIN, Tile.HIDDEN_LIFE]] = FLOOR | GHOST | BUMPED  # it may turn solid around a body
+FLAGS[[Tile.HIDDEN_COIN, Tile.HIDDEN_LIFE]] = FLOOR | FOR_ALL * GHOST | BUMPED | ALTERED  # may turn solid in a body
 FLAGS[GIVES != NOTHING] |= BUMPABLE
 FLAGS[GIVES == POWER_UP] |= POWER
 FLAGS[Tile.BRICK] |= BRICK | BUMPABLE
@@ -103,18 +106,18 @@ def flags_at(field: Field, band: int, zone: int) -> int:
 
 
 @inlined
-def floor_band(field: Field, band: int, zone: int) -> int:
+def side(body: int) -> int:
+    """What to multiply HARD, GHOST or BLOCKED by for this body."""
+    return 1 if body == Kind.PLAYER else 2
+
+
+@inlined
+def floor_band(field: Field, body: int, band: int, zone: int) -> int:
     """The band in which a body from here may come to stand, or -1. A platform catches feet that are just in it."""
     if field.zones[band, zone] & STANDING:
         return band
     late = band & 3 == 0 and field.zones[band, zone] & IN_PLATFORM
-    return band - 1 if late and not field.zones[band - 1, zone] & BLOCKED else -1
-
-
-@inlined
-def has_changed(flags: int) -> bool:
-    """Whether a tile may no longer be what it was."""
-    return bool(flags & GHOST or flags & (BRICK | HARD) == BRICK)
+    return band - 1 if late and not field.zones[band - 1, zone] & BLOCKED * side(body) else -1
 
 
 @subkernel
@@ -122,7 +125,7 @@ def is_near_change(field: Field, band: int, zone: int) -> bool:
     """Whether a walker here may meet a tile that has changed."""
     for column in range(column_of(field, zone - PER_CELL), column_of(field, zone + PER_CELL) + 1):
         for row in range(max(band // PER_CELL - 3, 0), min(band // PER_CELL + 2, len(field.tiles))):
-            if has_changed(field.tiles[row, column]):
+            if field.tiles[row, column] & ALTERED:
                 return True
     return False
 
@@ -134,7 +137,7 @@ def survey(field: Field, first_band: int, end_band: int, first_zone: int, end_zo
             feet = flags_at(field, band, zone)
             below = flags_at(field, band + 1, zone) if band & 3 == 3 else 0
             field.zones[band, zone] = (
-                (BLOCKED if (feet | flags_at(field, band - 3, zone)) & HARD else 0)
+                (feet | flags_at(field, band - 3, zone)) & FOR_ALL * HARD
                 | (STANDING if below & FLOOR else 0)
                 | (ON_PLATFORM if below & PLATFORM and band >> 2 > TOP_ROW else 0)
                 | (IN_PLATFORM if feet & PLATFORM else 0)
@@ -151,13 +154,13 @@ def stir(field: Field, first_zone: int, last_zone: int, news: int) -> None:
 
 
 @subkernel
-def open_tile(field: Field, row: int, column: int, flags: int) -> None:
-    """From now on bodies may pass the tile, and may still land on it."""
+def open_tile(field: Field, row: int, column: int, sides: int, flags: int) -> None:
+    """From now on these bodies may pass the tile, and may still land on it."""
     both = TOP_ROW <= row <= SKY_ROWS
     for each in range(TOP_ROW if both else row, (SKY_ROWS if both else row) + 1):
         old = field.tiles[each, column]
-        if old & HARD or flags & ~old:
-            field.tiles[each, column] = old & ~HARD | flags
+        if old & sides * HARD or flags & ~old:
+            field.tiles[each, column] = old & ~(sides * HARD) | flags
             band, zone, reach = PER_CELL * each, PER_CELL * column, CHUNK * field.progress.influence
             survey(field, band, band + 2 * PER_CELL, zone - 1, zone + PER_CELL + 1)
             stir(field, zone - reach, zone + reach, STALE)
