@@ -42,7 +42,7 @@ class DeckProblem:
         self.lower, self.upper = np.tile(template.lower, len(template)), np.tile(template.upper, len(template))
 
     def __call__(self, x: ArrayLike) -> float | Floats:
-        values = self._estimates(checked_vectors(x, self.dimension, dimensions=1))[:, 0]
+        values = self._estimates(checked_vectors(x, self.dimension, dimensions=1), self.seed)[:, 0]
         return float(values[0]) if len(values) == 1 else values
 
     def evaluate(self, X: ArrayLike) -> Floats:
@@ -50,11 +50,12 @@ class DeckProblem:
         means, _ = self.estimate(X)
         return means[:, 0] if len(self.measures) == 1 else means
 
-    def estimate(self, X: ArrayLike) -> tuple[Floats, Floats]:
-        """(n, dimension) vectors -> (n, measures) values, and their standard errors."""
+    def estimate(self, X: ArrayLike, seeds: Sequence[int] | None = None) -> tuple[Floats, Floats]:
+        """(n, dimension) vectors -> (n, measures) values and their standard errors. `seeds` give each its deals."""
         vectors = checked_vectors(X, self.dimension, dimensions=2)
         serial = any(isinstance(found, OwnMeasure) or runs_policy(found) for found in self.measures)
-        both = np.array(spread(self._estimates, vectors, 1 if serial else self.workers))
+        jobs = zip(vectors, [self.seed] * len(vectors) if seeds is None else seeds, strict=True)
+        both = np.array(spread(lambda job: self._estimates(*job), jobs, 1 if serial else self.workers))
         means, errors = np.moveaxis(both.reshape(len(vectors), len(self.measures), 2), 2, 0)
         return means, errors
 
@@ -64,5 +65,5 @@ class DeckProblem:
     def _deck(self, vector: Floats) -> Deck:
         return self.template.with_values(vector.reshape(self.template.values.shape))
 
-    def _estimates(self, vector: Floats) -> Floats:
-        return np.array(estimates(self._deck(vector), self.measures, self.rules, self.games, self.seed, workers=1))
+    def _estimates(self, vector: Floats, seed: int) -> Floats:
+        return np.array(estimates(self._deck(vector), self.measures, self.rules, self.games, seed, workers=1))

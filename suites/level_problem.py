@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from playbench.envs.mario.state import Words
 from playbench.errors import InputError, whole_number
 from playbench.levels.generator import Generator
 from playbench.levels.grid import playable
@@ -20,6 +21,7 @@ from playbench.suites.vectors import checked_vectors, only_row
 _SEGMENTS_A_CHUNK = 64
 _CHUNKS_A_WORKER = 2
 _LEVELS_FOR_POLICIES = 4096  # at once
+_NOISY_STARTS = 5  # rows and columns, from the top left
 
 
 class LevelProblem:
@@ -63,8 +65,13 @@ class LevelProblem:
     def content(self, x: ArrayLike) -> Level:
         return self._as_measured(self.generator.level(checked_vectors(x, self.dimension, dimensions=1)))
 
-    def measure(self, X: ArrayLike) -> Floats:
-        """(n, dimension) vectors -> (n, measures) values of the objective's measures."""
+    def measure(self, X: ArrayLike, noise: Words | None = None) -> Floats:
+        """(n, dimension) vectors -> (n, measures) values of the objective's measures.
+
+        Args:
+            noise: A random number for each vector, which moves the start of the built-in agents by up to two columns
+                either way and four rows down.
+        """
         vectors = checked_vectors(X, self.dimension, dimensions=2)
         measures = self.objective.measures
         own = [(column, found) for column, found in enumerate(measures) if isinstance(found, OwnMeasure)]
@@ -73,7 +80,7 @@ class LevelProblem:
 
         def measure_chunk(rows: slice) -> list[NDArray[np.uint8]]:
             grids = self.generator.decode(vectors[rows])
-            sample = self._sample(grids)
+            sample = self._sample(grids, None if noise is None else noise[rows])
             for column, found in enumerate(measures):
                 if isinstance(found, Measure) and not runs_policy(found):
                     values[rows, column] = found.of_sample(sample)
@@ -96,8 +103,13 @@ class LevelProblem:
                 values[row, column] = known[id(found.function)]
         return values
 
-    def _sample(self, grids: NDArray[np.uint8]) -> Sample:
-        return Sample(playable(grids), grids if self.decoded_grids else None)
+    def _sample(self, grids: NDArray[np.uint8], noise: Words | None = None) -> Sample:
+        symbols = playable(grids)
+        if noise is not None:
+            rows, columns = np.divmod(noise % _NOISY_STARTS**2, _NOISY_STARTS)
+            symbols[symbols == ord("M")] = ord("-")
+            symbols[np.arange(len(symbols)), rows, columns] = ord("M")
+        return Sample(symbols, grids if self.decoded_grids else None)
 
     def _as_measured(self, level: Level) -> Level:
         return level if self.decoded_grids else Level(level.symbols)

@@ -1,46 +1,94 @@
-"""The numbered problems of the suite "mario-gan" (Volz, section 4.3.3.2)."""
+"""The numbered problems of the three suites "mario-gan..." (Volz, section 4.3.3.2 and table 5.1)."""
 
 from pathlib import Path
+from typing import NamedTuple
 
-from playbench.errors import InputError, whole_number
+from numpy.typing import ArrayLike
+
+from playbench.envs.mario.state import Words
+from playbench.errors import InputError
 from playbench.files import PathLike
 from playbench.levels.generator import Generator
+from playbench.levels.level import Level
 from playbench.suites.level_problem import LevelProblem
 from playbench.suites.objective import Objective
 from playbench.suites.play_measures import SUITE_PLAY_MEASURES
+from playbench.suites.sample import Floats
+from playbench.suites.suite_problem import Problem, Settings
 from playbench.suites.tile_measures import SUITE_TILE_MEASURES
 
 _SETS = ("overworld", "underground", "overworlds")
-_MEASURES = [
-    *SUITE_TILE_MEASURES,
-    *(f"{agent}.{name}" for agent in ("astar", "scared") for name in SUITE_PLAY_MEASURES),
-]
-_DIMENSIONS = (10, 20, 30, 40)
+# The measures A to N, and what each reads (table 4.7).
+_INPUTS = dict.fromkeys(SUITE_TILE_MEASURES, "CODE") | {
+    f"{agent}.{name}": "OUT" if name == "progress" else "PLAY"
+    for agent in ("astar", "scared")
+    for name in SUITE_PLAY_MEASURES
+}
 _TRAINING_SEEDS = (5641, 3854, 8370, 494, 1944, 9249, 2517)  # of the published instances
 _JOINED_LATENT_SIZE = 5
 
 
-def mario_gan(
-    function: int, instance: int, dimension: int, generators: PathLike | None, workers: int | None
-) -> LevelProblem:
-    """function = 1 + set + 3 measure + 42 joined."""
-    plain_functions = len(_SETS) * len(_MEASURES)
-    joined, rest = divmod(whole_number("function", function, 1, 2 * plain_functions) - 1, plain_functions)
-    measure, level_set = divmod(rest, len(_SETS))
-    instance = whole_number("instance", instance, 1, len(_TRAINING_SEEDS))
-    if dimension not in _DIMENSIONS:
-        raise InputError(f"dimension must be one of {', '.join(map(str, _DIMENSIONS))}, not {dimension!r}")
+class _Function(NamedTuple):
+    joined: bool
+    measure: str
+    level_set: str
 
-    name, latent_size = _SETS[level_set], _JOINED_LATENT_SIZE if joined else int(dimension)
+
+# function = 1 + set + 3 measure + 42 joined
+_FUNCTIONS = dict(
+    enumerate(
+        (_Function(joined, measure, name) for joined in (False, True) for measure in _INPUTS for name in _SETS), 1
+    )
+)
+_PAIRS = ((5, 8), (5, 11), (22, 25), (22, 28), (23, 26), (23, 29), (64, 67), (64, 70), (65, 68), (65, 71))
+_STAND_INS = dict(zip((19, 20, 21, 25, 26, 27, *range(31, 43)), range(13, 31), strict=True))
+
+# For each function of each suite, its objectives as functions of "mario-gan".
+FUNCTIONS: dict[str, dict[int, tuple[int, ...]]] = {
+    "mario-gan": {number: (number,) for number in _FUNCTIONS},
+    "mario-gan-offset": {number: (number,) for number in _STAND_INS},
+    "mario-gan-biobj": dict(enumerate(_PAIRS, 1)),
+}
+DIMENSIONS = (10, 20, 30, 40)
+INSTANCES = range(1, len(_TRAINING_SEEDS) + 1)
+
+
+class MarioProblem(Problem):
+    """Vector -> level -> one of the 14 measures, or two of the same playthrough.
+
+    Attributes:
+        level_set: What its generator was trained on.
+        segments: The level's length, in segments of 28 columns.
+    """
+
+    def __init__(self, suite: str, function: int, instance: int, dimension: int, settings: Settings) -> None:
+        super().__init__(suite, function, instance, dimension, settings)
+        parts = [_FUNCTIONS[number] for number in FUNCTIONS[suite][function]]
+        self.measures = tuple(part.measure for part in parts)
+        self.taxonomy = tuple(f"{_INPUTS[measure]}-NONE" for measure in self.measures)
+        latent_size = _JOINED_LATENT_SIZE if parts[0].joined else dimension
+        self.level_set, self.segments = parts[0].level_set, dimension // latent_size
+        self.generator = _generator(self.level_set, latent_size, instance, settings.generators)
+        self.weights = "builtin" if settings.generators is None else "published"
+        self.weights_sha256 = self.generator.sha256
+        objective = Objective(minimize=self.measures, beatable=False)
+        self._levels = LevelProblem(self.generator, objective, self.segments, settings.workers, decoded_grids=True)
+        self.lower, self.upper = self._levels.lower, self._levels.upper
+        if suite == "mario-gan-offset":
+            exact = settings._replace(noise_seed=None)
+            self.stand_in = MarioProblem("mario-gan", _STAND_INS[function], instance, dimension, exact)
+
+    def content(self, x: ArrayLike) -> Level:
+        return self._levels.content(x)
+
+    def _values(self, vectors: Floats, noise: Words | None) -> Floats:
+        return self._levels.measure(vectors, noise)
+
+
+def _generator(name: str, latent_size: int, instance: int, generators: PathLike | None) -> Generator:
     if generators is None:
-        try:
-            generator = Generator.builtin(name, latent_size, instance)
-        except InputError as error:
-            raise InputError(f"{error}. Pass generators=FOLDER to use the published ones") from None
-    else:
-        file = f"{name}-{latent_size}-5000/netG_epoch_4999_{_TRAINING_SEEDS[instance - 1]}.pth"
-        if not Path(generators, file).is_file():
-            raise InputError(f"this problem needs the checkpoint {file}, which is not in {generators}")
-        generator = Generator.load(Path(generators, file))
-    objective = Objective(minimize=_MEASURES[measure], beatable=False)
-    return LevelProblem(generator, objective, int(dimension) // latent_size, workers, decoded_grids=True)
+        return Generator.builtin(name, latent_size, instance)
+    file = f"{name}-{latent_size}-5000/netG_epoch_4999_{_TRAINING_SEEDS[instance - 1]}.pth"
+    if not Path(generators, file).is_file():
+        raise InputError(f"this problem needs the checkpoint {file}, which is not in {generators}")
+    return Generator.load(Path(generators, file))

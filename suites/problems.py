@@ -1,13 +1,102 @@
 """The numbered benchmark problems, by suite."""
 
+import itertools
+import numbers
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, overload
+
 from playbench.errors import InputError, unknown_name
 from playbench.files import PathLike
-from playbench.suites.deck_problem import DeckProblem
-from playbench.suites.level_problem import LevelProblem
-from playbench.suites.mario_gan import mario_gan
-from playbench.suites.top_trumps import FUNCTIONS, top_trumps
+from playbench.suites import mario_gan, top_trumps
+from playbench.suites.suite_problem import Problem, Settings
 
-SUITES = ("mario-gan", *FUNCTIONS)
+Numbers = int | Iterable[int] | None
+
+
+class _Layout(NamedTuple):
+    kind: type[Problem]
+    functions: Sequence[int]
+    instances: Sequence[int]
+    dimensions: Sequence[int]
+
+
+_LAYOUTS = {
+    name: _Layout(kind, tuple(functions), game.INSTANCES, game.DIMENSIONS)
+    for game, kind in ((mario_gan, mario_gan.MarioProblem), (top_trumps, top_trumps.TopTrumpsProblem))
+    for name, functions in game.FUNCTIONS.items()
+}
+SUITES = tuple(_LAYOUTS)
+
+
+@dataclass(frozen=True)
+class Suite(Sequence[Problem]):
+    """Problems in COCO's order: by dimension, then function, then instance. Each is made afresh when it is taken.
+
+    Attributes:
+        keys: The function, instance and dimension of each.
+    """
+
+    name: str
+    keys: tuple[tuple[int, int, int], ...]
+    settings: Settings
+
+    @property
+    def functions(self) -> list[int]:
+        return sorted({function for function, _, _ in self.keys})
+
+    @property
+    def instances(self) -> list[int]:
+        return sorted({instance for _, instance, _ in self.keys})
+
+    @property
+    def dimensions(self) -> list[int]:
+        return sorted({dimension for _, _, dimension in self.keys})
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    @overload
+    def __getitem__(self, index: int) -> Problem: ...
+    @overload
+    def __getitem__(self, index: slice) -> "Suite": ...
+    def __getitem__(self, index: int | slice) -> "Problem | Suite":
+        if isinstance(index, slice):
+            return replace(self, keys=self.keys[index])
+        return _LAYOUTS[self.name].kind(self.name, *self.keys[index], self.settings)
+
+    def __iter__(self) -> Iterator[Problem]:
+        return map(self.__getitem__, range(len(self)))
+
+    def __repr__(self) -> str:
+        return f"<Suite {self.name} of {len(self)} problems>"
+
+
+def suite(
+    name: str,
+    functions: Numbers = None,
+    instances: Numbers = None,
+    dimensions: Numbers = None,
+    *,
+    generators: PathLike | None = None,
+    workers: int | None = None,
+    noise_seed: int | None = None,
+) -> Suite:
+    """A suite's problems, or those with the given numbers. See `problem` for the other arguments.
+
+    >>> [each.name for each in suite("top-trumps", functions=[3, 5], instances=1, dimensions=88)]
+    ['top-trumps_f03_i01_d88', 'top-trumps_f05_i01_d88']
+    """
+    layout = _layout(name)
+    if generators is not None and layout.kind is not mario_gan.MarioProblem:
+        raise InputError(f"the suite {name} uses no generators")
+    chosen = itertools.product(
+        _chosen(name, "dimension", dimensions, layout.dimensions),
+        _chosen(name, "function", functions, layout.functions),
+        _chosen(name, "instance", instances, layout.instances),
+    )
+    keys = tuple((function, instance, dimension) for dimension, function, instance in chosen)
+    return Suite(name, keys, Settings(generators, workers, noise_seed).checked())
 
 
 def problem(
@@ -18,7 +107,8 @@ def problem(
     *,
     generators: PathLike | None = None,
     workers: int | None = None,
-) -> LevelProblem | DeckProblem:
+    noise_seed: int | None = None,
+) -> Problem:
     """A problem of the Game-Benchmark for Evolutionary Algorithms, in the numbering of Volz's thesis.
 
     >>> problem("top-trumps", function=3, instance=1, dimension=88).lower[:5].tolist()
@@ -26,13 +116,46 @@ def problem(
 
     Args:
         dimension: The default is the suite's smallest.
-        generators: For Mario, a folder of published checkpoints, laid out as published, in place of the built-in ones.
+        generators: For Mario, the published generators in place of the built-in ones: a folder that is laid out as
+            published, or "download".
         workers: Threads for a batch. The default is one a core.
+        noise_seed: Play each evaluation anew, with chance that this seed decides.
     """
-    if suite not in SUITES:
-        raise unknown_name("suite", suite, SUITES)
-    if suite == "mario-gan":
-        return mario_gan(function, instance, 10 if dimension is None else dimension, generators, workers)
-    if generators is not None:
-        raise InputError(f"the suite {suite} uses no generators")
-    return top_trumps(suite, function, instance, 88 if dimension is None else dimension, workers)
+    dimension = _layout(suite).dimensions[0] if dimension is None else dimension
+    settings: dict[str, Any] = {"generators": generators, "workers": workers, "noise_seed": noise_seed}
+    return _suite(suite, [function], [instance], [dimension], **settings)[0]
+
+
+_suite = suite  # `problem` has an argument of that name
+
+
+def check_comparable(results: Iterable[Problem | Mapping[str, Any]]) -> None:
+    """Refuse problems, or their `record`s, whose values may not stand in one table."""
+    records = [result.record if isinstance(result, Problem) else result for result in results]
+    if not all(isinstance(record, Mapping) and record.keys() >= {"weights", "version"} for record in records):
+        raise InputError("expected problems, or records of them with their weights and version")
+    if len({record["weights"] for record in records} - {None}) > 1:
+        raise InputError("values from the built-in and the published generators cannot stand in one table")
+    if len(versions := {str(record["version"]) for record in records}) > 1:
+        raise InputError(
+            f"values from versions {' and '.join(sorted(versions))} of the suites cannot stand in one table"
+        )
+
+
+def _layout(name: str) -> _Layout:
+    if name not in SUITES:
+        raise unknown_name("suite", name, SUITES)
+    return _LAYOUTS[name]
+
+
+def _chosen(name: str, kind: str, wanted: Numbers, known: Sequence[int]) -> list[int]:
+    if wanted is None:
+        return list(known)
+    chosen = set()
+    for number in wanted if isinstance(wanted, Iterable) and not isinstance(wanted, str) else [wanted]:
+        if not isinstance(number, numbers.Integral) or number not in known:
+            unbroken = len(known) == known[-1]
+            choices = f"from 1 to {known[-1]}" if unbroken else f"one of {', '.join(map(str, known))}"
+            raise InputError(f"in the suite {name}, {kind} must be {choices}, not {number!r:.60}")
+        chosen.add(int(number))
+    return sorted(chosen)

@@ -1,18 +1,18 @@
 """The numbered problems of the suites "top-trumps" and "top-trumps-biobj" (Volz, section 4.3.3.1)."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from playbench.envs.mario.state import Words
 from playbench.envs.toptrumps.rules import Rules
-from playbench.errors import InputError, whole_number
 from playbench.levels.deck import Deck
 from playbench.suites.deck_measures import DeckMeasure
 from playbench.suites.deck_problem import DeckProblem
+from playbench.suites.suite_problem import Problem, Settings
+from playbench.suites.vectors import checked_vectors
+from playbench.suites.wishes import Floats
 
-FUNCTIONS = {
-    "top-trumps": ((1,), (2,), (3,), (4,), (5,)),
-    "top-trumps-biobj": ((1, 2), (3, 4), (3, 5), (1, 3), (1, 4), (1, 5)),
-}
-_DIMENSIONS = (88, 128, 168, 208)
+_INPUTS = {1: "CODE", 2: "CODE", 3: "OUT", 4: "PLAY", 5: "OUT"}  # what each function reads (table 4.2)
 _GAMES = 2000
 # Each instance's lower and upper bounds, as the GBEA draws them.
 _BOUNDS = (
@@ -33,11 +33,41 @@ _BOUNDS = (
     ((35, 28, 78, 39), (67, 52, 98, 39)),
 )
 
+# For each function of each suite, its objectives as functions of "top-trumps".
+FUNCTIONS: dict[str, dict[int, tuple[int, ...]]] = {
+    "top-trumps": {number: (number,) for number in _INPUTS},
+    "top-trumps-biobj": dict(enumerate(((1, 2), (3, 4), (3, 5), (1, 3), (1, 4), (1, 5)), 1)),
+}
+DIMENSIONS = (88, 128, 168, 208)  # 4 for each card
+INSTANCES = range(1, len(_BOUNDS) + 1)
 
-def top_trumps(suite: str, function: int, instance: int, dimension: int, workers: int | None) -> DeckProblem:
-    numbers = FUNCTIONS[suite][whole_number("function", function, 1, len(FUNCTIONS[suite])) - 1]
-    lower, upper = _BOUNDS[whole_number("instance", instance, 1, len(_BOUNDS)) - 1]
-    if dimension not in _DIMENSIONS:
-        raise InputError(f"dimension must be 88, 128, 168 or 208, which is 4 for each card, not {dimension!r}")
-    template = Deck(np.tile(lower, (int(dimension) // len(lower), 1)), bounds=(lower, upper))
-    return DeckProblem(template, [DeckMeasure(f"f{number}") for number in numbers], Rules(), _GAMES, instance, workers)
+
+class TopTrumpsProblem(Problem):
+    """Vector -> deck -> one of its five functions, or two from the same games. A vector lists card after card."""
+
+    integers = True
+
+    def __init__(self, suite: str, function: int, instance: int, dimension: int, settings: Settings) -> None:
+        super().__init__(suite, function, instance, dimension, settings)
+        numbers = FUNCTIONS[suite][function]
+        self.measures = tuple(f"f{number}" for number in numbers)
+        self.taxonomy = tuple(f"{_INPUTS[number]}-NONE" for number in numbers)
+        lower, upper = _BOUNDS[instance - 1]
+        template = Deck(np.tile(lower, (dimension // len(lower), 1)), bounds=(lower, upper))
+        measures = list(map(DeckMeasure, self.measures))
+        self._decks = DeckProblem(template, measures, Rules(), _GAMES, instance, settings.workers)
+        self.lower, self.upper = self._decks.lower, self._decks.upper
+
+    def estimate(self, X: ArrayLike) -> tuple[Floats, Floats]:
+        """Like `evaluate`, but gives (n, objectives) values and their standard errors."""
+        return self._counted(self._estimate, checked_vectors(X, self.dimension, dimensions=2))
+
+    def content(self, x: ArrayLike) -> Deck:
+        return self._decks.content(x)
+
+    def _values(self, vectors: Floats, noise: Words | None) -> Floats:
+        means, _ = self._estimate(vectors, noise)
+        return means
+
+    def _estimate(self, vectors: Floats, noise: Words | None) -> tuple[Floats, Floats]:
+        return self._decks.estimate(vectors, None if noise is None else noise.tolist())

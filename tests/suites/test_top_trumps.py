@@ -111,7 +111,7 @@ def test_an_optimiser_gets_whole_values_and_makes_skill_pay():
     [
         (lambda: problem("top-trumps", 6), "from 1 to 5"),
         (lambda: problem("top-trumps-biobj", 1, instance=16), "from 1 to 15"),
-        (lambda: problem("top-trumps", 1, dimension=22), "4 for each card"),
+        (lambda: problem("top-trumps", 1, dimension=22), "one of 88, 128, 168, 208"),
         (lambda: problem("top-trumps", 1)(np.zeros(88)), "Card 1 has 0 in category A, outside its bounds 39 to 84"),
         (lambda: problem("top-trumps", 1)(np.zeros(4)), r"shape \(88,\)"),
         (lambda: measure_deck(Deck.example(), "skil"), "did you mean 'skill'"),

@@ -1,0 +1,138 @@
+"""What the numbered problems of all suites share."""
+
+import hashlib
+import threading
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Callable
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from playbench.envs.mario.state import Words
+from playbench.errors import InputError, whole_number
+from playbench.files import PathLike
+from playbench.levels.deck import Deck
+from playbench.levels.level import Level
+from playbench.parallel import MAX_WORKERS, Answer
+from playbench.suites.vectors import checked_vectors, only_row
+from playbench.suites.wishes import Floats
+
+# It changes whenever any value of any problem does.
+SUITES_VERSION = 1
+
+
+class Settings(NamedTuple):
+    """All that a problem takes besides its numbers. See `problem`."""
+
+    generators: PathLike | None = None
+    workers: int | None = None
+    noise_seed: int | None = None
+
+    def checked(self) -> "Settings":
+        return self._replace(
+            workers=None if self.workers is None else whole_number("workers", self.workers, 1, MAX_WORKERS),
+            noise_seed=None if self.noise_seed is None else whole_number("noise_seed", self.noise_seed, 0, 2**64 - 1),
+        )
+
+
+class Problem(ABC):
+    """A numbered problem, to be minimised. Threads may share it, and it pickles as its numbers.
+
+    Attributes:
+        suite, function, instance, dimension: Which one it is, in the thesis's numbering.
+        lower, upper: The bounds, both included.
+        integers: Whether an optimiser should offer whole values only.
+        measures: The name of each objective.
+        taxonomy: The class of each objective (Volz, section 4.1), such as "PLAY-NONE".
+        evaluations: How many vectors this object has evaluated.
+        version: Of the suites.
+        weights: "builtin" or "published", or None where no generator is involved.
+        weights_sha256: The generator's hash, or None.
+        stand_in: In the suite "mario-gan-offset", a cheaper problem whose evaluations are not counted here.
+    """
+
+    version = SUITES_VERSION
+    integers: ClassVar[bool] = False
+    lower: Floats
+    upper: Floats
+    measures: tuple[str, ...]
+    taxonomy: tuple[str, ...]
+    weights: str | None = None
+    weights_sha256: str | None = None
+    stand_in: "Problem | None" = None
+
+    def __init__(self, suite: str, function: int, instance: int, dimension: int, settings: Settings) -> None:
+        """Users call `problem` or `suite`, which check the arguments."""
+        self.suite, self.function, self.instance, self.dimension = suite, function, instance, dimension
+        self.noise_seed, self.evaluations = settings.noise_seed, 0
+        self._settings = settings
+        self._repeats: Counter[bytes] = Counter()  # of each vector, by its hash; only with noise
+        self._lock = threading.Lock()
+
+    @property
+    def objectives(self) -> int:
+        return len(self.measures)
+
+    @property
+    def name(self) -> str:
+        """Such as "mario-gan_f22_i01_d10". Problems of one name and version give the same values."""
+        published = "_published" if self.weights == "published" else ""
+        noise = "" if self.noise_seed is None else f"_noise{self.noise_seed}"
+        return f"{self.suite}_f{self.function:02}_i{self.instance:02}_d{self.dimension}{published}{noise}"
+
+    @property
+    def record(self) -> dict[str, Any]:
+        """What to store with a result, fit for JSON."""
+        names = "name suite function instance dimension version weights weights_sha256 noise_seed"
+        return {name: getattr(self, name) for name in names.split()}
+
+    def __call__(self, x: ArrayLike) -> float | Floats:
+        return only_row(self._scores(checked_vectors(x, self.dimension, dimensions=1)[np.newaxis]))
+
+    def evaluate(self, X: ArrayLike) -> Floats:
+        """(n, dimension) vectors -> n values, or (n, 2) for two objectives. The batch is spread over the cores."""
+        return self._scores(checked_vectors(X, self.dimension, dimensions=2))
+
+    @abstractmethod
+    def content(self, x: ArrayLike) -> Level | Deck:
+        """What a vector stands for. This is no evaluation."""
+
+    @abstractmethod
+    def _values(self, vectors: Floats, noise: Words | None) -> Floats:
+        """(n, objectives) values. `noise` has 64 random bits for each vector."""
+
+    def _scores(self, vectors: Floats) -> Floats:
+        values = self._counted(self._values, vectors)
+        return values[:, 0] if self.objectives == 1 else values
+
+    def _counted(self, evaluation: Callable[[Floats, Words | None], Answer], vectors: Floats) -> Answer:
+        answer = evaluation(vectors, None if self.noise_seed is None else self._noise(vectors))
+        with self._lock:
+            self.evaluations += len(vectors)
+        return answer
+
+    def _noise(self, vectors: Floats) -> Words:
+        """From the seed, the vector and how often it came before, so that the order of other calls has no bearing."""
+        keys = [hashlib.sha256(vector.astype("<f8").tobytes()).digest()[:8] for vector in vectors]
+        draws = []
+        with self._lock:
+            for key in keys:
+                draws.append(hashlib.sha256(b"%d %d %b" % (self.noise_seed or 0, self._repeats[key], key)).digest()[:8])
+                self._repeats[key] += 1
+        return np.frombuffer(b"".join(draws), "<u8")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        with self._lock:
+            state = self.record, self.evaluations, dict(self._repeats)
+        return type(self), (self.suite, self.function, self.instance, self.dimension, self._settings), state
+
+    def __setstate__(self, state: tuple[dict[str, Any], int, dict[bytes, int]]) -> None:
+        record, self.evaluations, repeats = state
+        if record != self.record:
+            raise InputError(f"{self.name} was pickled with other weights or another version of the suites")
+        self._repeats.update(repeats)
+
+    def __repr__(self) -> str:
+        return f"<Problem {self.name}: {', '.join(self.measures)}>"
