@@ -70,7 +70,7 @@ def solving_budget(width: int) -> int:
 def solve(
     level: Level, mode: int = 0, timer: float | None = None, camera_width: int = SCREEN, *, budget: int | None = None
 ) -> Solution:
-    """Find a way to beat a level, or prove that there is none. docs/check.md has the method.
+    """Find a way to beat a level, or prove that there is none. docs/verdicts.md has the method.
 
     >>> solve(Level.parse("M------F\\nXXX--XXX")).verdict
     'solved'

@@ -4,7 +4,7 @@ import numba
 import numpy as np
 from timing import SHARED, best_seconds, one_core, report
 
-from playbench.agents import rollout, solve
+from playbench.agents import rollout
 from playbench.agents.mario.reflex import MIND, choose_random
 from playbench.envs.mario import Game
 from playbench.envs.mario.batch import start_games
@@ -57,12 +57,6 @@ def python_steps_a_second(levels, copying):
     return sum(len(actions) for _, actions in routes) / best_seconds(replay)
 
 
-def show_solving(job, levels, peer="", **settings):
-    solved = sum(solve(level, **settings).verdict == "solved" for level in levels)
-    seconds = best_seconds(lambda: [solve(level, **settings) for level in levels], repeats=2)
-    report(job, f"{solved} solved in {1000 * seconds:,.0f} ms", peer)
-
-
 def run():
     originals = [Level.load(path) for path in sorted(SHARED.glob("mario/levels/original/*.txt"))]
     levels, name = (originals, "the 15 original levels") if originals else (corpus.load(), "our corpus")
@@ -80,11 +74,3 @@ def run():
         framework = "The Java framework: "
         report("`Game.step` from Python", millions(python_steps_a_second(levels, False)), framework + "0.28 million")
         report("`Game.copy` and `step`", millions(python_steps_a_second(levels, True)), framework + "0.07 million")
-        if originals:
-            show_solving("`solve`, the 15 original levels", originals, "MFF A* Grid: 15 in 307 ms", timer=30)
-            paths = [path for path in SHARED.glob("mario/levels/*/*.txt") if path.parent.name != "original"]
-            generated = [Level.load(path) for path in paths]
-            show_solving("`solve`, 180 generated levels", generated, "MFF A* Grid: 169 in 119,000 ms", timer=30)
-        grid = np.hstack([level.grid for level in corpus.load()] * 4)
-        for columns in (1_000, 10_000):
-            show_solving(f"`solve`, one level of {columns:,} columns", [Level.from_grid(grid[:, : columns - 30])])

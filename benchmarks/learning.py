@@ -1,6 +1,8 @@
 """Mario's environments, observations included."""
 
+import resource
 import time
+from pathlib import Path
 
 import gymnasium as gym
 import numpy as np
@@ -43,6 +45,17 @@ def single_rate(name, actions):
     return len(actions) / min(times)
 
 
+def megabytes_after(steps, **options):
+    """This process's memory after each of so many steps."""
+    envs, actions, done = gym.make_vec(MARIO, 8192, **options), held_actions(100, 8192), 0
+    envs.reset(seed=0)
+    for total in steps:
+        while done < total:
+            envs.step(actions[done // 8192 % 100])
+            done += 8192
+        yield int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize() / 2**20
+
+
 def run():
     java = "The Java framework, with no observations: 0.28 million"
     with one_core():
@@ -61,3 +74,6 @@ def run():
         report("Steps a second through `gym.make`", f"{ours:,.0f}", f"CartPole: {cart_pole:,.0f}")
     two = batch_rate(8192)
     report("A batch of 8,192 on one core and on two", f"{one / 1e6:.1f} and {two / 1e6:.1f} million")
+    for levels, options in (("the corpus", {}), ("a new level each episode", {"level": Generator.builtin()})):
+        early, late = megabytes_after((10**7, 10**8), **options)
+        report(f"Memory after 10 and 100 million steps on {levels}", f"{early:.0f} and {late:.0f} MB")

@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 
 from playbench.agents.mario.astar import CAREFUL, GREEDY, play_astar
 from playbench.agents.mario.explorer import explore
-from playbench.agents.mario.replaying import replay_route
 from playbench.agents.playing import default_budget, step_limit
 from playbench.envs.mario.batch import Batch
 from playbench.envs.mario.codes import CELL
 from playbench.envs.mario.state import Records
+from playbench.envs.mario.tick import step_games
 
 _GLANCE = 20_000  # nodes for the explorer at one obstacle
 _FINE = np.array([*GREEDY, *CAREFUL[CAREFUL["x_grain"] < 8]], GREEDY.dtype)
@@ -50,6 +50,12 @@ class Planner:
                 pass
             self._glance()
 
+    def _after(self, route: NDArray[np.uint8]) -> Batch:
+        states, cells = self._start.states.copy(), self._start.cells
+        for action in route.tolist():
+            step_games(states, cells, action)
+        return Batch(states, cells)
+
     def _glance(self) -> None:
         while not self.done and self._explore(_GLANCE):
             pass
@@ -58,7 +64,7 @@ class Planner:
         """Let A* go on from the end of `prefix`, and take that route if it gets further."""
         if self.done:
             return
-        game, actions = replay_route(self._start, prefix), np.empty((1, self._room + len(prefix)), np.uint8)
+        game, actions = self._after(prefix), np.empty((1, self._room + len(prefix)), np.uint8)
         plan = play_astar(game, actions, min(nodes, self._budget - self.nodes), manners)[0]
         self.nodes += max(int(plan.nodes), 1)
         furthest = plan.furthest if game.headers[0].status == 0 or plan.steps else math.inf
@@ -71,7 +77,7 @@ class Planner:
         )
         if way is not None:
             # What was found is kept even if it took the last of the budget.
-            self.route, self._explored, self.end = way, way, replay_route(self._start, way)
+            self.route, self._explored, self.end = way, way, self._after(way)
             header = self.end.headers[0]
             self.furthest = math.inf if header.status else math.floor(header.player.x)
         self.nodes += max(tried, 1)

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from playbench.agents import AGENTS, evaluate, rollout, solve
+from playbench.agents import evaluate, rollout, solve
 from playbench.agents.mario.bound import bound
 from playbench.agents.mario.planner import Planner
 from playbench.envs.mario import Status
@@ -107,7 +107,9 @@ def test_no_level_that_is_won_is_called_unsolvable(first):
             planner = Planner(start_games(level.symbols[np.newaxis], mode, 0), 40_000)
             planner.hurry()
             assert planner.furthest < np.inf, seed
-            assert not any(evaluate(level, agent, mode=mode, timer=5)["won"].mean for agent in AGENTS), seed
+            assert not any(
+                evaluate(level, agent, mode=mode, timer=5)["won"].mean for agent in ("astar", "scared", "random", "ppo")
+            ), seed
     assert closed > 50
 
 
