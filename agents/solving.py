@@ -1,6 +1,5 @@
 """The verdict on whether a level can be beaten."""
 
-import math
 from dataclasses import dataclass
 from typing import Literal
 
@@ -22,6 +21,7 @@ Verdict = Literal["solved", "unsolvable", "unknown"]
 Reason = Literal["wall", "gap", "time"]
 
 _UNTIMED_SHARE = 4  # the search with no clock gets this many times fewer nodes
+_PRESSED_MS = 3000  # left on the clock at the furthest point
 
 
 @dataclass(frozen=True)
@@ -86,25 +86,29 @@ def solve(
     start = start_games(symbols[np.newaxis], mode, timer, camera_width)
     planner = Planner(start, budget)
     planner.hurry()
-    if planner.furthest == math.inf:
+    if planner.has_ended:
         return _conclude(planner, "solved")
-    if (limit := bound(symbols, mode, camera_width)) is not None:
+
+    timed, hopeless = bool(start.headers["time_left_ms"][0]), _is_too_far(start)
+    untimed = Planner(start_games(symbols[np.newaxis], mode, 0, camera_width), max(budget // _UNTIMED_SHARE, 1))
+    # If it is the clock that stopped the search, a way with no clock spares the proof, which is slow on a long level.
+    pressed = timed and (hopeless or planner.end.headers["time_left_ms"][0] < _PRESSED_MS)
+    if pressed:
+        untimed.hurry()
+    if not untimed.has_ended and (limit := bound(symbols, mode, camera_width)) is not None:
         return _conclude(planner, "unsolvable", "wall" if limit.walled else "gap", limit.footing)
-    hopeless = _is_too_far(start)
     if not hopeless:
         planner.persist()
-    if planner.furthest == math.inf:
+    if planner.has_ended:
         return _conclude(planner, "solved")
-    seconds = None
-    if start.headers["time_left_ms"][0]:
-        untimed = Planner(start_games(symbols[np.newaxis], mode, 0, camera_width), max(budget // _UNTIMED_SHARE, 1))
+
+    if timed and not pressed:
         untimed.hurry()
-        if hopeless or timer is not None:
-            untimed.persist()
-        seconds = _seconds(untimed.end)
-    return _conclude(
-        planner, "unsolvable" if hopeless else "unknown", "time" if hopeless or seconds else None, None, seconds
-    )
+    if timed and (pressed or timer is not None):
+        untimed.persist()
+    seconds = _seconds(untimed.end)
+    reason: Reason | None = "time" if hopeless or seconds else None
+    return _conclude(planner, "unsolvable" if hopeless else "unknown", reason, None, seconds)
 
 
 def _is_too_far(start: Batch) -> bool:

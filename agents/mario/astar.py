@@ -106,7 +106,9 @@ def _plan_games(
             plan.nodes += tried
             work += tried
             if x > plan.furthest:
-                plan.furthest, plan.steps = x, write_route(nodes, last, route, first_step)
+                steps = write_route(nodes, last, route, first_step)
+                if steps >= 0:
+                    plan.furthest, plan.steps = x, steps
             plan.turn += 1
             if plan.furthest >= plan.stuck_at + CELL:
                 plan.turn, plan.stuck_at = 0, plan.furthest

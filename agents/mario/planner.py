@@ -32,9 +32,13 @@ class Planner:
         self._seeds = itertools.count()
 
     @property
+    def has_ended(self) -> bool:
+        """Whether the route ends the game: in a win, unless the clock ran out in the opening tick."""
+        return self.furthest == math.inf
+
+    @property
     def done(self) -> bool:
-        """Whether the route ends the game, or the budget is spent."""
-        return self.furthest == math.inf or self.nodes >= self._budget
+        return self.has_ended or self.nodes >= self._budget
 
     def hurry(self) -> None:
         """Greedy A*, with a glance by the explorer at each obstacle. That is enough for nearly all levels."""

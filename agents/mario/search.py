@@ -155,11 +155,16 @@ def search(
 
 @inlined
 def write_route(nodes: Records, last: int, actions: NDArray[np.uint8], first_step: int) -> int:
-    """Write the actions that lead to a node from `first_step` on, and return the route's new length."""
+    """Write the actions that lead to a node from `first_step` on, and return the route's new length.
+
+    With no time limit it may not fit. Then nothing is written, and the length is -1.
+    """
     length, index = first_step, last
     while index >= 0:
         length += nodes[index].steps
         index = nodes[index].parent
+    if length > len(actions):
+        return -1
     end, index = length, last
     while index >= 0:
         for _ in range(nodes[index].steps):

@@ -4,8 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from playbench.agents import rollout
+from playbench.agents.mario.astar import play_astar
 from playbench.agents.playing import play
 from playbench.envs.mario import Button, Game, Status
+from playbench.envs.mario.batch import start_games
 from playbench.levels import Generator, Level, corpus
 from playbench.levels.grid import playable
 from support import level_of, levels, replayed
@@ -95,3 +97,9 @@ def test_a_level_plays_alike_alone_and_in_a_batch():
     together = play(symbols, "astar")
     for index in reversed(range(200)):
         assert together.actions[index, : together.steps[index]].tolist() == rollout(Level(symbols[index])).actions
+
+
+def test_a_route_is_never_written_past_the_room_for_it():
+    room = np.full((2, 40), 255, np.uint8)
+    plan = play_astar(start_games(on_floor("X" * 100).symbols[np.newaxis], timer=0), room[:1], 50_000)[0]
+    assert plan.steps <= 40 and (room[1] == 255).all()

@@ -106,7 +106,7 @@ def test_no_level_that_is_won_is_called_unsolvable(first):
             closed += 1
             planner = Planner(start_games(level.symbols[np.newaxis], mode, 0), 40_000)
             planner.hurry()
-            assert planner.furthest < np.inf, seed
+            assert not planner.has_ended, seed
             assert not any(
                 evaluate(level, agent, mode=mode, timer=5)["won"].mean for agent in ("astar", "scared", "random", "ppo")
             ), seed
