@@ -20,6 +20,7 @@ PARTS = (
     "toptrumps",
     "search",
     "defaults",
+    "serving",
 )
 
 loop = best_seconds(lambda: sum(i * i % 7 for i in range(5_000_000)), repeats=5)
