@@ -5,12 +5,14 @@ import runpy
 import sys
 from contextlib import chdir
 
+import numpy as np
 import pytest
+from moocore import hypervolume
 from PIL import Image
 
 from playbench.agents import evaluate, play_deck, rollout
 from playbench.levels import Deck, GeneratedLevels, Generator, Level
-from playbench.suites import measure
+from playbench.suites import measure, problem
 from support import ROOT, replayed
 
 EXAMPLES = sorted(path.stem for path in (ROOT / "examples").glob("*.py"))
@@ -21,6 +23,10 @@ def run(example, **options):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(sys, "argv", [path, *(f"--{name.replace('_', '-')}={value}" for name, value in options.items())])
         return runpy.run_path(path, run_name="__main__")
+
+
+def source_of(example):
+    return (ROOT / "examples" / f"{example}.py").read_text()
 
 
 def result_in(folder):
@@ -44,7 +50,7 @@ def test_each_example_has_a_test_and_is_in_the_manual(example):
     assert any(f"examples/{example}.py" in page.read_text() for page in (ROOT / "docs").glob("*.md"))
 
 
-@pytest.mark.parametrize("example", [name for name in EXAMPLES if name != "own_measure"])
+@pytest.mark.parametrize("example", [name for name in EXAMPLES if "--out" in source_of(name)])
 def test_a_folder_that_exists_is_refused(example, tmp_path, capsys):
     with pytest.raises(SystemExit, match="2"):
         run(example, out=tmp_path)
@@ -111,3 +117,49 @@ def test_level_map(tmp_path):
         assert file.stem == f"jumps-{rollout(level).result.jumps}-enemies-{measure(level, 'enemies'):.0f}"
     with Image.open(out / "map.png") as picture:
         assert len(picture.getcolors(1 << 24)) > 1000
+
+
+def afresh(used):
+    """The same problem, and its values for as many random vectors as the example evaluated."""
+    fresh = problem(used.suite, used.function, used.instance, used.dimension)
+    X = np.random.default_rng(1).uniform(fresh.lower, fresh.upper, (used.evaluations, fresh.dimension))
+    return fresh, fresh.evaluate(X.round() if fresh.integers else X)
+
+
+def check_best(names, evaluations):
+    fresh, by_chance = afresh(names["p"])
+    x = np.array(names["x"])
+    assert names["p"].evaluations == evaluations
+    assert (fresh.lower <= x).all() and (x <= fresh.upper).all()
+    assert fresh(x) == names["value"] < by_chance.min()
+
+
+def test_with_pycma():
+    check_best(run("with_pycma"), 500)
+
+
+def test_with_scipy():
+    names = run("with_scipy")
+    check_best(names, 21 * 88)
+    assert np.array_equal(names["x"], names["x"].round())
+
+
+def test_with_nevergrad():
+    check_best(run("with_nevergrad"), 500)
+
+
+def test_with_ioh(tmp_path):
+    with chdir(tmp_path):
+        names = run("with_ioh")
+    check_best(names, 500)
+    [log] = (tmp_path / "ioh-data").glob("*.json")
+    [logged] = json.loads(log.read_text())["scenarios"][0]["runs"]
+    assert (logged["evals"], logged["best"]["y"]) == (500, pytest.approx(names["value"]))
+
+
+def test_with_pymoo():
+    names = run("with_pymoo")
+    (fresh, by_chance), result = afresh(names["p"]), names["result"]
+    assert names["p"].evaluations == 600
+    assert np.array_equal(fresh.evaluate(result.X), result.F)
+    assert hypervolume(result.F, ref=1) > hypervolume(by_chance, ref=1)
