@@ -13,6 +13,7 @@ PARTS = (
     "engine",
     "learning",
     "evaluation",
+    "suites",
     "verdicts",
     "difficulty",
     "policies",

@@ -118,7 +118,8 @@ def _builtin(name: str, latent_size: int, instance: int) -> Generator:
     shipped = {tuple(path.stem.rsplit("-", 2)): path for path in sorted(_WEIGHTS.glob("*.npz"))}
     wanted = name, str(latent_size), str(instance)
     if wanted not in shipped:
-        describe = "{!r} with latent size {}, instance {}".format
-        known = "; ".join(describe(*key) for key in shipped)
-        raise InputError(f"there is no built-in generator {describe(*wanted)}; playbench has {known}")
+        describe = "{} with latent size {}, instance {}".format
+        choices = (sorted(set(column), key=lambda part: (len(part), part)) for column in zip(*shipped, strict=True))
+        known = describe(*("/".join(column) for column in choices))
+        raise InputError(f"there is no built-in generator {describe(repr(name), *wanted[1:])}; playbench has {known}")
     return Generator.load(shipped[wanted])

@@ -18,10 +18,9 @@ from playbench.suites.sample import Floats, Sample
 from playbench.suites.vectors import checked_vectors, only_row
 
 # Few enough that Ctrl-C is heard and the cores finish together, and enough that Python takes little of the time.
-_SEGMENTS_A_CHUNK = 64
+_SEGMENTS_A_CHUNK, _QUICK_SEGMENTS_A_CHUNK = 64, 512
 _CHUNKS_A_WORKER = 2
 _LEVELS_FOR_POLICIES = 4096  # at once
-_NOISY_STARTS = 5  # rows and columns, from the top left
 
 
 class LevelProblem:
@@ -36,6 +35,7 @@ class LevelProblem:
         workers: Threads for a batch. The default is one a core. Users' own code runs in the caller's thread.
         decoded_grids: Measure a grid as it was decoded, as the GBEA does, with the tiles that its pipes then cover.
             Otherwise every measure is that of the level's file.
+        quick: No measure searches, so a thread may take more levels at a time.
     """
 
     def __init__(
@@ -46,12 +46,14 @@ class LevelProblem:
         workers: int | None = None,
         *,
         decoded_grids: bool = False,
+        quick: bool = False,
     ) -> None:
         if not isinstance(generator, Generator):
             raise InputError(f"expected a Generator, not {generator!r:.60}; use Generator.load(path)")
         self.generator, self.objective, self.decoded_grids = generator, objective, decoded_grids
         self.segments = whole_number("segments", segments, 1, MAX_SEGMENTS)
         self.workers = None if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
+        self._levels_a_chunk = (_QUICK_SEGMENTS_A_CHUNK if quick else _SEGMENTS_A_CHUNK) // self.segments
         self.dimension = self.segments * generator.latent_size
         self.lower, self.upper = np.full(self.dimension, -1.0), np.full(self.dimension, 1.0)
 
@@ -66,12 +68,7 @@ class LevelProblem:
         return self._as_measured(self.generator.level(checked_vectors(x, self.dimension, dimensions=1)))
 
     def measure(self, X: ArrayLike, noise: Words | None = None) -> Floats:
-        """(n, dimension) vectors -> (n, measures) values of the objective's measures.
-
-        Args:
-            noise: A random number for each vector, which moves the start of the built-in agents by up to two columns
-                either way and four rows down.
-        """
+        """(n, dimension) vectors -> (n, measures) values of the objective's measures. `noise` is as in `Sample`."""
         vectors = checked_vectors(X, self.dimension, dimensions=2)
         measures = self.objective.measures
         own = [(column, found) for column, found in enumerate(measures) if isinstance(found, OwnMeasure)]
@@ -87,7 +84,7 @@ class LevelProblem:
             return list(grids) if own or by_policy else []
 
         workers = self.workers or cores()
-        size = max(min(_SEGMENTS_A_CHUNK // self.segments, -(-len(vectors) // (workers * _CHUNKS_A_WORKER))), 1)
+        size = max(min(self._levels_a_chunk, -(-len(vectors) // (workers * _CHUNKS_A_WORKER))), 1)
         chunks = spread(measure_chunk, [slice(first, first + size) for first in range(0, len(vectors), size)], workers)
         decoded = [grid for chunk in chunks for grid in chunk]
         for first in range(0, len(decoded) if by_policy else 0, _LEVELS_FOR_POLICIES):
@@ -104,12 +101,7 @@ class LevelProblem:
         return values
 
     def _sample(self, grids: NDArray[np.uint8], noise: Words | None = None) -> Sample:
-        symbols = playable(grids)
-        if noise is not None:
-            rows, columns = np.divmod(noise % _NOISY_STARTS**2, _NOISY_STARTS)
-            symbols[symbols == ord("M")] = ord("-")
-            symbols[np.arange(len(symbols)), rows, columns] = ord("M")
-        return Sample(symbols, grids if self.decoded_grids else None)
+        return Sample(playable(grids), grids if self.decoded_grids else None, noise)
 
     def _as_measured(self, level: Level) -> Level:
         return level if self.decoded_grids else Level(level.symbols)

@@ -1,20 +1,19 @@
 """The numbered problems of the three suites "mario-gan..." (Volz, section 4.3.3.2 and table 5.1)."""
 
-from pathlib import Path
 from typing import NamedTuple
 
 from numpy.typing import ArrayLike
 
 from playbench.envs.mario.state import Words
-from playbench.errors import InputError
 from playbench.files import PathLike
 from playbench.levels.generator import Generator
 from playbench.levels.level import Level
+from playbench.levels.published import load_published
 from playbench.suites.level_problem import LevelProblem
 from playbench.suites.objective import Objective
 from playbench.suites.play_measures import SUITE_PLAY_MEASURES
 from playbench.suites.sample import Floats
-from playbench.suites.suite_problem import Problem, Settings
+from playbench.suites.suite_problem import DOWNLOAD, Problem, Settings
 from playbench.suites.tile_measures import SUITE_TILE_MEASURES
 
 _SETS = ("overworld", "underground", "overworlds")
@@ -24,7 +23,6 @@ _INPUTS = dict.fromkeys(SUITE_TILE_MEASURES, "CODE") | {
     for agent in ("astar", "scared")
     for name in SUITE_PLAY_MEASURES
 }
-_TRAINING_SEEDS = (5641, 3854, 8370, 494, 1944, 9249, 2517)  # of the published instances
 _JOINED_LATENT_SIZE = 5
 
 
@@ -50,7 +48,7 @@ FUNCTIONS: dict[str, dict[int, tuple[int, ...]]] = {
     "mario-gan-biobj": dict(enumerate(_PAIRS, 1)),
 }
 DIMENSIONS = (10, 20, 30, 40)
-INSTANCES = range(1, len(_TRAINING_SEEDS) + 1)
+INSTANCES = range(1, 8)
 
 
 class MarioProblem(Problem):
@@ -72,7 +70,10 @@ class MarioProblem(Problem):
         self.weights = "builtin" if settings.generators is None else "published"
         self.weights_sha256 = self.generator.sha256
         objective = Objective(minimize=self.measures, beatable=False)
-        self._levels = LevelProblem(self.generator, objective, self.segments, settings.workers, decoded_grids=True)
+        quick = not any(measure.startswith("astar.") for measure in self.measures)
+        self._levels = LevelProblem(
+            self.generator, objective, self.segments, settings.workers, decoded_grids=True, quick=quick
+        )
         self.lower, self.upper = self._levels.lower, self._levels.upper
         if suite == "mario-gan-offset":
             exact = settings._replace(noise_seed=None)
@@ -88,7 +89,6 @@ class MarioProblem(Problem):
 def _generator(name: str, latent_size: int, instance: int, generators: PathLike | None) -> Generator:
     if generators is None:
         return Generator.builtin(name, latent_size, instance)
-    file = f"{name}-{latent_size}-5000/netG_epoch_4999_{_TRAINING_SEEDS[instance - 1]}.pth"
-    if not Path(generators, file).is_file():
-        raise InputError(f"this problem needs the checkpoint {file}, which is not in {generators}")
-    return Generator.load(Path(generators, file))
+    if generators == DOWNLOAD:
+        return load_published(name, latent_size, instance, download=True)
+    return load_published(name, latent_size, instance, generators)

@@ -12,8 +12,8 @@ from playbench.agents.playing import play
 from playbench.agents.policies.policy import Policy
 from playbench.agents.solving import solve
 from playbench.envs.mario.codes import SCREEN, TICK_MS, Status
-from playbench.envs.mario.state import Records
-from playbench.levels.grid import SEGMENT_WIDTH, from_level
+from playbench.envs.mario.state import Records, Words
+from playbench.levels.grid import SEGMENT_WIDTH, from_level, without_runways
 from playbench.levels.level import Level
 from playbench.parallel import unlocked_cached_property
 
@@ -22,6 +22,7 @@ Floats = NDArray[np.float64]
 # The rules of the GBEA's suites, whose engine is older than the framework's.
 SUITE_CAMERA_WIDTH = 320  # pixels
 SUITE_TICKS_A_SEGMENT = 300
+_NOISY_STARTS = 5  # rows and columns, from the top left
 
 
 class Repeated(NamedTuple):
@@ -38,6 +39,7 @@ Player = str | Repeated
 class Sample:
     symbols: NDArray[np.uint8]  # (n, height, width) playable levels
     decoded: NDArray[np.uint8] | None = None  # the grids that they were built from
+    noise: Words | None = None  # a random number for each, which moves the start of its games under the suites' rules
     _games: dict[tuple[Player, bool], Records] = field(default_factory=dict)
 
     @unlocked_cached_property
@@ -59,19 +61,30 @@ class Sample:
 
     @property
     def segments(self) -> int:
-        return -(-int(self.grids.shape[2]) // SEGMENT_WIDTH)
+        grid = without_runways(self.symbols[0]) if self.decoded is None else self.decoded
+        return -(-int(grid.shape[-1]) // SEGMENT_WIDTH)
 
     def games(self, agent: Player, *, suite_rules: bool = False) -> Records:
         """The headers of the agent's games at their end: one for each level, or if it is Repeated, a row."""
         if (agent, suite_rules) not in self._games:
-            timer, width = None, SCREEN
+            symbols, timer, width = self.symbols, None, SCREEN
             if suite_rules:
                 # The step in which the clock runs out is no tick.
                 timer, width = (SUITE_TICKS_A_SEGMENT * self.segments + 1) * TICK_MS / 1000, SUITE_CAMERA_WIDTH
+                if self.noise is not None:
+                    symbols = _with_moved_starts(symbols, self.noise)
             if isinstance(agent, str):
-                ends = play(self.symbols, agent, timer=timer, camera_width=width).headers
+                ends = play(symbols, agent, timer=timer, camera_width=width).headers
             else:
-                levels = list(map(Level, self.symbols))
+                levels = list(map(Level, symbols))
                 ends = play_episodes(levels, agent.agent, (0, timer, width), agent.episodes, workers=1)
             self._games[agent, suite_rules] = ends
         return self._games[agent, suite_rules]
+
+
+def _with_moved_starts(symbols: NDArray[np.uint8], noise: Words) -> NDArray[np.uint8]:
+    moved = symbols.copy()
+    moved[moved == ord("M")] = ord("-")
+    rows, columns = np.divmod(noise % _NOISY_STARTS**2, _NOISY_STARTS)
+    moved[np.arange(len(moved)), rows, columns] = ord("M")
+    return moved

@@ -1,10 +1,12 @@
 """What the numbered problems of all suites share."""
 
 import hashlib
+import os
 import threading
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -21,6 +23,7 @@ from playbench.suites.wishes import Floats
 
 # It changes whenever any value of any problem does.
 SUITES_VERSION = 1
+DOWNLOAD = "download"
 
 
 class Settings(NamedTuple):
@@ -31,7 +34,12 @@ class Settings(NamedTuple):
     noise_seed: int | None = None
 
     def checked(self) -> "Settings":
-        return self._replace(
+        """With the folder's full path, which holds in other processes too."""
+        generators = self.generators
+        if not isinstance(generators, str | os.PathLike | None):
+            raise InputError(f'generators must be a folder or "{DOWNLOAD}", not {generators!r:.60}')
+        return Settings(
+            generators=generators if generators is None or generators == DOWNLOAD else Path(generators).resolve(),
             workers=None if self.workers is None else whole_number("workers", self.workers, 1, MAX_WORKERS),
             noise_seed=None if self.noise_seed is None else whole_number("noise_seed", self.noise_seed, 0, 2**64 - 1),
         )

@@ -2,6 +2,7 @@
 
 import functools
 import gzip
+import itertools
 import json
 import pickle
 import subprocess
@@ -138,10 +139,20 @@ def test_a_level_takes_one_vector():
 def test_builtins_are_cached_and_listed():
     assert Generator.builtin() is Generator.builtin("overworld", latent_size=10, instance=1)
     for wrong in ({"name": "../overworld"}, {"latent_size": 11}, {"instance": 99}):
-        with pytest.raises(InputError, match=r"playbench has .*'overworld' with latent size 10, instance 1"):
+        with pytest.raises(InputError, match=r"^.{,160} with latent size 5/10/20/30/40, instance [1-7/]+$"):
             Generator.builtin(**wrong)
     with pytest.raises(InputError, match="latent_size must be a whole number"):
         Generator.builtin(latent_size=[10])
+
+
+def test_all_105_builtins_are_there_and_differ():
+    keys = itertools.product(("overworld", "underground", "overworlds"), (5, 10, 20, 30, 40), range(1, 8))
+    grids = []
+    for name, size, instance in keys:
+        gan = Generator.builtin(name, size, instance)
+        assert gan.latent_size == size
+        grids.append(gan.decode(uniform(20, 40)[:, :size]))
+    assert min((one != other).mean() for one, other in itertools.combinations(grids, 2)) > 0.05
 
 
 def test_the_builtin_resembles_its_corpus_and_varies():
