@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from playbench.errors import InputError, LimitError
-from playbench.kernels import inlined, kernel, subkernel
+from playbench.kernels import inlined, kernel, subkernel, widen
 from playbench.levels.grid import HEIGHT, SEGMENT_WIDTH, SYMBOLS, Bytes
 
 Floats = NDArray[np.float32]
@@ -27,12 +27,15 @@ _MAX_PRODUCTS = 200_000_000  # for one segment; the published networks have 20 m
 _MAX_WEIGHT = 65_504  # the largest float16
 _PRODUCTS_PER_CALL = 1_000_000_000  # then Python gets a turn, and hears Ctrl-C
 _LINE = 64  # floats in one turn of the widest vectorised loop; padding to it spares the scalar remainder
-_GROUP = 4  # input channels added in one pass
+_GROUP = 8  # input channels added in one pass
+_PATCHES = 8  # painted side by side
+_BLOCK = 4096  # weights that fit in the nearest cache beside the patches
+_ACTIVE, _COUNT, _DONE = range(3)  # the rows of `lists`: each position's channels, their number, and how many are added
 _TILES = len(SYMBOLS)
 
 _PLAN_FIELDS = (
     "inputs outputs in_height in_width out_height out_width kernel_width stride_y stride_x pad_y pad_x "
-    "bands band_height span weight_at scale_at shift_at normalised"
+    "bands band_height span block weight_at scale_at shift_at normalised"
 )
 _PLAN = np.dtype((np.record, [(name, np.int64) for name in _PLAN_FIELDS.split()]), align=True)
 
@@ -72,17 +75,18 @@ class Decoder:
         self._numbers = _pack(layers, self._plans)
         self._per_call = _PRODUCTS_PER_CALL // products
         plans = self._plans
-        sizes = (plans["out_height"] * plans["out_width"] * plans["outputs"], plans["inputs"], plans["span"])
+        patches = np.minimum(plans["in_height"] * plans["in_width"], _PATCHES) * plans["span"]
+        sizes = (plans["out_height"] * plans["out_width"] * plans["outputs"], plans["inputs"], patches)
         self._room = _padded(2 * int(np.max(sizes)))  # twice, for a mean and a gain beside each other
 
     def decode(self, vectors: Floats) -> Bytes:
         """(n, latent size) finite numbers in C order -> (n, 14, 28) tile numbers."""
         grids = np.empty((len(vectors), HEIGHT, SEGMENT_WIDTH), np.uint8)
         scratch = _aligned(3 * self._room).reshape(3, -1)
-        active = np.empty(self._room, np.int32)
+        lists = np.empty((3, self._room), np.int32)
         for start in range(0, len(vectors), self._per_call):
             part = slice(start, start + self._per_call)
-            _decode(vectors[part], self._plans, self._numbers, scratch, active, grids[part])
+            _decode(vectors[part], self._plans, self._numbers, scratch, lists, grids[part])
         return grids
 
 
@@ -120,6 +124,7 @@ def _plan(layers: Sequence[Layer]) -> tuple[NDArray[Any], int]:
         plan.band_height = 1 if plan.kernel_width * plan.outputs >= 4 * _LINE else kernel_height
         plan.bands = kernel_height // plan.band_height
         plan.span = _padded(plan.band_height * plan.kernel_width * plan.outputs)
+        plan.block = max(_BLOCK // plan.span, _GROUP)
         plan.normalised = layer.scale is not None
         products += height * width * int(plan.inputs * plan.bands * plan.span)
         if products > _MAX_PRODUCTS:
@@ -166,7 +171,7 @@ def _aligned(size: int) -> Floats:
 
 @kernel
 def _decode(
-    vectors: Floats, plans: NDArray[Any], numbers: Floats, scratch: Floats, active: Indices, grids: Bytes
+    vectors: Floats, plans: NDArray[Any], numbers: Floats, scratch: Floats, lists: Indices, grids: Bytes
 ) -> None:
     for index in range(len(vectors)):
         for channel in range(vectors.shape[1]):
@@ -174,7 +179,7 @@ def _decode(
         for depth in range(len(plans)):
             plan = plans[depth]
             source, target = scratch[depth % 2], scratch[1 - depth % 2]
-            _convolve(plan, numbers, source, target, scratch[2], active)
+            _convolve(plan, numbers, source, target, scratch[2], lists)
             if plan.normalised:
                 _normalise(plan, numbers, target, scratch[2])
             _shift_and_rectify(plan, numbers, target)
@@ -182,39 +187,71 @@ def _decode(
 
 
 @subkernel
-def _convolve(plan: Plan, numbers: Floats, source: Floats, target: Floats, spare: Floats, active: Indices) -> None:
+def _convolve(plan: Plan, numbers: Floats, source: Floats, target: Floats, patches: Floats, lists: Indices) -> None:
     """Each input position paints a patch, and overlapping patches add up. Images are (row, column, channel)."""
     for at in range(plan.out_height * plan.out_width * plan.outputs):
         target[at] = 0
-    patch = spare[: plan.span]
+    _list_active(plan, source, lists)
     for band in range(plan.bands):
         weights = numbers[plan.weight_at + band * plan.inputs * plan.span :]
-        for y in range(plan.in_height):
-            top = y * plan.stride_y - plan.pad_y + band * plan.band_height
-            for x in range(plan.in_width):
-                left = x * plan.stride_x - plan.pad_x
-                if -plan.band_height < top < plan.out_height and left < plan.out_width:
-                    _paint(source[(y * plan.in_width + x) * plan.inputs :][: plan.inputs], weights, patch, active)
-                    _overlay(plan, patch, target, top, left)
+        top = band * plan.band_height - plan.pad_y
+        # The positions in the rows whose patches reach the image.
+        start = max((-plan.band_height - top) // plan.stride_y + 1, 0) * plan.in_width
+        stop = min((plan.out_height - 1 - top) // plan.stride_y + 1, plan.in_height) * plan.in_width
+        for first in range(start, stop, _PATCHES):
+            end = min(first + _PATCHES, stop)
+            _paint(plan, source, weights, patches, lists, first, end)
+            y, x = divmod(first, plan.in_width)
+            for index in range(end - first):
+                patch = patches[index * plan.span :]
+                _overlay(plan, patch, target, y * plan.stride_y + top, x * plan.stride_x - plan.pad_x)
+                y, x = (y, x + 1) if x + 1 < plan.in_width else (y + 1, 0)
 
 
 @inlined
-def _paint(values: Floats, weights: Floats, patch: Floats, active: Indices) -> None:
-    """patch = values @ weights, leaving out the channels that ReLU has zeroed."""
-    count = 0
-    for channel in range(len(values)):
-        active[np.uint64(count)] = channel
-        count += int(values[channel] != 0)
+def _list_active(plan: Plan, source: Floats, lists: Indices) -> None:
+    """For each position, the channels that ReLU has not zeroed, and their number."""
+    for position in range(plan.in_height * plan.in_width):
+        values, active = source[position * plan.inputs :], lists[_ACTIVE][position * plan.inputs :]
+        count = 0
+        for channel in range(plan.inputs):
+            active[np.uint64(count)] = channel
+            count += int(values[channel] != 0)
+        lists[_COUNT, position] = count
+
+
+@inlined
+def _paint(plan: Plan, source: Floats, weights: Floats, patches: Floats, lists: Indices, first: int, end: int) -> None:
+    """patches = source[first:end] @ weights. All take a block of weights in turn, while it is in the nearest cache."""
+    for at in range((end - first) * plan.span):
+        patches[at] = 0
+    for position in range(first, end):
+        lists[_DONE, position] = 0
+    for limit in range(plan.block, plan.inputs + plan.block, plan.block):
+        for position in range(first, end):
+            values, active = source[position * plan.inputs :], lists[_ACTIVE][position * plan.inputs :]
+            patch = patches[(position - first) * plan.span :][: plan.span]
+            done, count = widen(lists[_DONE, position]), widen(lists[_COUNT, position])
+            while done < count and active[np.uint64(done)] < limit:
+                _add_group(values, weights, patch, active, done, count)
+                done += _GROUP
+            lists[_DONE, position] = done
+
+
+@inlined
+def _add_group(values: Floats, weights: Floats, patch: Floats, active: Indices, first: int, count: int) -> None:
     span = len(patch)
+    a, a_row = _term(values, weights, span, active, first, count)
+    b, b_row = _term(values, weights, span, active, first + 1, count)
+    c, c_row = _term(values, weights, span, active, first + 2, count)
+    d, d_row = _term(values, weights, span, active, first + 3, count)
+    e, e_row = _term(values, weights, span, active, first + 4, count)
+    f, f_row = _term(values, weights, span, active, first + 5, count)
+    g, g_row = _term(values, weights, span, active, first + 6, count)
+    h, h_row = _term(values, weights, span, active, first + 7, count)
     for at in range(span):
-        patch[at] = 0
-    for first in range(0, count, _GROUP):
-        a, a_row = _term(values, weights, span, active, first, count)
-        b, b_row = _term(values, weights, span, active, first + 1, count)
-        c, c_row = _term(values, weights, span, active, first + 2, count)
-        d, d_row = _term(values, weights, span, active, first + 3, count)
-        for at in range(span):
-            patch[at] += (a * a_row[at] + b * b_row[at]) + (c * c_row[at] + d * d_row[at])
+        total = patch[at] + ((a * a_row[at] + b * b_row[at]) + (c * c_row[at] + d * d_row[at]))
+        patch[at] = total + ((e * e_row[at] + f * f_row[at]) + (g * g_row[at] + h * h_row[at]))
 
 
 @inlined
