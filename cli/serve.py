@@ -18,7 +18,9 @@ def serve(
     ports: Annotated[
         list[int] | None,
         typer.Option(
-            "--port", help="Listen here instead of on COCO's ports. Repeat it for several; 0 is any free one."
+            "--port",
+            metavar="PORT",
+            help="Listen here instead of on COCO's ports. Repeat it for several; 0 is any free one.",
         ),
     ] = None,
     batches: Annotated[
