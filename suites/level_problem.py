@@ -1,12 +1,12 @@
 """A generator's latent space as a problem for an optimiser."""
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from playbench.envs.mario.state import Words
 from playbench.errors import InputError, whole_number
 from playbench.levels.generator import Generator
-from playbench.levels.grid import playable
+from playbench.levels.grid import Bytes, playable
 from playbench.levels.level import Level
 from playbench.levels.sources import MAX_SEGMENTS
 from playbench.parallel import MAX_WORKERS, cores, spread
@@ -75,7 +75,7 @@ class LevelProblem:
         by_policy = [(column, it) for column, it in enumerate(measures) if isinstance(it, Measure) and runs_policy(it)]
         values = np.empty((len(vectors), len(measures)))
 
-        def measure_chunk(rows: slice) -> list[NDArray[np.uint8]]:
+        def measure_chunk(rows: slice) -> list[Bytes]:
             grids = self.generator.decode(vectors[rows])
             sample = self._sample(grids, None if noise is None else noise[rows])
             for column, found in enumerate(measures):
@@ -100,7 +100,7 @@ class LevelProblem:
                 values[row, column] = known[id(found.function)]
         return values
 
-    def _sample(self, grids: NDArray[np.uint8], noise: Words | None = None) -> Sample:
+    def _sample(self, grids: Bytes, noise: Words | None = None) -> Sample:
         return Sample(playable(grids), grids if self.decoded_grids else None, noise)
 
     def _as_measured(self, level: Level) -> Level:
