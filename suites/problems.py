@@ -151,7 +151,7 @@ def _layout(name: str) -> _Layout:
 def _chosen(name: str, kind: str, wanted: Numbers, known: Sequence[int]) -> list[int]:
     if wanted is None:
         return list(known)
-    chosen = set()
+    chosen: set[int] = set()
     for number in wanted if isinstance(wanted, Iterable) and not isinstance(wanted, str) else [wanted]:
         if not isinstance(number, numbers.Integral) or number not in known:
             unbroken = len(known) == known[-1]
