@@ -23,6 +23,7 @@ def graded_levels():
         yield f"Five gaps of 3, with landings of {width}", on_floor("X" * 20 + ("---" + "X" * width) * 5 + "X" * 9)
     for count in (0, 2, 5, 10):
         yield f"{count} koopas, 8 columns apart", on_floor("X" * 100, "-" * 16 + "k-------" * count)
+    yield "20 koopas, 4 columns apart", on_floor("X" * 100, "-" * 16 + "k---" * 20)
 
 
 def milliseconds_an_episode(level, skill, episodes=20):

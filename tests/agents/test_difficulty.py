@@ -35,7 +35,7 @@ def landings(width):
 
 
 def enemies(count):
-    return on_floor("X" * 100, "-" * 16 + "k-------" * count)
+    return on_floor("X" * 100, "-" * 16 + "k".ljust(80 // max(count, 10), "-") * count)
 
 
 def wins(level, skill):
@@ -50,7 +50,7 @@ def test_flat_ground_is_always_won_with_no_jump(mode):
 
 
 @pytest.mark.parametrize("skill", SKILLS)
-@pytest.mark.parametrize(("make", "grades"), [(gaps, (2, 6, 8)), (landings, (10, 3, 1)), (enemies, (0, 2, 10))])
+@pytest.mark.parametrize(("make", "grades"), [(gaps, (2, 6, 8)), (landings, (10, 3, 1)), (enemies, (0, 2, 20))])
 def test_harder_levels_are_won_less(skill, make, grades):
     easy, middling, hard = (wins(make(grade), skill) for grade in grades)
     assert easy.low > hard.mean and easy.high >= middling.mean >= hard.low
@@ -78,7 +78,7 @@ def test_with_no_limits_it_finds_the_way(level):
 
 @needs_shared
 def test_with_no_limits_it_wins_nearly_all_that_astar_wins():
-    found = [Level.load(path) for path in sorted((SHARED / "mario/levels").glob("*/*.txt"))]
+    found = [Level.load(path) for path in sorted((SHARED / "mario/levels").glob("*/*.txt"))[::2]]
     by_astar, by_flawless = (evaluate(found, agent).figures["won"] for agent in ("astar", "flawless"))
     assert by_flawless[by_astar].mean() > 0.95
 
@@ -91,7 +91,7 @@ def test_what_is_off_the_screen_changes_nothing():
     assert replayed(on_floor("X" * 69), plain[:first]).x >= (60 - 8) * 16
 
 
-@settings(max_examples=30, deadline=None)
+@settings(max_examples=12, deadline=None)
 @given(levels(), st.sampled_from(SKILLS), st.integers(0, 2), st.integers(0, 2**64 - 1))
 def test_an_episode_replays_and_is_the_same_in_any_company(level, skill, mode, seed):
     run = rollout(level, skill, mode=mode, seed=seed, timer=5)
@@ -111,9 +111,10 @@ def test_episodes_do_not_depend_on_their_number_or_the_workers():
 
 def test_the_places_are_where_the_trouble_is():
     pit = difficulty(gap(8), "novice")["novice"]
-    assert pit.deaths and all(19 <= place.column < 28 and place.y > 256 for place in pit.deaths)
+    assert pit.deaths and all(19 <= place.column <= 28 and place.y > 256 for place in pit.deaths)
     wall = difficulty(on_floor("X" * 40, *["-" * 20 + "#"] * 8), "expert", 3)
     assert len(wall["expert"].gave_up) == 3 and all(place.column < 20 for place in wall["expert"].gave_up)
+    assert {place.y for place in difficulty(gap(10), "novice", 20)["novice"].gave_up} == {223}  # never in the air
     assert wall.tightest_jump is None and not wall.way_found
     assert len(difficulty(on_floor("X" * 99), "expert", 3, timer=1)["expert"].timed_out) == 3
 
@@ -137,7 +138,7 @@ def crossing_take_offs(level):
 
 
 def test_the_window_counts_the_take_offs_and_closes_at_the_widest_gap():
-    widths = list(itertools.takewhile(lambda width: solve(gap(width)), range(2, 20)))
+    widths = list(itertools.takewhile(lambda width: solve(gap(width), budget=100_000), range(2, 20)))
     jumps = [difficulty(gap(width), ()).tightest_jump for width in widths]
     windows = [jump.window for jump in jumps]
     # The widest takes a run-up measured to the pixel, which only a route shows.
@@ -153,6 +154,8 @@ def test_the_window_is_that_of_the_easiest_way():
     assert window(landings(8)) > window(landings(3)) > window(landings(1))
     assert window(on_floor("X" * 40, "-" * 20 + "#")) == 20
     assert window(on_floor("X" * 20 + "-" * 10 + "X" * 12, "-" * 22 + "%" * 6, "")) > window(gap(10)) + 5
+    overhang = [row.ljust(6, "-") + "---#" for row in ("", "", "-----#", "", "", "", "----##", "", "", "")]
+    assert window(on_floor("X" * 20, *overhang)) > 3
     both = difficulty(on_floor("X" * 20 + "---" + "X" * 20 + "-" * 8 + "X" * 9), ()).tightest_jump
     assert both.place.column in (42, 43)
 

@@ -6,23 +6,25 @@ import numpy as np
 
 from playbench.agents.mario.human.bearings import SKY, footing, headway
 from playbench.agents.mario.human.imagining import (
+    LONGEST_RUN,
     NEVER,
     NOW,
     SET_OUT,
     Mind,
     Move,
     escapes,
+    has_room_to_stop,
     is_harmed,
     is_over,
     keep,
     make_move,
-    nudge,
     press,
     recall,
     stand,
     towards,
 )
 from playbench.envs.mario.codes import CELL, Status
+from playbench.envs.mario.collision import move_sideways
 from playbench.envs.mario.player import TOP_SPEED
 from playbench.kernels import subkernel, widen
 
@@ -36,13 +38,13 @@ _APPROACHES = np.array(
         (0, 0, 1, _CRUISE, 0),
         (0, 0, 1, _RUN, 0),
         (0, 6, 1, _CRUISE, 0),
-        (7, 0, 1, _RUN, 4),
+        (7, 0, 1, _RUN, 12),
         (0, 0, -1, _RUN, 0),
-        (0, 18, 1, _CRUISE, 10),
-        (14, 0, 1, _RUN, 4),
-        (0, 0, 1, _WALK, 20),
-        (3, 8, 1, _RUN, 20),
-        (24, 0, 1, _RUN, 30),
+        (0, 18, 1, _CRUISE, 30),
+        (14, 0, 1, _RUN, 12),
+        (0, 0, 1, _WALK, 60),
+        (3, 8, 1, _RUN, 60),
+        (24, 0, 1, _RUN, 90),
     ]
 )
 # Each list begins with what most often serves. A style has the ticks of holding jump, the ticks from and until which it
@@ -70,21 +72,22 @@ _RANKED = [
     *((one + other, early, *style) for one, early in enumerate(_EARLINESS) for other, style in enumerate(_JUMPS)),
 ]
 _OPTIONS = np.array(sorted(_RANKED))[:, 1:].copy()
-_EFFORT, _EFFORT_STUCK = 250, 12  # ticks imagined for an approach unless life is at stake, and more for each tick stuck
-_CLEAR_RUN, _LONGEST_RUN = 14, 40  # ticks
-_PAUSE = 5  # ticks
+# Ticks imagined unless life is at stake, and more for each tick stuck: for an approach, and for all of them.
+_EFFORT, _EFFORT_STUCK = 130, 2
+_WHOLE_EFFORT, _WHOLE_EFFORT_STUCK = 600, 30
+_CLEAR_RUN = 14  # ticks
+_PAUSE, _PAUSE_STUCK = 5, 0.4  # ticks, and more for each tick stuck
 
 # Costs, in pixels of headway.
 _TICK_COST, _BOREDOM = 1.5, 12
 _FUSS = 20.0  # of a jump or a change of course, for each tick of jitter
 _LIFE = 1000.0
 _TRAP = 600.0  # the most that a move can lose, so that being trapped is better than dying
-_SMALL_RISK, _RUSH_RISK = 0.02, 0.04  # the second for each tick of jitter, where a landing leaves no time to stop
-_RISK_WITH_LEEWAY = 0.06  # a riskier move is known to have none, and is seen through
+_SMALL_RISK, _RUSH_RISK = 0.02, 0.08  # the second for each tick of jitter, where a landing leaves no time to stop
 _BLIND_RISK = 0.0015  # for each column that it lands beyond what it has seen, and each tick of delay
 _ROUNDING = 0.4  # ticks that the fingers' keeping to whole ticks adds to the jitter
-_WARINESS = 2.2  # the largest error that it reckons with, in standard deviations
-_DOUBT = 2.0  # pixels by which it may be elsewhere than it thinks, for each tick of error
+_WARINESS = 1.8  # the largest error that it reckons with, in standard deviations
+_DOUBT = 2.0  # pixels by which, in the air, it may be elsewhere than it thinks, for each tick of error
 _GOOD_PACE = 0.5  # of the cruising speed
 
 
@@ -103,20 +106,22 @@ def choose(mind: Mind) -> None:
         column, row = footing(mind.world)
         mind.boredom[column, SKY + row] += _BOREDOM
 
-    thoughts.leeway = 0
+    thoughts.afoot, spent = grounded, thoughts.work + _WHOLE_EFFORT + _WHOLE_EFFORT_STUCK * stuck
     best_score, best_approach, settled = -np.inf, -1, False
     best = Move(way, 0.0, 0, 0, 0, 0, 0)
     for approach in range(len(_APPROACHES)):
         backing, waiting, side, gait, patience = _APPROACHES[approach]
-        if settled or (patience > stuck and best_score > -_LIFE) or (not grounded and backing + waiting > 0):
+        spared = (patience > stuck or thoughts.work > spent) and best_score > -_LIFE
+        if settled or spared or (not grounded and backing + waiting > 0):
             continue
         if side < 0 and grounded and best_score > -_LIFE / 10 and stuck < _PAUSE:
             continue
         if not _lead(mind, approach, way):
             continue
         pace = thoughts.pace if gait == _CRUISE else TOP_SPEED if gait == _RUN else -TOP_SPEED
-        limit = _LONGEST_RUN if backing else _CLEAR_RUN
-        free = _free_run(mind, way * side, pace, limit, side > 0) if grounded else 0
+        thoughts.footed = game.tick - thoughts.landed
+        limit = LONGEST_RUN if backing else _CLEAR_RUN
+        thoughts.free = free = _free_run(mind, way * side, pace, limit, side > 0) if grounded else 0
         if approach == 0 and (free == limit or game.status == Status.WIN):
             thoughts.move_end, thoughts.plan_end = now + GLANCE, game.tick
             return
@@ -128,17 +133,20 @@ def choose(mind: Mind) -> None:
             if (free < early + (GLANCE if hold == 0 < early else 0) < NEVER) if grounded else (0 <= early < NEVER):
                 continue
             run = max(free - early, 0) if grounded else 0
+            if grounded and hold and _is_too_soon(mind, run):
+                if early < NEVER:
+                    continue
+                run = 1
             move = Move(way * side, pace, run, hold, steer_from, steer_until, turns_back)
             score, gain, ticks, risk = _weigh(mind, move, here, now, best_score)
             if score > best_score:
                 best_score, best_approach, best = score, approach, move
                 settled = risk <= _SMALL_RISK * max(thoughts.jitter, 1) and gain > (CELL / 2 if grounded else -CELL)
-                thoughts.leeway = _DOUBT * _WARINESS * thoughts.jitter if risk < _RISK_WITH_LEEWAY else 0
                 if settled and gain > _GOOD_PACE * thoughts.pace * ticks:
                     break
 
     recall(mind, NOW)
-    waits = grounded and not settled and stand(mind, _PAUSE + stuck // 8)
+    waits = grounded and not settled and stand(mind, _PAUSE + widen(_PAUSE_STUCK * stuck))
     paused = widen(game.tick)
     score = -_impatience(stuck) - _TICK_COST * _PAUSE - _boredom(mind)
     if waits and score > best_score and escapes(mind, way) >= (2 if best_score > -_LIFE / 2 else 1):
@@ -178,6 +186,7 @@ def _free_run(mind: Mind, way: int, pace: float, limit: int, to_exit: bool) -> i
     game = mind.world.game
     furthest = -np.inf
     for tick in range(limit):
+        keep(mind, SET_OUT + tick)
         x, ahead = game.player.x, game.xa * way >= 0
         press(mind, towards(game, way, pace))
         if is_over(mind) or not game.player.grounded or (ahead and (game.xa == 0 or game.player.x == x)):
@@ -191,9 +200,30 @@ def _free_run(mind: Mind, way: int, pace: float, limit: int, to_exit: bool) -> i
 
 
 @subkernel
+def _is_too_soon(mind: Mind, run: int) -> bool:
+    """Whether a jump after this run is lost: it takes a tick on the ground first."""
+    return bool(mind.thoughts.footed + run < 1)
+
+
+@subkernel
+def _try(mind: Mind, move: Move, off_course: float, unaware: int) -> bool:
+    """`make_move` from SET_OUT, sparing the part of the run that has its copies."""
+    known = max(min(move.run, mind.thoughts.free) - 1, 0)
+    recall(mind, SET_OUT + known)
+    move_sideways(mind.world, mind.world.game.player, np.float32(off_course))
+    rest = Move(move.way, move.pace, move.run - known, move.hold, move.steer_from, move.steer_until, move.turns_back)
+    return make_move(mind, rest, unaware)
+
+
+@subkernel
+def _ways_out(mind: Mind, way: int) -> int:
+    return 2 if has_room_to_stop(mind) else escapes(mind, way)
+
+
+@subkernel
 def _impatience(stuck: int) -> float:
     """The cost of getting no further, after so many ticks of it. In the end nearly any risk is worth taking."""
-    return min(stuck * (1 + stuck / 60), 0.9 * _LIFE)
+    return min(3 * stuck * (1 + stuck / 20), 0.9 * _LIFE)
 
 
 @subkernel
@@ -206,8 +236,7 @@ def _boredom(mind: Mind) -> int:
 def _weigh(mind: Mind, move: Move, here: float, now: int, to_beat: float) -> tuple[float, float, int, float]:
     """A move's score, its headway beyond the record, its ticks and its risk. It stops once it cannot beat a score."""
     thoughts, game = mind.thoughts, mind.world.game
-    recall(mind, SET_OUT)
-    survived = make_move(mind, move, 0)
+    survived = _try(mind, move, 0.0, 0)
     ticks = game.tick - now
     if not survived:
         return -2 * _LIFE + ticks, 0.0, ticks, 1.0
@@ -221,48 +250,52 @@ def _weigh(mind: Mind, move: Move, here: float, now: int, to_beat: float) -> tup
     score = max(score, -_LIFE)
     if score <= to_beat:
         return score, gain, ticks, 1.0
-    ways_out = escapes(mind, move.way)
+    ways_out = _ways_out(mind, move.way)
     if ways_out == 0:
         return -1.5 * _LIFE + ticks, gain, ticks, 1.0
     risk = 0.0 if ways_out == 2 else _RUSH_RISK * thoughts.jitter + _SMALL_RISK / 2
     risk += _BLIND_RISK * thoughts.delay * unseen
     for side in (1, -1):
         if score - _LIFE * risk > to_beat:
-            risk += _chance_of_slip(mind, move, side, there - _TRAP, ways_out)
+            risk += _chance_of_slip(mind, move, side, there - _TRAP, ways_out, (score - to_beat) / _LIFE - risk)
     return score - _LIFE * risk, gain, ticks, risk
 
 
 @subkernel
-def _chance_of_slip(mind: Mind, move: Move, side: int, trapped: float, ways_out: int) -> float:
-    """How likely a move is to go wrong by coming too late and too long (side 1), or too early and too short (-1)."""
+def _chance_of_slip(mind: Mind, move: Move, side: int, trapped: float, ways_out: int, bearable: float) -> float:
+    """How likely a move is to go wrong by coming too late and too long (side 1), or too early and too short (-1).
+
+    It stops once that is more than bearable.
+    """
     deviation = mind.thoughts.jitter + _ROUNDING if mind.thoughts.jitter else 0.0
     margin = widen(_WARINESS * deviation + 0.5)
-    # With no enemy about, a move that bears a large error bears a small one.
-    if margin > 1 and mind.world.game.sprite_count == 0 and _bears(mind, move, side * margin, trapped, ways_out):
-        return 0.0
-    for error in range(1, margin + 1):
-        if not _bears(mind, move, side * error, trapped, ways_out):
-            return 0.5 * math.erfc((error - 0.5) / (deviation * math.sqrt(2)))
-    return 0.0
+    # A move that bears a large error is taken to bear a small one, so the least that is fatal is found by halving.
+    borne, fatal, error, chance = 0, margin + 1, margin, 0.0
+    while fatal - borne > 1 and chance <= bearable:
+        if _bears(mind, move, side * error, trapped, ways_out):
+            borne = error
+        else:
+            fatal, chance = error, 0.5 * math.erfc((error - 0.5) / (deviation * math.sqrt(2)))
+        error = (borne + fatal) // 2
+    return chance
 
 
 @subkernel
 def _bears(mind: Mind, move: Move, error: int, trapped: float, ways_out: int) -> bool:
     """Whether a move goes as well if it is so many ticks late."""
-    game = mind.world.game
-    recall(mind, SET_OUT)
+    game, afoot = mind.world.game, mind.thoughts.afoot
     run, hold, steer_until = move.run, move.hold, move.steer_until
-    if game.player.grounded and (hold or steer_until == 0):
+    if afoot and (hold or steer_until == 0):
         run = max(run + error, 0)
     elif steer_until > 0:
         steer_until += error
     if hold:
-        hold = max(hold + widen(error / 2), 1)
-    nudge(mind, _DOUBT * error * move.way)
+        hold = 0 if afoot and _is_too_soon(mind, move.run + error) else max(hold + widen(error / 2), 1)
     slipped = Move(move.way, move.pace, run, hold, move.steer_from, steer_until, move.turns_back)
-    make_move(mind, slipped, mind.thoughts.delay if hold and run < move.run else 0)
+    unaware = mind.thoughts.delay if afoot and move.hold and error < 0 else 0
+    _try(mind, slipped, 0.0 if afoot else _DOUBT * error * move.way, unaware)
     for _ in range(error):
         press(mind, towards(game, move.way, move.pace) if move.steer_until == NEVER else 0)
     if is_over(mind):
         return not is_harmed(mind)
-    return headway(mind.world, mind.bearings)[0] > trapped and escapes(mind, move.way) >= ways_out
+    return headway(mind.world, mind.bearings)[0] > trapped and _ways_out(mind, move.way) >= ways_out

@@ -5,11 +5,22 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from playbench.envs.mario.codes import CELL, Button, Status, Tile
-from playbench.envs.mario.collision import move_sideways
-from playbench.envs.mario.player import TOP_SPEED
+from playbench.agents.mario.human.bearings import has_floor
+from playbench.envs.mario.codes import CELL, Button, Kind, Mode, Status, Tile
+from playbench.envs.mario.player import TOP_SPEED, move_player
 from playbench.envs.mario.screen import DISGUISE
-from playbench.envs.mario.state import HEADER_WORDS, Header, Records, Words, World, copy_words, live_words
+from playbench.envs.mario.sprites import SHELL_SPEED, WALKING_SPEED
+from playbench.envs.mario.state import (
+    HEADER_WORDS,
+    Header,
+    Records,
+    Words,
+    World,
+    cell,
+    copy_words,
+    is_walker,
+    live_words,
+)
 from playbench.envs.mario.tick import step
 from playbench.kernels import inlined, record, subkernel, widen
 
@@ -20,8 +31,12 @@ NEVER = 99  # ticks
 _LONGEST_FLIGHT = 60  # ticks
 _STANDSTILL = 1.5  # pixels a tick
 _SETTLING = 7  # ticks for which a place must stay safe, and 3 more for each tick of jitter
+_BRAKING_TICKS, _COASTING = 3.2, 10  # a stop takes no more room than so many ticks at its first speed, and these pixels
+_REACH = 20  # pixels within which a sprite may touch the player
+LONGEST_RUN = 40  # ticks
 _LANDED = 0  # the copy that is kept at a move's end
-NOW, SET_OUT, COPIES = 1, 2, 3  # the others: as the delay ends, and after a move's lead
+NOW, SET_OUT = 1, 2  # as the delay ends, and after a move's lead; one for each tick of its run follows
+COPIES = SET_OUT + LONGEST_RUN
 
 # The tiles as they look. Nothing that is imagined brings forth a sprite.
 _IMAGINED = DISGUISE.copy()
@@ -34,7 +49,6 @@ THOUGHTS = record(
     reached="i8",  # the tick of the plan that they have reached
     held="i8",
     pace="f8",  # the speed, in pixels a tick, at which it can still stop for what comes into view
-    leeway="f8",  # pixels by which it may be off course before the plan is thought over
     record="f8",  # the best headway so far
     record_tick="i8",
     delay="i8",
@@ -43,6 +57,10 @@ THOUGHTS = record(
     move_end="i8",  # the tick at which the next move is due
     plan_end="i8",
     next_look="i8",
+    landed="i8",  # the tick of the latest landing before NOW
+    afoot="?",  # on the ground at NOW
+    footed="i8",  # ticks from that landing to SET_OUT
+    free="i8",  # ticks of the run from SET_OUT that have their copies
     work="i8",  # ticks imagined
 )
 
@@ -87,14 +105,19 @@ def recall(mind: Mind, copy: int) -> None:
     copy_words(mind.copies[copy], 0, mind.state, 0, live_words(mind.world.game))
 
 
-@inlined
+@subkernel
 def press(mind: Mind, action: int) -> None:
     """Imagine a tick, and note its buttons in the plan. So the plan is whatever was imagined last."""
     game = mind.world.game
     mind.plan[game.tick % PLAN_TICKS] = action
     mind.thoughts.work += 1
     game.pause = 0
-    step(mind.world, action)
+    if game.sprite_count == 0 and game.mode != Mode.FIRE and game.status == Status.RUNNING:
+        # With no sprite there or to come, the player's move is all of a step.
+        game.tick += 1
+        move_player(mind.world, action, widen(0))
+    else:
+        step(mind.world, action)
 
 
 @inlined
@@ -117,11 +140,6 @@ def towards(game: Header, way: int, pace: float) -> int:
 @inlined
 def brake(game: Header) -> int:
     return 0 if abs(game.xa) < _STANDSTILL else towards(game, -1 if game.xa > 0 else 1, TOP_SPEED)
-
-
-@subkernel
-def nudge(mind: Mind, pixels: float) -> None:
-    move_sideways(mind.world, mind.world.game.player, np.float32(pixels))
 
 
 @subkernel
@@ -153,10 +171,31 @@ def stand(mind: Mind, ticks: int) -> bool:
 
 
 @subkernel
+def _settling(mind: Mind) -> int:
+    return _SETTLING + widen(3 * mind.thoughts.jitter)
+
+
+@subkernel
+def has_room_to_stop(mind: Mind) -> bool:
+    """Whether `escapes` is plainly 2: there is floor enough, and no sprite can get there."""
+    game = mind.world.game
+    player, slide = game.player, game.xa * _BRAKING_TICKS + np.sign(game.xa) * _COASTING
+    for column in range(cell(player.x + min(slide, 0)), cell(player.x + max(slide, 0)) + 1):
+        if not has_floor(mind.world, column, cell(player.y)):
+            return False
+    for index in range(game.sprite_count):
+        sprite = mind.world.sprites[index]
+        speed = 0 if sprite.kind == Kind.PLANT else WALKING_SPEED if is_walker(sprite.kind) else SHELL_SPEED
+        if abs(sprite.x - player.x - slide / 2) < abs(slide) / 2 + _REACH + speed * _settling(mind):
+            return False
+    return bool(player.grounded)
+
+
+@subkernel
 def escapes(mind: Mind, way: int) -> int:
     """How the player can go on living after a move: 2 by stopping, 1 only by another jump at once, 0 not at all."""
     keep(mind, _LANDED)
-    if stand(mind, _SETTLING + widen(3 * mind.thoughts.jitter)):
+    if stand(mind, _settling(mind)):
         return 2
     for hold, steer_until in ((9, NEVER), (9, 0), (3, NEVER), (9, 8)):
         recall(mind, _LANDED)
@@ -167,10 +206,8 @@ def escapes(mind: Mind, way: int) -> int:
 
 @subkernel
 def plan_holds(mind: Mind) -> bool:
-    """Imagine the rest of the plan, from a little ahead and a little behind by turns."""
+    """Imagine the rest of the plan."""
     game = mind.world.game
-    mind.thoughts.leeway = -mind.thoughts.leeway
-    nudge(mind, mind.thoughts.leeway)
     while game.tick < mind.thoughts.plan_end and not is_over(mind):
         press(mind, widen(mind.plan[game.tick % PLAN_TICKS]))
     return not is_harmed(mind) and bool(game.player.grounded or game.status == Status.WIN)

@@ -7,6 +7,7 @@ from playbench.agents.mario.human.bearings import blank_bearings, find_bearings
 from playbench.agents.mario.human.choosing import GLANCE, choose
 from playbench.agents.mario.human.imagining import (
     COPIES,
+    NEVER,
     NOW,
     PLAN_TICKS,
     THOUGHTS,
@@ -122,7 +123,7 @@ def _play(world: World, state: Words, mind: Mind, actions: Bytes) -> int:
     game, thoughts = world.game, mind.thoughts
     action = 0
     for steps in range(len(actions)):
-        if not is_running(game) or game.tick - thoughts.record_tick > PATIENCE:
+        if not is_running(game) or (game.tick - thoughts.record_tick > PATIENCE and game.player.grounded):
             return steps
         if game.pause == 0:
             due = thoughts.reached + 1 + thoughts.delay >= thoughts.move_end
@@ -156,7 +157,10 @@ def _look(world: World, state: Words, mind: Mind) -> None:
     game.width, game.time_left_ms, thoughts.mode = min(game.width, thoughts.seen), 0, game.mode
     # It feels where in the plan its fingers are, so the errors still to come are those of the delay.
     game.tick = thoughts.reached + 1
+    thoughts.landed = game.tick - (NEVER if game.was_grounded else 0)
     for _ in range(thoughts.delay):
+        if not game.player.grounded:
+            thoughts.landed = game.tick + 1
         if not is_over(mind):
             press(mind, widen(mind.plan[game.tick % PLAN_TICKS]))
 

@@ -16,7 +16,7 @@ from playbench.agents.mario.human.imagining import NEVER, imagined_cells, toward
 from playbench.envs.mario.batch import Batch
 from playbench.envs.mario.codes import CELL, Button, Status
 from playbench.envs.mario.player import TOP_SPEED
-from playbench.envs.mario.state import Records, Words, World, copy_words, live_words, open_world
+from playbench.envs.mario.state import Records, Words, World, cell, copy_words, live_words, open_world
 from playbench.envs.mario.tick import step
 from playbench.kernels import kernel, record, subkernel, widen
 
@@ -44,6 +44,7 @@ _LONGEST_FLIGHT = 80  # ticks
 # The ticks of holding jump, and those after which the player steers back.
 _JUMPS = np.array([(hold, turn) for hold in (8, 5, 3, 1) for turn in (NEVER, 12, 9, 6, 3)])
 _DROPS = np.array([(0, turn) for turn in (NEVER, 9, 6, 3, 0)])
+_CLIMBS = (3, 5, 7)  # ticks for which a jump from rest goes straight up
 _LEDGES_A_CALL = 500  # so that Ctrl-C is heard
 
 
@@ -133,7 +134,7 @@ def _widen_ways(start: Words, cells: Records, scratch: Words, numbers: Numbers, 
     copy_words(scratch[0], 0, scratch[1], 0, len(start))
     for way in (1, -1):
         for turn in range(len(_DROPS)):
-            landing = _fly(world, scratch, numbers, way, 0, _DROPS[turn, 1])
+            landing = _fly(world, scratch, numbers, way, 0, _DROPS[turn, 1], 0)
             if landing >= 0:
                 ledges[landing].window = NO_JUMP
     for _ in range(_LEDGES_A_CALL):
@@ -169,8 +170,10 @@ def _run_along(
         step(world, towards(game, way, TOP_SPEED))
         copy_words(scratch[0], 0, scratch[2], 0, live_words(game))
         blocked, off = game.player.x == x, _ledge_of(world, numbers) != source
+        if jumping and tick == 0:
+            _climb(world, scratch, numbers, ledges, source, way, x, y)
         for jump in range(len(_JUMPS) if jumping else 0):
-            landing = _fly(world, scratch, numbers, way, _JUMPS[jump, 0], _JUMPS[jump, 1])
+            landing = _fly(world, scratch, numbers, way, _JUMPS[jump, 0], _JUMPS[jump, 1], 0)
             if landing < 0:
                 continue
             target = ledges[landing]
@@ -183,12 +186,24 @@ def _run_along(
         if off:
             copy_words(scratch[2], 0, scratch[1], 0, len(scratch[1]))
             for turn in range(len(_DROPS)):
-                landing = _fly(world, scratch, numbers, way, 0, _DROPS[turn, 1])
+                landing = _fly(world, scratch, numbers, way, 0, _DROPS[turn, 1], 0)
                 if landing >= 0:
                     _offer(ledges, source, landing, NO_JUMP, x, y)
         if off or blocked:
             return
         copy_words(scratch[2], 0, scratch[0], 0, live_words(game))
+
+
+@subkernel
+def _climb(
+    world: World, scratch: Words, numbers: Numbers, ledges: Records, source: int, way: int, x: np.float32, y: np.float32
+) -> None:
+    """Jump from rest on to what is just beside and above, for which there is all the time in the world."""
+    for straight in _CLIMBS:
+        landing = _fly(world, scratch, numbers, way, _JUMPS[0, 0], NEVER, straight)
+        target = ledges[max(landing, _EXIT)]
+        if landing > _EXIT and target.row < ledges[source].row and target.first <= cell(x) + way <= target.last:
+            _offer(ledges, source, landing, WIDE_OPEN, x, y)
 
 
 @subkernel
@@ -221,12 +236,13 @@ def _list_widest(ledges: Records) -> None:
 
 
 @subkernel
-def _fly(world: World, scratch: Words, numbers: Numbers, way: int, hold: int, turn: int) -> int:
+def _fly(world: World, scratch: Words, numbers: Numbers, way: int, hold: int, turn: int, straight: int) -> int:
     """The ledge on which a jump or a drop from the second scratch state ends, or -1."""
     game = world.game
     copy_words(scratch[1], 0, scratch[0], 0, live_words(game))
     for tick in range(_LONGEST_FLIGHT):
-        step(world, towards(game, way if tick < turn else -way, TOP_SPEED) + (Button.JUMP.value if tick < hold else 0))
+        steering = towards(game, way if tick < turn else -way, TOP_SPEED) if tick >= straight else 0
+        step(world, steering + (Button.JUMP.value if tick < hold else 0))
         if game.player.grounded or game.status != Status.RUNNING:
             break
     return _ledge_of(world, numbers)
