@@ -90,7 +90,11 @@ def plants(sample: Sample) -> Floats:
 
 
 def _pits(sample: Sample) -> Mask:
-    return _table(_NO_FOOTING, None).take(sample.symbols[:, -1])
+    """The columns whose lowest cell gives no footing. A backdrop belongs to the platform that stands on it."""
+    symbols = sample.symbols
+    backdrop_rows = (symbols[:, ::-1] != ord("|")).argmax(axis=1)
+    lowest = np.take_along_axis(symbols, -1 - backdrop_rows[:, np.newaxis], axis=1)[:, 0]
+    return _table(_NO_FOOTING, None).take(lowest)
 
 
 def gaps(sample: Sample) -> Floats:

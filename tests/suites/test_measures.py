@@ -67,6 +67,11 @@ def test_counts_are_of_the_playable_level():
     assert {name: measure(level, name) for name in expected} == expected
 
 
+def test_a_platform_on_its_backdrop_is_no_gap():
+    level = level_of("%%%----%%--", "|||%%--||-|", "|||||--||-|")
+    assert (measure(level, "gaps"), measure(level, "widest_gap")) == (2, 2)
+
+
 def test_f1_and_f2():
     two_jumps = from_grid("XX----" + "X" * 16 + "----XX")
     assert (measure(two_jumps, "F1"), measure(two_jumps, "F2")) == (-3, 1)
