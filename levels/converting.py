@@ -36,7 +36,8 @@ def convert_levels(
     """
     dialect, out = dialect_named(to_dialect), Path(out)
     one_file = out.suffix.lower() in TEXT_SUFFIXES + ARRAY_SUFFIXES
-    if one_file and out.suffix.lower() not in dialect.suffixes:
+    names_a_file = one_file or (out.suffix[1:].isalpha() and not out.is_dir())
+    if names_a_file and out.suffix.lower() not in dialect.suffixes:
         raise InputError(f"{out}: a file in the {to_dialect!r} dialect ends in {' or '.join(dialect.suffixes)}")
     suffix = out.suffix if one_file else dialect.suffixes[0]
 

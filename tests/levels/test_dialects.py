@@ -203,6 +203,7 @@ def test_convert_and_the_commands_that_read_its_files(tmp_path, monkeypatch, cap
         ("in in --out twice", "would both be written"),
         ("in --to dagstuhl --out set.npy", "of one size"),
         ("in --to vglc --out set.npy", "ends in .txt"),
+        ("in --out set.csv", "ends in .txt"),
         ("in missing.txt --out some", "missing.txt"),
     ]:
         status, _, err = run(f"convert {command}")
