@@ -1,5 +1,7 @@
 """`playbench check`: the verdict and the difficulty of each level."""
 
+import atexit
+import gc
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -9,6 +11,8 @@ import typer
 from playbench.cli.common import Dialect, Force, Seed, UnknownAsEmpty, resumable
 from playbench.cli.play_mario import Mode, Timer
 from playbench.errors import InputError
+
+_OBJECTS_A_COLLECTION = 200_000
 
 
 def check(
@@ -63,6 +67,10 @@ def check(
       playbench check my-level/level.txt
       playbench check "samples/**/*.txt" --out report --fail-on "average<0.2"
     """
+    # Numba is made of so many objects that searching them for garbage takes a third of a short check.
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
+    atexit.register(gc.freeze)
+
     from playbench.workflows import checking
     from playbench.workflows.checking.formats import Csv, JsonLines
     from playbench.workflows.checking.report import FILES

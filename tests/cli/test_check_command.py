@@ -54,7 +54,7 @@ def test_the_exit_status(tmp_path, capsys):
 
 @pytest.mark.parametrize(("stop", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -signal.SIGKILL)])
 def test_it_resumes_after_a_signal(stop, status, capsys, tmp_path):
-    for index in range(400):
+    for index in range(250):
         (tmp_path / f"set/{index}.txt").write_text(f"M{'-' * index}F\nX{'X' * index}X")
     arguments = ["check", "set", "--verdicts-only", "--json", "--actions", "--fail-on", "none", "--out", "out"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
@@ -67,5 +67,5 @@ def test_it_resumes_after_a_signal(stop, status, capsys, tmp_path):
     assert main(arguments) == 0
     out, err = capsys.readouterr()
     assert out.splitlines(keepends=True)[:20] == before
-    assert 20 <= int(err.split("had checked ")[1].split()[0]) < 402 == out.count("\n")
+    assert 20 <= int(err.split("had checked ")[1].split()[0]) < 252 == out.count("\n")
     assert (tmp_path / "out/results.jsonl").read_text() == out

@@ -59,6 +59,11 @@ def test_rows_agree_with_solve_difficulty_and_the_measures():
     assert (report[-1].actions, report[-1].difficulty, report.exit_status) == (None, None, 1)
 
 
+def test_a_puzzle_that_no_player_wins_is_not_just_called_hard():
+    puzzle = level_of(*["--------X-----"] * 13, "M---k---S----F", "X" * 14)
+    assert ["solve no puzzles" in str(row) for row in check([puzzle, RISKY], episodes=3)] == [True, False]
+
+
 def test_the_share_has_wilsons_interval_and_leaves_out_errors():
     report = verdicts([FLAT] * 30 + [WALLED] * 10 + ["missing.txt"])
     wilson = binomtest(30, 40).proportion_ci(method="wilson")
@@ -124,6 +129,11 @@ def test_the_start_is_moved_off_a_pit_unless_that_is_turned_off():
     assert (kept.verdict != "solved", kept.note) == (True, None)
 
 
+def test_an_exit_behind_the_start_is_pointed_out():
+    backwards, shortest = verdicts([level_of("F---M", "XXXXX"), level_of("MF", "XX")])
+    assert "won at once" in backwards.note and shortest.note is None
+
+
 def test_generated_levels_are_those_of_take(monkeypatch):
     source = GeneratedLevels(Generator.builtin(), segments=2)
     monkeypatch.setattr("playbench.workflows.checking.finding._SEGMENTS_A_BATCH", 6)
@@ -156,6 +166,7 @@ def test_a_bound_on_a_win_rate():
     ("options", "words"),
     [
         ({"fail_on": "unkown"}, "did you mean 'unknown'"),
+        ({"fail_on": "novice"}, "needs a bound"),
         ({"fail_on": "novice<50"}, "from 0 to 1"),
         ({"fail_on": "novice<.5", "difficulty": False}, "switched off"),
         ({"axes": "gaps"}, "two axes"),

@@ -28,6 +28,8 @@ class Failing:
                 self._bounds.append((name, _COMPARISONS[bound[2]], limit))
             elif rule in _VERDICTS:
                 named.append(rule)
+            elif rule in settings.measures or rule in OF_DIFFICULTY:
+                raise InputError(f"{rule} needs a bound, such as {rule}<0.5; in a shell, put it in quotes")
             else:
                 raise unknown_name(
                     "failure", rule, _VERDICTS, "use unknown, unsolvable, none or a bound, as novice<0.2"

@@ -19,6 +19,7 @@ from playbench.workflows.checking.row import CheckedLevel
 
 _WIDEST_NAME = 60  # a longer one pushes its own line aside
 _NUMBER_WIDTH = 17  # of a generated level's name
+_WON_AT_ONCE = "it is won at once, as the start is not to the left of the exit"
 
 
 def check(
@@ -106,7 +107,9 @@ def _row(job: Job, findings: Findings) -> CheckedLevel:
         "place": findings["place"] and tuple(findings["place"]),
         "route": bytes.fromhex(findings["route"]),
     }
-    return CheckedLevel(path=job.name, note=job.note, level=job.level, **findings | decoded)
+    is_instant = findings["verdict"] == "solved" and not findings["route"]
+    note = "; ".join(filter(None, [job.note, _WON_AT_ONCE * is_instant])) or None
+    return CheckedLevel(path=job.name, note=note, level=job.level, **findings | decoded)
 
 
 def _name_width(catalogue: Catalogue) -> int:

@@ -84,10 +84,15 @@ class CheckedLevel:
                 for first, last, count in self.spots(kind)
             ]
             lines += [f"players {words} at {', '.join(places)}"] if places else []
+        if not any(self.difficulty[skill]["win_rate"] for skill in DEFAULT_SKILLS) and self._are_puzzled():
+            lines.append("they solve no puzzles with hidden blocks, bricks or shells, so a person may do better")
         if jump := self.difficulty["tightest_jump"]:
             ticks = f"{jump['window']} tick{'s' * (jump['window'] > 1)}"
             return [*lines, f"the tightest jump has a window of {ticks}, at column {jump['column']}"]
         return [*lines, "no jump is needed"]
+
+    def _are_puzzled(self) -> bool:
+        return sum(spot[-1] for spot in self.spots("stuck")) > sum(spot[-1] for spot in self.spots("deaths"))
 
     def __str__(self) -> str:
         verdict = self.message if self.verdict == "solved" else f"{self.verdict}: {self.cause}"
