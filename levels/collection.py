@@ -13,7 +13,7 @@ from playbench.errors import InputError, import_extra, whole_number
 from playbench.files import PathLike, check_free
 from playbench.levels import corpus
 from playbench.levels.generator import Generator
-from playbench.levels.training import checkpoint_beside, settings_of, train
+from playbench.levels.training import WALL_ODDS, checkpoint_beside, settings_of, train
 from playbench.parallel import MAX_WORKERS, cores
 
 LATENT_SIZES = (5, 10, 20, 30, 40)
@@ -28,6 +28,11 @@ class _Job:
     instance: int
     steps: int
     seed: int
+
+    @property
+    def wall_odds(self) -> float:
+        # Else no underground level is ever unbeatable, and the suites' functions of A*'s progress are constant.
+        return 0.7 if self.corpus == "underground" else WALL_ODDS
 
 
 def train_all(
@@ -75,7 +80,9 @@ def _is_done(job: _Job) -> bool:
         return False
     origin = Generator.load(job.path).origin
     grids = [level.grid for level in corpus.load(job.corpus)]
-    wanted = settings_of("transport", TransportTrainer.revision, grids, job.latent_size, job.steps, job.seed)
+    wanted = settings_of(
+        "transport", TransportTrainer.revision, grids, job.latent_size, job.steps, job.seed, job.wall_odds
+    )
     for name, value in wanted.items():
         if origin.get(name) != value:
             raise InputError(
@@ -111,7 +118,14 @@ def _train_once(job: _Job, wait: bool) -> bool:
         with FileLock(lock, blocking=wait):  # the system releases it if this process dies
             if needed := not _is_done(job):
                 levels = corpus.load(job.corpus)
-                gan = train(levels, latent_size=job.latent_size, steps=job.steps, seed=job.seed, checkpoint=checkpoint)
+                gan = train(
+                    levels,
+                    latent_size=job.latent_size,
+                    steps=job.steps,
+                    seed=job.seed,
+                    wall_odds=job.wall_odds,
+                    checkpoint=checkpoint,
+                )
                 gan.origin |= {"corpus": job.corpus, "instance": job.instance}
                 gan.save(job.path)
                 checkpoint.unlink()

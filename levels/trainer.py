@@ -35,7 +35,6 @@ _PATCHES_PER_ZONE = 3  # from each segment
 _REAL_PATCHES = 384  # for each zone; with fewer, a generated patch's partner keeps changing, and it blurs
 _OVERHANG = 2  # offsets past either end count as the end, whose columns would else be in few patches
 _WALL_ROWS = slice(-5, -1)  # blocks in all of these make a wall that a jump from the floor barely clears
-_WALL_ODDS = 0.01
 _MARGIN = 8.0  # by which the right tile's score should lead
 _MAX_CELL_COST = 30.0  # one wrong cell must not outweigh its patch; with much less, enemies smear into rows
 _TEMPERATURE = 1.0
@@ -89,7 +88,9 @@ class Trainer(ABC):
 class TransportTrainer(Trainer):
     revision = 2
 
-    def __init__(self, grids: Sequence[Bytes], latent_size: int, steps: int | None, seed: int) -> None:
+    def __init__(
+        self, grids: Sequence[Bytes], latent_size: int, steps: int | None, seed: int, wall_odds: float
+    ) -> None:
         super().__init__(grids, latent_size, steps or DEFAULT_STEPS, seed)
         self._patch_starts = piece_starts(grids, _PATCH_WIDTH)
         row_rates = np.stack([(self._columns == tile).mean(0, np.float32) for tile in range(TILES)])
@@ -99,9 +100,9 @@ class TransportTrainer(Trainer):
         by_rarity = np.argsort(row_rates.mean(1), kind="stable")
         ranks = sliding_window_view(np.argsort(by_rarity)[self._columns].min(1), _PATCH_WIDTH).min(1)
         self._rarest_tiles = by_rarity[ranks[self._patch_starts]]  # of each patch
-        # A segment is entered from a bare floor, so its first zone should not start with a wall.
+        # A segment is entered from a bare floor, so a wall at the start of its first zone may bar the way.
         walled = np.isin(self._columns[self._patch_starts, _WALL_ROWS], (GridTile.STONE, GridTile.BRICK)).all(1)
-        self._opening_odds = np.where(walled, _WALL_ODDS, 1)
+        self._opening_odds = np.where(walled, wall_odds, 1)
 
         rng = np.random.default_rng(seed)
         starts = piece_starts(grids, SEGMENT_WIDTH)

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 RECIPES = ("transport", "wgan")
 MAX_LATENT_SIZE = 256
+WALL_ODDS = 0.01
 _STEPS_PER_CHECKPOINT = 200
 
 
@@ -34,6 +35,7 @@ def train(
     latent_size: int = 10,
     steps: int | None = None,
     seed: int = 1,
+    wall_odds: float = WALL_ODDS,
     checkpoint: PathLike | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> Generator:
@@ -46,6 +48,7 @@ def train(
         dialect: How files are read, together with `unknown_as_empty`: see `Level.parse`.
         steps: By default 6500 for "transport", and for "wgan" as many as make the published 5000 epochs.
         seed: On one machine and version of torch, the same seed gives the same weights.
+        wall_odds: For "transport": how often a segment opens with a high wall, from 0 to 1 times the levels' own rate.
         checkpoint: A file that is rewritten every few seconds, and kept. If it exists, training goes on from it, and
             ends with the weights of an unbroken run.
         progress: Called with the steps done and their total, after each step.
@@ -55,6 +58,8 @@ def train(
     latent_size = whole_number("latent_size", latent_size, 2, MAX_LATENT_SIZE)
     steps = None if steps is None else whole_number("steps", steps, 1)
     seed = whole_number("seed", seed, 0)
+    if not isinstance(wall_odds, int | float) or not 0 < wall_odds <= 1:
+        raise InputError(f"wall_odds must be a number above 0 and at most 1, not {wall_odds!r}")
     named = list(named_levels(levels, dialect, unknown_as_empty))
     if not named:
         raise InputError("there are no levels to train on")
@@ -65,9 +70,10 @@ def train(
     kind = WganTrainer if recipe == "wgan" else TransportTrainer
     grids = [_grid(name, level, kind.min_columns) for name, level in named]
     with _one_thread(torch), torch.enable_grad():
-        trainer = kind(grids, latent_size, steps, seed)
+        common = grids, latent_size, steps, seed
+        trainer = WganTrainer(*common) if recipe == "wgan" else TransportTrainer(*common, wall_odds)
         steps = trainer.steps
-        settings = settings_of(recipe, trainer.revision, grids, latent_size, steps, seed)
+        settings = settings_of(recipe, trainer.revision, grids, latent_size, steps, seed, wall_odds)
         if checkpoint is not None:
             # Saving at once finds out early if the file cannot be written.
             (_resume if Path(checkpoint).exists() else _save)(torch, trainer, settings, checkpoint)
@@ -82,7 +88,7 @@ def train(
 
 
 def settings_of(
-    recipe: str, revision: int, grids: list[Bytes], latent_size: int, steps: int, seed: int
+    recipe: str, revision: int, grids: list[Bytes], latent_size: int, steps: int, seed: int, wall_odds: float
 ) -> dict[str, Any]:
     """All that decides the weights, as checkpoints and a generator's origin record it."""
     return {
@@ -92,7 +98,7 @@ def settings_of(
         "latent_size": latent_size,
         "steps": steps,
         "seed": seed,
-    }
+    } | ({"wall_odds": wall_odds} if recipe == "transport" else {})
 
 
 def checkpoint_beside(path: Path) -> Path:
