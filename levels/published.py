@@ -7,6 +7,7 @@ import hashlib
 import http.client
 import os
 import tempfile
+import threading
 import time
 import urllib.request
 from pathlib import Path
@@ -20,6 +21,7 @@ from playbench.levels.generator import Generator
 ADDRESS = "https://raw.githubusercontent.com/CIGbalance/mario-gan/7830f590a6aa5040ae184373c49a34897a20fdf5/GAN"
 SILENCE_SECONDS = 30.0
 DOWNLOAD_SECONDS = 600.0
+KEPT_IN_MEMORY = 24  # of 6 MB each; a suite in COCO's order goes round 21 at a time
 
 
 class DownloadError(PlaybenchError):
@@ -53,16 +55,27 @@ def load_published(
         raise InputError(f"the checkpoint {wanted.path} is not in {folder}")
 
     converted = cache_folder() / "generators" / f"{wanted.sha256}.npz"
-    if converted not in _loaded:
+    generator = _loaded.get(converted)
+    if generator is None:
         try:
-            _loaded[converted] = Generator.load(converted)
+            generator = Generator.load(converted)
         except (OSError, InputError):  # absent, damaged, or of another version
             if file is None and not download:
                 raise InputError(
                     f"the checkpoint {wanted.path} is not in the cache; name a folder that has it, or ask to download"
                 ) from None
-            _loaded[converted] = _convert(wanted, file, converted)
-    return _loaded[converted]
+            generator = _convert(wanted, file, converted)
+    _keep(converted, generator)
+    return generator
+
+
+def check_folder(folder: PathLike) -> None:
+    """Refuse a folder that has none of the checkpoints, such as the one above or below the published one."""
+    if not Path(folder).is_dir():
+        raise InputError(f"there is no folder {folder}")
+    paths = [each.path for each in _checkpoints().values()]
+    if not any(Path(folder, path).is_file() for path in paths):
+        raise InputError(f"{folder} holds none of the published checkpoints, such as {paths[0]}")
 
 
 def checkpoint(name: str, latent_size: int, instance: int) -> Checkpoint:
@@ -76,7 +89,16 @@ def checkpoint(name: str, latent_size: int, instance: int) -> Checkpoint:
     return known[name, int(latent_size), whole_number("instance", instance, 1, instances[-1])]
 
 
-_loaded: dict[Path, Generator] = {}  # by their place in the cache; many problems share each
+_loaded: dict[Path, Generator] = {}  # by their place in the cache, in the order of their last use
+_keeping = threading.Lock()
+
+
+def _keep(converted: Path, generator: Generator) -> None:
+    with _keeping:
+        _loaded.pop(converted, None)
+        _loaded[converted] = generator
+        if len(_loaded) > KEPT_IN_MEMORY:
+            del _loaded[next(iter(_loaded))]
 
 
 @functools.cache

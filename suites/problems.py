@@ -1,14 +1,17 @@
 """The numbered benchmark problems, by suite."""
 
 import itertools
-import numbers
+import operator
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, overload
 
+import numpy as np
+
 from playbench.errors import InputError, unknown_name
 from playbench.files import PathLike
 from playbench.suites import mario_gan, top_trumps
+from playbench.suites.release import RELEASE_SUITES
 from playbench.suites.suite_problem import Problem, Settings
 
 Numbers = int | Iterable[int] | None
@@ -67,6 +70,23 @@ class Suite(Sequence[Problem]):
 
     def __iter__(self) -> Iterator[Problem]:
         return map(self.__getitem__, range(len(self)))
+
+    def __contains__(self, value: object) -> bool:
+        """By its numbers, kind of weights and noise, since no problem is made twice as the same object."""
+        return (
+            isinstance(value, Problem)
+            and (value.suite, value.noise_seed) == (self.name, self.settings.noise_seed)
+            and (value.weights == "published") == (self.settings.generators is not None)
+            and (value.function, value.instance, value.dimension) in self.keys
+        )
+
+    def count(self, value: object) -> int:
+        return int(value in self)
+
+    def index(self, value: Problem, start: int = 0, stop: int | None = None) -> int:
+        if value not in self[start:stop]:
+            raise InputError(f"{value!r:.80} is not in {self[start:stop]!r}")
+        return self.keys.index((value.function, value.instance, value.dimension))
 
     def __repr__(self) -> str:
         return f"<Suite {self.name} of {len(self)} problems>"
@@ -129,20 +149,33 @@ def problem(
 _suite = suite  # `problem` has an argument of that name
 
 
-def check_comparable(results: Iterable[Problem | Mapping[str, Any]]) -> None:
-    """Refuse problems, or their `record`s, whose values may not stand in one table."""
-    records = [result.record if isinstance(result, Problem) else result for result in results]
+def check_comparable(results: Iterable[Suite | Problem | Mapping[str, Any]]) -> None:
+    """Refuse suites, problems, or their `record`s, whose values may not stand in one table."""
+    if not isinstance(results, Iterable):
+        raise InputError(f"expected several problems or records, not {results!r:.80}")
+    parts = itertools.chain.from_iterable(result if isinstance(result, Suite) else [result] for result in results)
+    records = [part.record if isinstance(part, Problem) else part for part in parts]
     if not all(isinstance(record, Mapping) and record.keys() >= {"weights", "version"} for record in records):
         raise InputError("expected problems, or records of them with their weights and version")
-    if len({record["weights"] for record in records} - {None}) > 1:
+    # A deck has no weights, and a CSV file gives its None back as "" or NaN.
+    if {record["weights"] for record in records} >= {"builtin", "published"}:
         raise InputError("values from the built-in and the published generators cannot stand in one table")
     if len(versions := {str(record["version"]) for record in records}) > 1:
         raise InputError(
             f"values from versions {' and '.join(sorted(versions))} of the suites cannot stand in one table"
         )
+    hashes: dict[str, str] = {}
+    for record in records:
+        name, sha256 = record.get("name"), record.get("weights_sha256")
+        if name and isinstance(sha256, str) and sha256 and hashes.setdefault(name, sha256) != sha256:
+            raise InputError(f"values of {name} from generators with different weights cannot stand in one table")
 
 
 def _layout(name: str) -> _Layout:
+    if name in tuple(RELEASE_SUITES):
+        raise InputError(
+            f"{name} is the release's name; use {RELEASE_SUITES[name]!r}, and from_release for its functions' numbers"
+        )
     if name not in SUITES:
         raise unknown_name("suite", name, SUITES)
     return _LAYOUTS[name]
@@ -152,10 +185,14 @@ def _chosen(name: str, kind: str, wanted: Numbers, known: Sequence[int]) -> list
     if wanted is None:
         return list(known)
     chosen: set[int] = set()
-    for number in wanted if isinstance(wanted, Iterable) and not isinstance(wanted, str) else [wanted]:
-        if not isinstance(number, numbers.Integral) or number not in known:
+    for given in wanted if np.iterable(wanted) and not isinstance(wanted, str) else [wanted]:
+        try:
+            number = operator.index(given)
+        except TypeError:
+            raise InputError(f"in the suite {name}, {kind} must be a whole number, not {given!r:.60}") from None
+        if number not in known:
             unbroken = len(known) == known[-1]
             choices = f"from 1 to {known[-1]}" if unbroken else f"one of {', '.join(map(str, known))}"
-            raise InputError(f"in the suite {name}, {kind} must be {choices}, not {number!r:.60}")
-        chosen.add(int(number))
+            raise InputError(f"in the suite {name}, {kind} must be {choices}, not {number}")
+        chosen.add(number)
     return sorted(chosen)

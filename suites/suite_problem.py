@@ -17,6 +17,7 @@ from playbench.errors import InputError, whole_number
 from playbench.files import PathLike
 from playbench.levels.deck import Deck
 from playbench.levels.level import Level
+from playbench.levels.published import check_folder
 from playbench.parallel import MAX_WORKERS, Answer
 from playbench.suites.vectors import checked_vectors, only_row
 from playbench.suites.wishes import Floats
@@ -24,6 +25,7 @@ from playbench.suites.wishes import Floats
 # It changes whenever any value of any problem does.
 SUITES_VERSION = 1
 DOWNLOAD = "download"
+_FIXED = frozenset({"suite", "function", "instance", "dimension", "noise_seed"})
 
 
 class Settings(NamedTuple):
@@ -38,6 +40,13 @@ class Settings(NamedTuple):
         generators = self.generators
         if not isinstance(generators, str | os.PathLike | None):
             raise InputError(f'generators must be a folder or "{DOWNLOAD}", not {generators!r:.60}')
+        if generators is not None and generators != DOWNLOAD:
+            try:
+                check_folder(generators)
+            except InputError as error:
+                raise InputError(f'generators must be a folder or "{DOWNLOAD}", but {error}') from None
+        if isinstance(self.noise_seed, bool):  # False would turn noise on, as the seed 0
+            raise InputError(f"noise_seed must be a whole number, or None for no noise, not {self.noise_seed}")
         return Settings(
             generators=generators if generators is None or generators == DOWNLOAD else Path(generators).resolve(),
             workers=None if self.workers is None else whole_number("workers", self.workers, 1, MAX_WORKERS),
@@ -78,6 +87,11 @@ class Problem(ABC):
         self._settings = settings
         self._repeats: Counter[bytes] = Counter()  # of each vector, by its hash; only with noise
         self._lock = threading.Lock()
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if name in _FIXED and name in vars(self):  # its record would no longer tell what was evaluated
+            raise AttributeError(f"a problem's {name} is fixed; make another problem")
+        super().__setattr__(name, value)
 
     @property
     def objectives(self) -> int:
@@ -133,14 +147,21 @@ class Problem(ABC):
 
     def __reduce__(self) -> tuple[Any, ...]:
         with self._lock:
-            state = self.record, self.evaluations, dict(self._repeats)
+            state = (
+                self.record,
+                self.evaluations,
+                dict(self._repeats),
+                self.stand_in.evaluations if self.stand_in else 0,
+            )
         return type(self), (self.suite, self.function, self.instance, self.dimension, self._settings), state
 
-    def __setstate__(self, state: tuple[dict[str, Any], int, dict[bytes, int]]) -> None:
-        record, self.evaluations, repeats = state
+    def __setstate__(self, state: tuple[dict[str, Any], int, dict[bytes, int], int]) -> None:
+        record, self.evaluations, repeats, stand_in_evaluations = state
         if record != self.record:
             raise InputError(f"{self.name} was pickled with other weights or another version of the suites")
         self._repeats.update(repeats)
+        if self.stand_in is not None:
+            self.stand_in.evaluations = stand_in_evaluations
 
     def __repr__(self) -> str:
         return f"<Problem {self.name}: {', '.join(self.measures)}>"

@@ -7,6 +7,7 @@ import io
 import sys
 import threading
 import time
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -152,6 +153,19 @@ def test_a_bad_download_leaves_nothing(content, server, tmp_path, monkeypatch, s
     with pytest.raises(DownloadError, match=cause):
         load_published(*KEY, download=True)
     assert not files_in(tmp_path)
+
+
+def test_only_the_last_used_stay_in_memory(content, tmp_path, monkeypatch):
+    monkeypatch.setattr(published, "KEPT_IN_MEMORY", 2)
+    monkeypatch.setattr(published, "_loaded", {})
+
+    def load(cache):
+        monkeypatch.setenv("PLAYBENCH_CACHE", str(tmp_path / cache))  # each cache holds a generator of its own
+        return weakref.ref(load_published(*KEY, download=True))
+
+    first, second, _, third = map(load, "abac")
+    assert [kept() is not None for kept in (first, second, third)] == [True, False, True]
+    assert load("b")().sha256 == third().sha256
 
 
 def test_a_damaged_cache_is_mended(content, tmp_path, monkeypatch):

@@ -1,5 +1,7 @@
 """The suites as wholes: their numbering, and what every problem offers."""
 
+import csv
+import io
 import json
 import multiprocessing
 import pickle
@@ -225,12 +227,64 @@ def test_stored_records_are_compared_too():
     for change, message in (
         ({"weights": "published"}, "built-in and the published"),
         ({"version": 0}, "versions 0 and"),
+        ({"weights_sha256": "0" * 64}, "f01_i01_d10 from generators with different weights"),
     ):
         with pytest.raises(InputError, match=message):
             check_comparable([record, record | change])
 
 
+def test_records_may_come_from_a_csv_file():
+    records = [problem("mario-gan", 1).record, problem("top-trumps", 1).record]
+    csv.DictWriter(text := io.StringIO(), records[0]).writerows(records)
+    read = list(csv.DictReader(text.getvalue().splitlines(), list(records[0])))
+    check_comparable([*read, *records, records[1] | {"weights": np.nan, "weights_sha256": np.nan}])
+
+
+def test_whole_suites_are_compared_too():
+    suites = [suite(name, 1, 1) for name in ("mario-gan", "top-trumps")]
+    check_comparable(suites)
+    with pytest.raises(InputError, match="built-in and the published"):
+        check_comparable([*suites, suites[0][0].record | {"weights": "published"}])
+
+
+def test_a_suite_knows_its_problems():
+    some = suite("mario-gan", [19, 22], [1, 2], np.array(10))
+    assert [(some.index(each), some.count(each)) for each in some] == [(0, 1), (1, 1), (2, 1), (3, 1)]
+    others = problem("mario-gan", 20), problem("mario-gan-offset", 19), problem("mario-gan", 19, noise_seed=0), 19
+    assert not any(other in some for other in others)
+    with pytest.raises(ValueError, match="is not in"):
+        some.index(some[0], 1)
+
+
+@pytest.mark.parametrize("name", ["suite", "function", "instance", "dimension", "noise_seed"])
+def test_a_problem_cannot_be_relabelled(name):
+    with pytest.raises(AttributeError, match=f"{name} is fixed"):
+        setattr(problem("mario-gan", 1), name, 2)
+
+
+def test_a_pickle_keeps_the_stand_ins_count():
+    paired = problem("mario-gan-offset", 19)
+    paired.stand_in.evaluate(vectors(paired, 3))
+    copy = pickle.loads(pickle.dumps(paired))
+    assert (copy.evaluations, copy.stand_in.evaluations) == (0, 3)
+
+
+def with_one_checkpoint(folder):
+    file = folder / "overworld-5-5000/netG_epoch_4999_5641.pth"
+    file.parent.mkdir(parents=True)
+    file.touch()
+    return folder
+
+
+def test_a_wrong_folder_is_refused_at_once(tmp_path):
+    folder = with_one_checkpoint(tmp_path / "GAN")
+    for wrong in (tmp_path, folder / "overworld-5-5000"):
+        with pytest.raises(InputError, match="holds none of the published checkpoints"):
+            suite("mario-gan", generators=wrong)
+
+
 def test_a_missing_checkpoint_is_never_replaced_by_a_builtin(tmp_path):
+    with_one_checkpoint(tmp_path)
     with pytest.raises(InputError, match=r"overworld-10-5000/netG_epoch_4999_5641\.pth is not in"):
         list(suite("mario-gan", generators=tmp_path))
 
@@ -244,6 +298,7 @@ def test_a_download_is_asked_for_by_name(monkeypatch, tmp_path):
 
     monkeypatch.setattr("playbench.suites.mario_gan.load_published", load_published)
     monkeypatch.chdir(tmp_path)
+    with_one_checkpoint(tmp_path / "download")
     problem("mario-gan", 2, 3, generators="download")
     problem("mario-gan", 2, 3, generators="./download")
     key = "underground", 10, 3
@@ -255,7 +310,7 @@ def test_a_download_is_asked_for_by_name(monkeypatch, tmp_path):
     [
         (lambda: suite("mario-gan", functions=[1, 85]), "function must be from 1 to 84, not 85"),
         (lambda: suite("mario-gan", functions="12"), "not '12'"),
-        (lambda: suite("mario-gan", instances=1.5), "instance must be from 1 to 7"),
+        (lambda: suite("mario-gan", instances=1.5), "instance must be a whole number, not 1.5"),
         (lambda: suite("mario-gan", generators=3), "a folder or"),
         (lambda: suite("mario-gan", noise_seed=-1), "noise_seed must be"),
         (lambda: suite("top-trumps", workers=0), "workers must be"),
@@ -266,6 +321,10 @@ def test_a_download_is_asked_for_by_name(monkeypatch, tmp_path):
         (lambda: from_release("mario-gan-offset", 19), "the release has no suite"),
         (lambda: to_release("mario-gan", 3), "lacks the thesis's function 3"),
         (lambda: to_release("top-trumps-biobj", 4), "lacks"),
+        (lambda: suite("mario-gan", generators="published"), '"download", but there is no folder published'),
+        (lambda: suite("mario-gan", noise_seed=False), "None for no noise"),
+        (lambda: problem("rw-mario-gan", 11), "use 'mario-gan', and from_release"),
+        (lambda: check_comparable(problem("mario-gan", 1)), "expected several"),
         (lambda: check_comparable([0.5]), "expected problems"),
     ],
 )

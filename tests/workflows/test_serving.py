@@ -1,5 +1,7 @@
 """The server, as a COCO client meets it. Every server here is the test's own, on a free port of the loopback."""
 
+import copy
+import gc
 import json
 import re
 import signal
@@ -8,6 +10,7 @@ import subprocess
 import sys
 import threading
 import time
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
@@ -15,6 +18,7 @@ import numpy as np
 import pytest
 
 from playbench.cli.main import main
+from playbench.levels import Generator
 from playbench.suites import problem
 from playbench.workflows.serving import Server, coco_ports, protocol
 from support import SHARED, needs_shared
@@ -230,6 +234,21 @@ def test_published_generators_are_never_replaced_by_ours(start, usual, caplog):
     assert hung_up(client) and "netG_epoch_4999_3854.pth is not in" in caplog.text
 
 
+def test_the_server_keeps_few_of_a_clients_generators(start, monkeypatch):
+    alive = weakref.WeakSet()
+
+    def load_published(*_, **__):
+        alive.add(generator := copy.copy(Generator.builtin()))
+        return generator
+
+    monkeypatch.setattr("playbench.suites.mario_gan.load_published", load_published)
+    client = start(generators="download")()
+    for instance in range(1, 8):
+        ask(client, request(instance=instance))
+    gc.collect()
+    assert 1 <= len(alive) <= 4
+
+
 def test_cocos_ports():
     assert coco_ports() == [7000, 7001, 7200, 7201]
     assert coco_ports(0) == [7000, 7200]
@@ -244,6 +263,7 @@ def test_cocos_ports():
         ("--port 0 --host=", "IPv4 address"),
         ("--port 0 --max-clients 0", "max_clients"),
         ("--port 0 --generators nowhere", "no folder nowhere"),
+        ("--port 0 --generators .", "holds none of the published checkpoints"),
         ("--port 0 --port {taken}", "cannot listen on 127.0.0.1:"),
     ],
 )

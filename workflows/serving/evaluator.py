@@ -1,7 +1,6 @@
 """The values for a request, in the release's numbering and with its conventions."""
 
 import functools
-from pathlib import Path
 
 import numpy as np
 
@@ -9,22 +8,18 @@ from playbench.errors import InputError, unknown_name
 from playbench.files import PathLike
 from playbench.levels.generator import MAX_MAGNITUDE
 from playbench.suites import RELEASE_SUITES, Problem, from_release, problem
-from playbench.suites.suite_problem import DOWNLOAD
 from playbench.suites.vectors import checked_vectors
 from playbench.workflows.serving.protocol import Request
 
 PENALTY = 9999999999.0  # the release's value for a deck outside the bounds
-_PROBLEMS_KEPT = 1024
+_PROBLEMS_KEPT = 4  # each holds its generator in memory, and COCO finishes one before it takes the next
 
 
 class Evaluator:
-    """Threads may share it."""
+    """One for each client."""
 
     def __init__(self, generators: PathLike | None = None) -> None:
-        if generators is not None and generators != DOWNLOAD and not Path(generators).is_dir():
-            raise InputError(f'generators must be a folder or "{DOWNLOAD}", but there is no folder {generators}')
-        self._generators = generators
-        self._problem = functools.lru_cache(_PROBLEMS_KEPT)(self._new_problem)
+        self._problem = functools.lru_cache(_PROBLEMS_KEPT)(functools.partial(_new_problem, generators))
 
     def __call__(self, request: Request) -> list[float]:
         x = request.x
@@ -42,9 +37,10 @@ class Evaluator:
         values = found(x)
         return [values] if isinstance(values, float) else values.tolist()
 
-    def _new_problem(self, suite: str, function: int, instance: int, dimension: int) -> Problem:
-        if suite not in RELEASE_SUITES:
-            raise unknown_name("suite", suite, RELEASE_SUITES)
-        name = RELEASE_SUITES[suite]
-        generators = self._generators if name.startswith("mario-gan") else None
-        return problem(name, from_release(suite, function), instance, dimension, generators=generators, workers=1)
+
+def _new_problem(generators: PathLike | None, suite: str, function: int, instance: int, dimension: int) -> Problem:
+    if suite not in RELEASE_SUITES:
+        raise unknown_name("suite", suite, RELEASE_SUITES)
+    name = RELEASE_SUITES[suite]
+    generators = generators if name.startswith("mario-gan") else None
+    return problem(name, from_release(suite, function), instance, dimension, generators=generators, workers=1)

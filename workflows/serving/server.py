@@ -11,6 +11,7 @@ from typing import Self
 
 from playbench.errors import InputError, PlaybenchError, error_text, whole_number
 from playbench.files import PathLike
+from playbench.suites.suite_problem import Settings
 from playbench.workflows.serving import protocol
 from playbench.workflows.serving.evaluator import Evaluator
 
@@ -50,7 +51,7 @@ class Server:
         wanted = coco_ports() if ports is None else [whole_number("a port", port, 0, 65535) for port in ports]
         whole_number("the number of ports", len(wanted), 1, len(coco_ports(MAX_BATCHES)))
         self._max_clients = whole_number("max_clients", max_clients, 1, MAX_CLIENTS)
-        self._evaluate = Evaluator(generators)
+        self._generators = Settings(generators).checked().generators
         self._clients: set[socket.socket] = set()
         self._shutting_down, self._closed = threading.Event(), threading.Event()
         with contextlib.ExitStack() as opened:
@@ -123,6 +124,7 @@ class Server:
         connection.setblocking(True)
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         connection.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)  # frees the place of a machine that died
+        evaluate = Evaluator(self._generators)
         for message in protocol.messages(connection):
             if message == protocol.RESET:
                 return
@@ -130,7 +132,7 @@ class Server:
                 _log.warning("%s sent SHUTDOWN; stopping when no client is left", client)
                 self._shutting_down.set()
                 return
-            connection.sendall(protocol.reply(self._evaluate(protocol.parse(message))))
+            connection.sendall(protocol.reply(evaluate(protocol.parse(message))))
 
 
 def _listener(host: str, port: int) -> socket.socket:
