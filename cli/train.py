@@ -51,6 +51,8 @@ def train(
     if every:
         if folder or recipe != "transport" or latent_size != _LATENT_SIZE or force:
             raise InputError("--all takes no folder of levels, --recipe, --latent-size or --force")
+        if dialect != "framework" or unknown_as_empty:
+            raise InputError("--all reads no files of yours, so it takes no --dialect or --unknown-as-empty")
         _train_all(out, steps, seed, workers, as_json)
         return
     if workers is not None:
@@ -88,6 +90,6 @@ def _train_all(out: Path, steps: int | None, seed: int, workers: int | None, as_
     def report(done: int, total: int) -> None:
         print(f"{done} of {total} generators are done", file=sys.stderr)
 
-    with resumable(out):
+    with resumable(out if any(out.glob("*.npz*")) else None):
         paths = train_all(out, steps=steps, seed=seed, workers=workers, progress=report)
     print(json.dumps({"paths": list(map(str, paths))}) if as_json else f"{out} holds all {len(paths)} generators")

@@ -196,13 +196,16 @@ def six_generators(monkeypatch):
 
 def test_all_generators_can_be_remade_from_their_origin(tmp_path, capsys, six_generators):
     assert main(["train", "--all", "--out", str(tmp_path), "--steps", "3", "--workers", "2", "--json"]) == 0
-    assert json.loads(capsys.readouterr().out)["paths"] == [str(tmp_path / name) for name in six_generators]
+    printed = capsys.readouterr()
+    assert json.loads(printed.out)["paths"] == [str(tmp_path / name) for name in six_generators]
+    assert "Resuming" not in printed.err  # the folder was there, but empty
     assert {path.name for path in tmp_path.iterdir()} == set(six_generators)
     for seed, name in enumerate(six_generators, 1):
         gan = Generator.load(tmp_path / name)
         assert "{corpus}-{latent_size}-{instance}.npz".format(**gan.origin) == name
         assert (gan.origin["seed"], gan.origin["steps"]) == (seed, 3)
-        assert train(corpus.load(gan.origin["corpus"]), latent_size=5, steps=3, seed=seed).sha256 == gan.sha256
+        settings = {key: gan.origin[key] for key in ("latent_size", "steps", "seed", "wall_odds")}
+        assert train(corpus.load(gan.origin["corpus"]), **settings).sha256 == gan.sha256
 
 
 def test_training_all_goes_on_and_never_mixes_settings(tmp_path, six_generators):
@@ -235,6 +238,7 @@ def test_a_generator_that_another_run_holds_is_left_until_last(tmp_path, six_gen
     [
         (["--all", "levels"], "takes no folder"),
         (["--all", "--recipe", "wgan"], "--recipe"),
+        (["--all", "--dialect", "vglc"], "--dialect"),
         (["--all", "--workers", "0"], "workers"),
         (["--all", "--steps", "0"], "steps"),
         (["--workers", "2"], "needs --all"),
