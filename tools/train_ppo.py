@@ -33,7 +33,7 @@ LENGTHS = (1, 2, 3, 5)  # in segments
 @dataclasses.dataclass(frozen=True)
 class Settings:
     seed: int = 1
-    rounds: int = 30  # each has new levels; only this may change when a run resumes
+    rounds: int = 50  # each has new levels; only this may change when a run resumes
     segments: int = 4000  # drawn for a round's levels
     updates: int = 32  # in a round
     games: int = 4096  # one step of them all is a minibatch
@@ -54,6 +54,11 @@ class Settings:
 def corpora():
     """The grids of all shipped levels, end to end."""
     return np.hstack([level.grid for name in ("overworlds", "underground") for level in corpus.load(name)])
+
+
+def generators():
+    """The first instance of each shipped generator. The other six are left for testing."""
+    return [Generator.builtin(name, size) for name in corpus.NAMES for size in (5, 10, 20, 30, 40)]
 
 
 def varied(segments, rng):
@@ -88,9 +93,10 @@ def varied(segments, rng):
 
 
 def draw_segments(count, rng):
-    """A third come from the generator's training split, and the rest from the corpora. Two in three are varied."""
-    source, written = GeneratedLevels(Generator.builtin(), split="train"), corpora()
-    generated = [level.grid for level in source.take(count // 3, seed=int(rng.integers(2**63)))]
+    """A third come from the generators' training split, and the rest from the corpora. Two in three are varied."""
+    sources, written = [GeneratedLevels(one, split="train") for one in generators()], corpora()
+    each = -(-count // (3 * len(sources)))
+    generated = [level.grid for source in sources for level in source.take(each, seed=int(rng.integers(2**63)))]
     firsts = rng.integers(written.shape[1] - SEGMENT_WIDTH, size=count - len(generated))
     segments = rng.permutation(generated + [written[:, first : first + SEGMENT_WIDTH] for first in firsts])
     return np.where(rng.random((count, 1, 1)) < 2 / 3, varied(segments, rng), segments)
@@ -218,7 +224,7 @@ def train(settings, folder):
         torch.optim.Muon(matrices, weight_decay=settings.weight_decay, momentum=0.9, adjust_lr_fn="match_rms_adamw"),
         torch.optim.Adam(rest, fused=True),
     ]
-    origin = dataclasses.asdict(settings) | {"generator": Generator.builtin().sha256}
+    origin = dataclasses.asdict(settings) | {"generators": [one.sha256[:16] for one in generators()]}
     checkpoint, done = folder / "checkpoint.pt", 0
     if checkpoint.exists():
         saved = torch.load(checkpoint, weights_only=True)

@@ -165,7 +165,8 @@ class _Cache(caching.FunctionCache):  # type: ignore[misc]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         with contextlib.suppress(OSError):
-            if (compiled := super().load_overload(signature, context)) is not None:
+            # Numba's own method first imports all that a compiler needs, which takes longer than the loading.
+            if (compiled := self._load_overload(signature, context)) is not None:
                 return compiled
         _announce_compiling()
         return None
