@@ -80,7 +80,10 @@ def test_interpreted_kernels_play_as_compiled_ones_do():
 def test_no_kernel_reads_out_of_bounds(monkeypatch):
     monkeypatch.setenv("NUMBA_BOUNDSCHECK", "1")
     tests = ["envs/test_game.py", "envs/test_traces.py", "agents", "levels/test_level.py", "suites/test_problems.py"]
-    tests += ["envs/test_toptrumps.py", "envs/test_toptrumps_envs.py"]
+    tests += ["envs/test_toptrumps.py", "envs/test_toptrumps_envs.py", "envs/test_mario_env.py"]
+    # Left out: those that add time but no kernel.
+    tests += ["envs/test_mario_vector.py", "--ignore=agents/test_models.py", "-k"]
+    tests += ["not (no_level_that_is_won or leaves_the_bound or training or unseen_levels or video or checker)"]
     done = subprocess.run(
         [sys.executable, "-m", "pytest", "-q", *tests], cwd=ROOT / "tests", capture_output=True, text=True
     )
