@@ -12,7 +12,6 @@ PARTS = (
     "balancing",
     "engine",
     "learning",
-    "evaluation",
     "suites",
     "verdicts",
     "difficulty",
