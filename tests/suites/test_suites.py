@@ -36,8 +36,6 @@ ONE_OF_EACH = [
     ("top-trumps", 3),
     ("top-trumps-biobj", 2),
 ]
-# A* wins every level that the built-in underground generators make, so its progress is 0 throughout.
-PLATEAUS = {20, 62}
 
 
 def vectors(function, count, seed=0):
@@ -199,8 +197,8 @@ def varies(function):
     return differs(minimize(guide, guide.lower, guide.upper, **settings))
 
 
-def test_no_function_is_constant_but_for_the_documented_plateaus():
-    mario = suite("mario-gan", set(range(1, 85)) - PLATEAUS, instances=1)
+def test_no_function_is_constant():
+    mario = suite("mario-gan", instances=1)
     assert [each.name for each in (*mario, *suite("top-trumps", instances=1)) if not varies(each)] == []
 
 
