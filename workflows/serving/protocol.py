@@ -1,6 +1,7 @@
 """COCO's messages: cutting a stream into them, reading a request, and writing a reply."""
 
 import re
+import select
 import socket
 import time
 from collections.abc import Iterable, Iterator
@@ -15,6 +16,8 @@ RESET = b"RESET"
 SHUTDOWN = b"SHUTDOWN"
 MAX_REQUEST_BYTES = 8192  # the size of the client's buffer, NUL included
 REQUEST_SECONDS = 30.0  # from a request's first byte to its last; between requests a client may take any time
+_LINGER_SECONDS = 1e-4
+_SELECTABLE = 1024  # `select` refuses a file whose number is not below this
 _END = b"\0"
 _FORM = "s SUITE t TYPE r VALUES f FUNCTION i INSTANCE d DIMENSION x X1 X2 ..."
 _HEAD = re.compile(rb"s ([\w-]{1,40}) t (objectives|constraints) r (\d{1,9}) f (\d{1,9}) i (\d{1,9}) d (\d{1,9}) x ")
@@ -34,6 +37,7 @@ def messages(connection: socket.socket) -> Iterator[bytes]:
     pending, deadline = b"", None
     while True:
         try:
+            _linger(connection)
             # Reading no further than the limit leaves no room for a longer message.
             received = connection.recv(MAX_REQUEST_BYTES - len(pending))
         except TimeoutError:
@@ -55,6 +59,13 @@ def messages(connection: socket.socket) -> Iterator[bytes]:
         if pending:
             deadline = deadline or time.monotonic() + REQUEST_SECONDS
             connection.settimeout(max(deadline - time.monotonic(), 1e-6))
+
+
+def _linger(connection: socket.socket) -> None:
+    """Stay awake for a moment, in which the next request mostly comes: waking a core takes longer than answering."""
+    until = time.perf_counter() + (_LINGER_SECONDS if connection.fileno() < _SELECTABLE else 0)
+    while time.perf_counter() < until and not select.select([connection], [], [], 0)[0]:
+        pass
 
 
 def parse(message: bytes) -> Request:
