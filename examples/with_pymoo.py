@@ -6,7 +6,7 @@ from pymoo.optimize import minimize
 
 from playbench.suites import problem
 
-BUDGET = 600
+BUDGET = 4000
 
 p = problem("mario-gan-biobj", function=1, instance=1, dimension=10)
 
@@ -17,7 +17,7 @@ class ForPymoo(Problem):
 
 
 task = ForPymoo(n_var=p.dimension, n_obj=p.objectives, xl=p.lower, xu=p.upper)
-result = minimize(task, NSGA2(pop_size=30), ("n_eval", BUDGET), seed=1)
+result = minimize(task, NSGA2(pop_size=100), ("n_eval", BUDGET), seed=1)
 
 print(f"{p.name}: the front of {' and '.join(p.measures)} after {p.evaluations} evaluations")
 print(result.F[result.F[:, 0].argsort()])

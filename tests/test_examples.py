@@ -160,6 +160,6 @@ def test_with_ioh(tmp_path):
 def test_with_pymoo():
     names = run("with_pymoo")
     (fresh, by_chance), result = afresh(names["p"]), names["result"]
-    assert names["p"].evaluations == 600
+    assert names["p"].evaluations == 4000
     assert np.array_equal(fresh.evaluate(result.X), result.F)
     assert hypervolume(result.F, ref=1) > hypervolume(by_chance, ref=1)
