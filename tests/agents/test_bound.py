@@ -5,7 +5,9 @@ import pytest
 
 from playbench.agents.mario import explorer
 from playbench.agents.mario.bound import bound
-from playbench.envs.mario import Interface
+from playbench.agents.mario.bound.launches import TRACED
+from playbench.agents.mario.bound.zones import PER_CELL, SKY_ROWS
+from playbench.envs.mario import Interface, Kind
 from playbench.envs.mario.arena import Arena
 from playbench.envs.mario.batch import start_games
 from playbench.envs.mario.episodes import RESTART
@@ -93,3 +95,14 @@ def test_the_explorer_finds_no_glitch_that_leads_outside(seeds, monkeypatch):
         x, y = arena[spots["state"][: quests["spots"][0], None]].view(np.float32).T  # a state's first word
         assert found.allows(x, y)[y <= 16 * level.height + 32].all(), seed
         assert way is None or not found.closed, seed
+
+
+def test_an_enemy_that_is_left_behind_may_come_back_facing_right():
+    # The goomba first walks left, off its shelf. The player has to get 152 pixels past it for it to come back.
+    cells = np.full((14, 70), "-")
+    cells[13], cells[12, 1] = "X", "M"
+    cells[:12, [20, 49]] = cells[11, 20:50] = "X"  # a low tunnel, in which the player's reach grows slowly
+    cells[3, 31], cells[4, 31:35] = "g", "X"
+    seen = bound(level_of(*map("".join, cells)).symbols, whole=True).seen
+    on_shelf = seen[PER_CELL * (SKY_ROWS + 3) + 3, PER_CELL * 34]
+    assert on_shelf >> TRACED + Kind.GOOMBA & 1

@@ -44,9 +44,8 @@ class Bound:
     """What was found of a level whose exit is out of reach, or of any level if `whole` was asked for."""
 
     closed: bool  # the exit lies beyond it
-    furthest_x: float  # the player's x stays below this
     footing: tuple[int, int] | None  # the rightmost column, and its row, in which he may be able to stand
-    walled: bool  # he can get to the right of there, and is stopped by a tile; else he falls
+    walled: bool  # a tile stops him there; else it is a gap
     seen: NDArray[np.int32]
 
     def allows(self, x: ArrayLike, y: ArrayLike) -> NDArray[np.bool_]:
@@ -85,7 +84,7 @@ def bound(symbols: NDArray[np.uint8], mode: int = 0, camera_width: int = SCREEN,
     footing = int(found.footing_zone - 1) // PER_CELL, int(found.footing_band) // PER_CELL - SKY_ROWS
     standing = (max(footing[0], 0), footing[1]) if found.footing_zone >= 0 else None
     walled = standing is not None and _meets_wall(field)
-    return Bound(bool(found.furthest < goal), float(ZONE * (found.furthest + 1)), standing, walled, field.seen)
+    return Bound(bool(found.furthest < goal), standing, walled, field.seen)
 
 
 def _meets_wall(field: Field) -> bool:
@@ -113,7 +112,13 @@ def _advance(parts: Bare, state: Words, cells: Records, first_call: bool) -> boo
         before = progress.furthest
         _work_on(field, world, progress.next_chunk)
         if progress.furthest > before:
-            stir(field, before, PER_CELL * last_column_in_window(field, game), CHANGED)
+            # Marks ahead enter the window, and those behind may leave it and come back facing right.
+            stir(
+                field,
+                before - game.camera_width // (2 * ZONE) - 3 * PER_CELL,
+                PER_CELL * last_column_in_window(field, game),
+                CHANGED,
+            )
     return False
 
 
