@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from playbench.agents.mario import explorer
-from playbench.agents.mario.bound import bound
+from playbench.agents.mario.bound import bound, fixpoint
 from playbench.agents.mario.bound.launches import TRACED
-from playbench.agents.mario.bound.zones import PER_CELL, SKY_ROWS
+from playbench.agents.mario.bound.zones import DOUBTFUL, PER_CELL, SKY_ROWS, Field
 from playbench.envs.mario import Interface, Kind
 from playbench.envs.mario.arena import Arena
 from playbench.envs.mario.batch import start_games
@@ -106,3 +106,15 @@ def test_an_enemy_that_is_left_behind_may_come_back_facing_right():
     seen = bound(level_of(*map("".join, cells)).symbols, whole=True).seen
     on_shelf = seen[PER_CELL * (SKY_ROWS + 3) + 3, PER_CELL * 34]
     assert on_shelf >> TRACED + Kind.GOOMBA & 1
+
+
+def test_no_consequence_is_left_undrawn(monkeypatch):
+    calls, kernel = [], fixpoint._advance
+    monkeypatch.setattr(fixpoint, "_advance", lambda *arguments: (calls.append(arguments), kernel(*arguments))[1])
+    for seed in range(80):
+        level = (rough_level if seed % 2 else cramped_level)(np.random.default_rng(seed))
+        seen = bound(level.symbols, seed % 3, whole=True).seen
+        before, (parts, state, cells, _) = seen.copy(), calls.pop()
+        field = Field(*parts)
+        field.dirty[:], field.progress["next_chunk"] = DOUBTFUL, 0
+        assert kernel(parts, state, cells, False) and np.array_equal(seen, before), seed
