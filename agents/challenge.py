@@ -17,7 +17,7 @@ from playbench.envs.mario.codes import CELL, SCREEN, Status
 from playbench.envs.mario.game import Game, checked_level
 from playbench.envs.mario.replay import Actions, replay
 from playbench.envs.mario.state import Records
-from playbench.errors import InputError, unknown_name, whole_number
+from playbench.errors import InputError, checked_seed, unknown_name, whole_number
 from playbench.levels.level import Level
 
 DEFAULT_SKILLS = ("novice", "average", "expert")
@@ -125,7 +125,7 @@ def difficulty(
     for name in names:
         if not isinstance(name, str) or name not in SKILLS:
             raise unknown_name("skill", name, SKILLS)
-    episodes, seed = whole_number("episodes", episodes, 1, MAX_EPISODES), whole_number("seed", seed, 0, 2**64 - 1)
+    episodes, seed = whole_number("episodes", episodes, 1, MAX_EPISODES), checked_seed(seed)
     if route is not None:
         *_, end = replay(Game(level, *rules), route)
         if end.status != Status.WIN:

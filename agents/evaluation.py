@@ -22,7 +22,7 @@ from playbench.envs.mario.batch import check_settings
 from playbench.envs.mario.codes import SCREEN, Status
 from playbench.envs.mario.result import FIGURES, Result, figure, result_of
 from playbench.envs.mario.state import HEADER, Records
-from playbench.errors import InputError, LimitError, unknown_name, whole_number
+from playbench.errors import InputError, LimitError, checked_seed, unknown_name, whole_number
 from playbench.levels.level import Level
 from playbench.levels.sources import GeneratedLevels
 from playbench.parallel import spread
@@ -138,7 +138,7 @@ def evaluate(
     """
     agent, episodes = find_agent(agent, AGENTS), whole_number("episodes", episodes, 1)
     seed, batch_size = (
-        whole_number("seed", seed, 0, 2**64 - 1),
+        checked_seed(seed),
         whole_number("batch_size", batch_size, 1, MAX_BATCH_SIZE),
     )
     check_settings(mode, timer, camera_width)

@@ -12,11 +12,11 @@ from playbench.agents.mario.human.skills import SKILLS
 from playbench.agents.mario.learned import play_learned
 from playbench.agents.mario.reflex import play_reflex
 from playbench.agents.streams import episode_streams
-from playbench.envs.mario.batch import default_timer, start_games, too_many_sprites
+from playbench.envs.mario.batch import Batch, default_timer, start_games, too_many_sprites
 from playbench.envs.mario.codes import SCREEN, TICK_MS
 from playbench.envs.mario.player import MODE_PAUSE
 from playbench.envs.mario.state import Records
-from playbench.errors import unknown_name, whole_number
+from playbench.errors import checked_seed, unknown_name, whole_number
 
 AGENTS = ("astar", "scared", "random", "ppo", *SKILLS)
 MAX_BUDGET = 10**12
@@ -44,6 +44,13 @@ def step_limit(width: int, time_left_ms: int) -> int:
     return _UNTIMED_ALLOWANCE * default_timer(width) * 1000 // TICK_MS
 
 
+def room_for_actions(batch: Batch) -> NDArray[np.uint8]:
+    """A row for each game, with room for `step_limit` actions from where it stands."""
+    headers = batch.headers
+    limit = step_limit(int(headers["width"].max(initial=0)), int(headers["time_left_ms"].max(initial=0)))
+    return np.empty((len(headers), limit), np.uint8)
+
+
 def play(
     levels: NDArray[np.uint8],
     agent: str,
@@ -59,12 +66,11 @@ def play(
     if agent not in AGENTS:
         raise unknown_name("agent", agent, AGENTS)
     count, _, width = levels.shape
-    seed = whole_number("seed", seed, 0, 2**64 - 1)
+    seed = checked_seed(seed)
     budget = default_budget(width) if budget is None else whole_number("budget", budget, 1, MAX_BUDGET)
     batch = start_games(levels, mode, timer, camera_width)
-    headers = batch.headers
-    limit = step_limit(width, int(headers["time_left_ms"].max(initial=0)))
-    actions = np.empty((count, limit), np.uint8)
+    headers, actions = batch.headers, room_for_actions(batch)
+    limit = actions.shape[1]
     if agent == "astar":
         plans = play_astar(batch, actions, budget)
         steps, nodes = plans["steps"], plans["nodes"]
@@ -94,9 +100,8 @@ def play_often(
 ) -> Records:
     """The (n, episodes) headers of an agent with human limits, as `play` gives them. `width` is the camera's."""
     batch = start_games(levels, mode, timer, width)
-    limit = step_limit(levels.shape[2], int(batch.headers["time_left_ms"].max(initial=0)))
     streams = episode_streams(levels, seed, episodes if SKILLS[skill].jitter else episodes[:1])
-    ends, _ = play_human(batch, SKILLS[skill], streams, np.empty((len(levels), limit), np.uint8))
+    ends, _ = play_human(batch, SKILLS[skill], streams, room_for_actions(batch))
     if ends["overflowed"].any():
         raise too_many_sprites()
     return np.broadcast_to(ends, (len(levels), len(episodes)))

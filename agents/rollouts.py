@@ -10,7 +10,7 @@ from playbench.agents.policies.finding import Agent, find_agent
 from playbench.envs.mario.codes import SCREEN
 from playbench.envs.mario.game import checked_level
 from playbench.envs.mario.result import Result, result_of
-from playbench.errors import whole_number
+from playbench.errors import checked_seed
 from playbench.levels.level import Level
 
 
@@ -46,7 +46,7 @@ def rollout(
         budget: The moves that "astar" may try. The default grows with the level's length.
     """
     levels, agent = checked_level(level).symbols[np.newaxis], find_agent(agent, AGENTS)
-    seed, episode = whole_number("seed", seed, 0, 2**64 - 1), whole_number("episode", episode, 0, 2**64 - 1)
+    seed, episode = checked_seed(seed), checked_seed(episode, "episode")
     if not isinstance(agent, str):
         return Rollout(*follow_once(level, agent, (mode, timer, camera_width), seed, episode), 0)
     played = play(

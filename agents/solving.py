@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from playbench.agents.mario.bound import bound
+from playbench.agents.mario.bound.flights import rounding_a_tick
 from playbench.agents.mario.planner import Planner
 from playbench.agents.playing import MAX_BUDGET
 from playbench.agents.rollouts import Rollout
@@ -114,7 +115,7 @@ def solve(
 def _is_too_far(start: Batch) -> bool:
     """Whether the clock runs out before a player at top speed gets to the exit. Glitches gain him under a cell."""
     game = start.headers[0]
-    ticks, speed = (game.time_left_ms - 1) // TICK_MS, TOP_SPEED + 1e-3 + np.spacing(np.float32(CELL * game.width))
+    ticks, speed = (game.time_left_ms - 1) // TICK_MS, TOP_SPEED + rounding_a_tick(game.width)
     return bool(game.time_left_ms and game.player.x + ticks * speed + CELL < CELL * game.exit_column)
 
 

@@ -8,8 +8,7 @@ from typing import Annotated
 
 import typer
 
-from playbench.cli.common import Dialect, Force, Seed, UnknownAsEmpty, resumable
-from playbench.cli.play_mario import Mode, Timer
+from playbench.cli.common import Dialect, Force, Mode, Seed, Timer, UnknownAsEmpty, resumable
 from playbench.errors import InputError
 
 _OBJECTS_A_COLLECTION = 200_000

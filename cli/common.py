@@ -14,6 +14,8 @@ Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
 DIALECT_NAMES = (
     "framework (which also reads VGLC files), vglc, vglc_smb2, mariogpt, gbea, dagstuhl, pcg_benchmark or pcg_slices"
 )
+Mode = Annotated[int, typer.Option(help="The player starts small (0), large (1) or with fire (2).")]
+Timer = Annotated[float | None, typer.Option(help="Seconds; 0 is no limit. The default is 30 or more.")]
 Dialect = Annotated[str, typer.Option(help=f"How level files are read: {DIALECT_NAMES}.")]
 UnknownAsEmpty = Annotated[bool, typer.Option("--unknown-as-empty", help="Read unknown symbols as empty space.")]
 

@@ -9,14 +9,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from playbench.cli.common import Dialect, Force, Json, Seed, UnknownAsEmpty
+from playbench.cli.common import Dialect, Force, Json, Mode, Seed, Timer, UnknownAsEmpty
 from playbench.errors import InputError
 
 if TYPE_CHECKING:
     from playbench.envs.mario.recording import Playthrough
-
-Mode = Annotated[int, typer.Option(help="The player starts small (0), large (1) or with fire (2).")]
-Timer = Annotated[float | None, typer.Option(help="Seconds; 0 is no limit. The default is 30 or more.")]
 
 
 def mario(

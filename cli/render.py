@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from playbench.cli.common import Dialect, Force, Json, Seed, UnknownAsEmpty
+from playbench.cli.common import Dialect, Force, Json, Mode, Seed, Timer, UnknownAsEmpty
 from playbench.cli.deck_options import (
     DECK_SUFFIXES,
     Decimal,
@@ -20,7 +20,6 @@ from playbench.cli.deck_options import (
     Sheet,
     load_deck,
 )
-from playbench.cli.play_mario import Mode, Timer
 from playbench.errors import InputError, whole_number
 from playbench.files import check_free
 

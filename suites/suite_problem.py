@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from playbench.envs.mario.state import Words
-from playbench.errors import InputError, whole_number
+from playbench.errors import InputError, checked_seed, whole_number
 from playbench.files import PathLike
 from playbench.levels.deck import Deck
 from playbench.levels.level import Level
@@ -50,7 +50,7 @@ class Settings(NamedTuple):
         return Settings(
             generators=generators if generators is None or generators == DOWNLOAD else Path(generators).resolve(),
             workers=None if self.workers is None else whole_number("workers", self.workers, 1, MAX_WORKERS),
-            noise_seed=None if self.noise_seed is None else whole_number("noise_seed", self.noise_seed, 0, 2**64 - 1),
+            noise_seed=None if self.noise_seed is None else checked_seed(self.noise_seed, "noise_seed"),
         )
 
 

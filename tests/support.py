@@ -34,6 +34,10 @@ def level_of(*rows):
     return Level.parse("\n".join(rows))
 
 
+def on_floor(floor, *above):
+    return level_of(*["-" * len(floor)] * (13 - len(above)), *above, floor)
+
+
 def replayed(level, actions, **settings):
     game = Game(level, **settings)
     for action in actions:

@@ -10,7 +10,7 @@ from playbench.agents.policies.finding import Agent, find_agent
 from playbench.envs.mario.recording import SUFFIX, Playthrough, Recording
 from playbench.envs.mario.result import Result
 from playbench.envs.pictures import check_suffix
-from playbench.errors import whole_number
+from playbench.errors import checked_seed, whole_number
 from playbench.files import PathLike, check_free
 from playbench.levels import Level
 from playbench.progress import progress_bar
@@ -31,7 +31,7 @@ class Programme:
 
     def __post_init__(self) -> None:
         whole_number("the number of levels", len(self.levels), 1)
-        whole_number("seed", self.seed, 0, 2**64 - 1)
+        checked_seed(self.seed)
         if self.episodes is not None:
             whole_number("episodes", self.episodes, 1, MAX_EPISODES)
 

@@ -68,6 +68,11 @@ def whole_number(name: str, value: object, lowest: int, highest: int | None = No
     raise InputError(f"{name} must be a whole number {span}, not {value!r}")
 
 
+def checked_seed(value: object, name: str = "seed") -> int:
+    """`value` as an int, if it fits the 64 bits of a stream of chance."""
+    return whole_number(name, value, 0, 2**64 - 1)
+
+
 def import_extra(module: str, extra: str, purpose: str) -> ModuleType:
     """Import an optional dependency, or say how to install it."""
     try:

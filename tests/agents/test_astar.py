@@ -10,13 +10,9 @@ from playbench.envs.mario import Button, Game, Status
 from playbench.envs.mario.batch import start_games
 from playbench.levels import Generator, Level, corpus
 from playbench.levels.grid import playable
-from support import level_of, levels, replayed
+from support import level_of, levels, on_floor, replayed
 
 RUN = Button.RIGHT | Button.SPEED
-
-
-def on_floor(floor, *above):
-    return level_of(*["-" * len(floor)] * (13 - len(above)), *above, floor)
 
 
 def ticks_of_a_plain_run(width):

@@ -11,13 +11,9 @@ from playbench.agents.mario.planner import Planner
 from playbench.envs.mario import Status
 from playbench.envs.mario.batch import start_games
 from playbench.levels import Level, corpus
-from support import ROOT, SHARED, episodes, level_of, levels, needs_shared, replayed, rough_level
+from support import ROOT, SHARED, episodes, levels, needs_shared, on_floor, replayed, rough_level
 
 PUZZLES = ROOT / "tests/data/puzzles"
-
-
-def on_floor(floor, *above):
-    return level_of(*["-" * len(floor)] * (13 - len(above)), *above, floor)
 
 
 def gap(width):

@@ -13,7 +13,7 @@ from playbench.agents.solving import solve
 from playbench.envs.mario.batch import check_settings
 from playbench.envs.mario.codes import SCREEN
 from playbench.envs.mario.replay import Actions
-from playbench.errors import PlaybenchError, whole_number
+from playbench.errors import PlaybenchError, checked_seed, whole_number
 from playbench.levels.level import Level
 from playbench.suites.sample import Sample
 from playbench.suites.tile_measures import SUITE_TILE_MEASURES, TILE_MEASURES
@@ -48,7 +48,7 @@ class Settings:
             None if budget is None else whole_number("budget", budget, 1, MAX_BUDGET),
             bool(difficulty),
             whole_number("episodes", episodes, 1, MAX_EPISODES),
-            whole_number("seed", seed, 0, 2**64 - 1),
+            checked_seed(seed),
         )
 
     @property

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from playbench.agents.mario.bound.arrivals import admit, last_column_in_window
 from playbench.agents.mario.bound.consequences import weigh
-from playbench.agents.mario.bound.flights import ZONE, tables
+from playbench.agents.mario.bound.flights import ZONE, rounding_a_tick, tables
 from playbench.agents.mario.bound.glitches import embed
 from playbench.agents.mario.bound.launches import FROM_AIR, LAUNCHES, OPENING, PLAYER, follow, want
 from playbench.agents.mario.bound.zones import (
@@ -26,7 +26,7 @@ from playbench.agents.mario.bound.zones import (
     survey,
 )
 from playbench.envs.mario.batch import start_games
-from playbench.envs.mario.codes import CELL, SCREEN, Mode
+from playbench.envs.mario.codes import SCREEN, Mode
 from playbench.envs.mario.player import LARGE_HEIGHT, SMALL_HEIGHT
 from playbench.envs.mario.spawning import BOTTOM_MARGIN
 from playbench.envs.mario.sprites import SHELL_SPEED
@@ -69,7 +69,7 @@ def bound(symbols: NDArray[np.uint8], mode: int = 0, camera_width: int = SCREEN,
     progress["goal"] = goal = PER_CELL * batch.headers["exit_column"][0]
     progress["bottom"] = PER_CELL * (SKY_ROWS + height) + BOTTOM_MARGIN // ZONE
     progress["influence"] = ticks[1].max() * SHELL_SPEED / ZONE // CHUNK + 1
-    progress["rounding"], progress["footing_zone"] = 1e-3 + np.spacing(np.float32(CELL * width)), -1
+    progress["rounding"], progress["footing_zone"] = rounding_a_tick(width), -1
     if whole:
         progress["goal"] = PER_CELL * width + 1
     parts = new_field(cells[0]["tile"].reshape(width, height).T, progress, ticks)

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from playbench.envs.mario import player, sprites
 from playbench.envs.mario.blocks import JOLT_SPEED
+from playbench.envs.mario.codes import CELL
 from playbench.envs.mario.contacts import SHELL_BIRTH_SPEED
 
 Ticks = NDArray[np.int16]
@@ -21,6 +22,11 @@ ZONE = 4  # pixels. Every probe of the engine crosses into another cell at a mul
 MAX_RISE = 18  # bands
 MAX_SPAN = 11  # bands
 _ROUNDING = 0.05  # pixels; far more than float32 can add up to in one flight
+
+
+def rounding_a_tick(width: int) -> float:
+    """The pixels that float32 may add to one tick's sideways move, in a level of so many columns."""
+    return 1e-3 + float(np.spacing(np.float32(CELL * width)))
 
 
 class Flight(IntEnum):
