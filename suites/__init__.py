@@ -1,5 +1,6 @@
 """Measures of content and playthroughs, objectives made of them, and the numbered benchmark problems."""
 
+from playbench.suites.best_known import BestKnown, best_known
 from playbench.suites.deck_measures import DECK_MEASURES, DeckFitness, measure_deck
 from playbench.suites.deck_problem import DeckProblem
 from playbench.suites.level_problem import LevelProblem
@@ -15,12 +16,14 @@ __all__ = [
     "RELEASE_SUITES",
     "SUITES",
     "SUITES_VERSION",
+    "BestKnown",
     "DeckFitness",
     "DeckProblem",
     "LevelProblem",
     "Objective",
     "Problem",
     "Suite",
+    "best_known",
     "check_comparable",
     "from_release",
     "measure",

@@ -1,0 +1,55 @@
+"""The best-known values of the suites' problems, and the vectors that reach them."""
+
+import functools
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from playbench.errors import InputError
+from playbench.files import PathLike
+from playbench.suites.best_known_file import BestKnown, Key, Table, read
+from playbench.suites.suite_problem import Problem
+
+__all__ = ["SHIPPED", "BestKnown", "best_known", "key_of", "table_at"]
+
+SHIPPED = Path(__file__).with_name("best_known.npz")
+_SAME_PROBLEMS = {"mario-gan-offset": "mario-gan"}
+
+
+def best_known(problem: Problem | Mapping[str, Any], path: PathLike | None = None) -> BestKnown | None:
+    """The best value or front that is known of a problem, or None, as for other weights or another version.
+
+    >>> from playbench.suites import problem
+    >>> best_known(problem("top-trumps", function=1)).values.tolist()
+    [[0.0]]
+
+    Args:
+        problem: A problem or its `record`. A noisy one gets the values of the one without noise.
+        path: A file that `playbench best-known --improve` wrote, to read in place of the shipped one.
+    """
+    record = problem.record if isinstance(problem, Problem) else problem
+    key, table = key_of(record), table_at(SHIPPED if path is None else path)
+    found = table.entries.get(key)
+    if found is None or str(record.get("version")) != str(table.suites_version):
+        return None
+    return found if found.weights_sha256 in (None, record.get("weights_sha256")) else None
+
+
+def key_of(record: Mapping[str, Any]) -> Key:
+    """Where a table keeps the problem of this record."""
+    try:
+        suite, *numbers = (record[name] for name in Key._fields)
+        return Key(_SAME_PROBLEMS.get(suite, suite), *map(int, numbers))
+    except (LookupError, TypeError, ValueError):
+        raise InputError(f"expected a problem of the suites or its record, not {record!r:.80}") from None
+
+
+def table_at(path: PathLike) -> Table:
+    """A file's table. It is read again only when the file has changed."""
+    status = Path(path).stat()
+    return _cached(path, status.st_ino, status.st_mtime_ns, status.st_size)
+
+
+@functools.lru_cache(maxsize=2)
+def _cached(path: PathLike, *_stamp: int) -> Table:
+    return read(Path(path))
