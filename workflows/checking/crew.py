@@ -1,15 +1,10 @@
 """Levels judged on all cores, and handed back in their order.
 
 Much of a quick level's time is spent in Python, where threads would take turns. So the caller's thread judges levels,
-and so does a process for each further core. They are plain subprocesses: multiprocessing would either fork a program
-that has threads, or run the user's script again.
+and so does a process for each further core.
 """
 
 import contextlib
-import os
-import pickle
-import subprocess
-import sys
 import threading
 import time
 from collections import deque
@@ -18,6 +13,7 @@ from dataclasses import dataclass
 
 from playbench.errors import PlaybenchError
 from playbench.levels.level import Level
+from playbench.processes import Died, Worker
 from playbench.workflows.checking.judging import Findings, Settings, judge
 
 _PATIENCE = 0.3  # seconds; a check that is over sooner starts no process
@@ -51,7 +47,7 @@ class Crew:
         self._weight, self._exhausted = 0, False
         self._news, self._stopped = threading.Event(), threading.Event()
         self._error: Exception | None = None
-        self._processes: list[subprocess.Popen[bytes]] = []
+        self._processes: list[Worker] = []
         self._drivers = [threading.Thread(target=self._drive, daemon=True) for _ in range(workers - 1)]
 
     def __enter__(self) -> "Crew":
@@ -111,44 +107,27 @@ class Crew:
             with self._taking:
                 if self._stopped.is_set() or self._exhausted:
                     return
-                self._processes.append(process := _start_process())
-            with contextlib.ExitStack() as stack:
-                stack.enter_context(process)
-                stack.callback(process.kill)
+                self._processes.append(process := Worker("playbench.workflows.checking.worker"))
+            with contextlib.closing(process):
                 self._feed(process)
-        except (BrokenPipeError, EOFError, pickle.UnpicklingError):
+        except Died:
             self._error = PlaybenchError("a worker was killed, perhaps for memory; run this again with fewer workers")
         except Exception as error:
             self._error = error
 
-    def _feed(self, process: subprocess.Popen[bytes]) -> None:
-        assert process.stdin and process.stdout
-        pickle.dump(self._settings, process.stdin)
-        process.stdin.flush()
-        pickle.load(process.stdout)
+    def _feed(self, process: Worker) -> None:
+        process.receive()
         held: deque[Job] = deque()
         stock = 1
         while held or not (self._exhausted or self._stopped.is_set()):
             while len(held) < stock and (job := self._take()):
                 if job.level and not job.findings:
                     held.append(job)
-                    pickle.dump(job.level.symbols, process.stdin)
-            process.stdin.flush()
+                    process.send((job.level.symbols, self._settings))
             if not held:
                 self._stopped.wait(_NAP)
                 continue
             start = time.perf_counter()
-            self._finish(held.popleft(), pickle.load(process.stdout))
+            self._finish(held.popleft(), process.receive())
             quick = time.perf_counter() - start < _STOCK_SECONDS / stock
             stock = min(stock + 1, _MAX_STOCK) if quick else max(stock - 1, 1)
-
-
-def _start_process() -> subprocess.Popen[bytes]:
-    environment = {"PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "OMP_NUM_THREADS": "1"}
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", "playbench.workflows.checking.worker"],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        env=os.environ | environment,
-        start_new_session=True,  # Ctrl-C is the parent's to handle
-    )

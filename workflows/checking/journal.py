@@ -1,6 +1,6 @@
 """The findings of finished levels, on disk, so that a stopped check goes on where it was.
 
-After a first line with the version, each line is a CRC-32, a key and JSON. The key is a hash of the level, the settings
+After a first line with the version, each line is a record of JSON. The key is a hash of the level, the settings
 and playbench's version, so nothing stale is ever recalled. A line with no key records the settings of a run.
 """
 
@@ -9,13 +9,13 @@ import hashlib
 import json
 import os
 import time
-import zlib
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import BinaryIO
 
 import playbench
+from playbench import records
 from playbench.errors import InputError
 from playbench.files import writing
 from playbench.kernels import cache_folder
@@ -32,36 +32,24 @@ class Journal:
     def __init__(self, reader: BinaryIO, writer: BinaryIO, settings: Settings) -> None:
         self._reader, self._writer = reader, writer
         self._stamp = json.dumps({"playbench": playbench.__version__, **asdict(settings)}).encode()
-        self._offsets: dict[bytes, int] = {}
-        offset = 0
-        for line in reader:
-            checksum, _, record = line.rstrip(b"\n").partition(b" ")
-            if checksum == _checksum(record):
-                self._offsets[record.partition(b" ")[0]] = offset
-            offset += len(line)
+        self._offsets = dict(records.scan(reader))
         self._offsets.pop(_NO_KEY, None)
         self.recorded = len(self._offsets)  # levels, by earlier runs
-        self._append(_NO_KEY, self._stamp)
+        records.append(self._writer, _NO_KEY, self._stamp)
 
     def recall(self, level: Level) -> Findings | None:
         """What an earlier run found."""
         if not self._offsets or (offset := self._offsets.get(self._key(level))) is None:
             return None
-        self._reader.seek(offset)
-        findings: Findings = json.loads(self._reader.readline().split(b" ", 2)[2])
+        findings: Findings = json.loads(records.text_at(self._reader, offset))
         return findings
 
     def record(self, level: Level, findings: Findings) -> None:
-        """Threads and processes may share this: a record is one unbuffered write."""
-        self._append(self._key(level), json.dumps(findings, separators=(",", ":")).encode())
+        """Threads and processes may share this."""
+        records.append(self._writer, self._key(level), json.dumps(findings, separators=(",", ":")).encode())
 
     def _key(self, level: Level) -> bytes:
         return hashlib.sha256(self._stamp + identity(level)).hexdigest()[:32].encode()
-
-    def _append(self, key: bytes, text: bytes) -> None:
-        record = b"%b %b" % (key, text)
-        # The line break comes first, to end whatever a kill has torn.
-        self._writer.write(b"\n%b %b" % (_checksum(record), record))
 
 
 def identity(level: Level) -> bytes:
@@ -102,7 +90,3 @@ def passing_journal(title: str, levels: int, settings: Settings) -> Iterator[Jou
     if journal.recorded <= levels:  # or else it is that of a larger check of this folder, which was stopped
         with contextlib.suppress(OSError):
             path.unlink()
-
-
-def _checksum(record: bytes) -> bytes:
-    return b"%08x" % zlib.crc32(record)

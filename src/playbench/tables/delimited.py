@@ -66,10 +66,13 @@ class Delimited:
 def new_file(rows: Sequence[Sequence[str | float]]) -> bytes:
     """With a byte-order mark, without which Excel garbles accents."""
     text = io.StringIO()
-    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(
-        [f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row] for row in rows
-    )
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(inert, row) for row in rows)
     return text.getvalue().encode("utf-8-sig")
+
+
+def inert(cell: object) -> object:
+    """A cell as it is written, so that no spreadsheet takes text for a formula."""
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
 
 
 def _decoded(data: bytes, encoding: str) -> str:
