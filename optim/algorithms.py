@@ -21,7 +21,7 @@ from playbench.optim.surrogates.own_model import UsersModel
 from playbench.optim.surrogates.prescreening import Screen
 from playbench.optim.surrogates.presets import GP_DEMO, PRESETS
 from playbench.optim.surrogates.sapeo import Lazy
-from playbench.optim.surrogates.settings import BaseName, Ego, Prescreening, Sapeo, as_json
+from playbench.optim.surrogates.settings import ALPHA, BaseName, Ego, Prescreening, Sapeo, as_json
 
 ALGORITHMS = ("auto", "random", "cma", "sms-emoa", "mo-cma", "sapeo", "prescreening", "ego", "gp-demo")
 # Intervals are compared in pairs, and each point with the whole archive.
@@ -29,7 +29,7 @@ MAX_MODELLED_POPULATION = 2000
 
 Algorithm = str | Sapeo | Prescreening | Ego
 
-_NAMED: dict[str, BaseName | Sapeo | Prescreening | Ego] = {
+NAMED: dict[str, BaseName | Sapeo | Prescreening | Ego] = {
     "random": "random",
     "cma": "cma",
     "sms-emoa": "sms-emoa",
@@ -56,7 +56,7 @@ def describe(algorithm: Algorithm) -> object:
     """All that `algorithm` decides, fit for JSON. It refuses what is no algorithm."""
     if isinstance(algorithm, Sapeo | Prescreening | Ego):
         return as_json(algorithm)
-    if not isinstance(algorithm, str) or (algorithm != "auto" and algorithm not in _NAMED):
+    if not isinstance(algorithm, str) or (algorithm != "auto" and algorithm not in NAMED):
         known = [*ALGORITHMS, *PRESETS]
         raise unknown_name("algorithm", algorithm, known, f"choose from {', '.join(ALGORITHMS)}, or a preset")
     return algorithm
@@ -93,11 +93,10 @@ def _strategy(
         return Auto(box.levels, population, rng, None if log is None else Recorder(log, box, objectives))
     if algorithm == "auto":
         algorithm = "sapeo" if objectives > 1 else "cma"
-    chosen = _NAMED[algorithm] if isinstance(algorithm, str) else algorithm
-    recorder = None if log is None else Recorder(log, box, objectives)
+    chosen = NAMED[algorithm] if isinstance(algorithm, str) else algorithm
     if isinstance(chosen, str):
         base = _base(chosen, box, objectives, population, rng, start)
-        return Exact(Recorded(base, recorder) if recorder else base)
+        return Exact(base if log is None else Recorded(base, Recorder(log, box, objectives)))
 
     if population is not None:
         whole_number("population", population, 1, MAX_MODELLED_POPULATION)
@@ -107,6 +106,7 @@ def _strategy(
         if population is None and name == "cma" and chosen.critical == "selection":
             population = 2 * (4 + int(3 * math.log(max(box.dimension, 2))))
         chosen = chosen.tuned(parents=name in ("sms-emoa", "mo-cma"))
+    recorder = None if log is None else Recorder(log, box, objectives, chosen.alpha or ALPHA)
     own = chosen.surrogate.model
     model = KrigingModel(chosen, box, objectives, rng) if own is None else UsersModel(own, chosen, box, objectives, rng)
     if isinstance(chosen, Ego):

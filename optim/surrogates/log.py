@@ -12,6 +12,7 @@ from playbench.optim.base import Base
 from playbench.optim.box import Box
 from playbench.optim.surrogates.calls import call_each
 from playbench.optim.surrogates.prediction import Prediction
+from playbench.optim.surrogates.settings import ALPHA
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Predicted:
     Attributes:
         low, high: The ends of the intervals.
         validation: For each point, its model's mean standard error.
+        alpha: The chance with which an interval is meant to miss.
     """
 
     spent: int
@@ -39,6 +41,7 @@ class Predicted:
     high: Floats
     validation: Floats
     truth: Floats | None
+    alpha: float
 
 
 @dataclass(frozen=True)
@@ -92,12 +95,19 @@ class Log:
         """`Optimizer.tell` reports every batch here."""
         self.evaluations.append(Evaluated(self.spent, points.copy(), values.copy()))
 
+    def predicted(self, entry: Predicted) -> None:
+        """A subclass may summarise entries as they come, here and in `ranked`, instead of keeping them."""
+        self.predictions.append(entry)
+
+    def ranked(self, entry: Ranked) -> None:
+        self.rankings.append(entry)
+
 
 class Recorder:
     """Writes a strategy's predictions and rankings to a log. It takes points of the unit cube."""
 
-    def __init__(self, log: Log, box: Box, objectives: int) -> None:
-        self._log, self._box, self._objectives = log, box, objectives
+    def __init__(self, log: Log, box: Box, objectives: int, alpha: float = ALPHA) -> None:
+        self._log, self._box, self._objectives, self._alpha = log, box, objectives, alpha
         self._truths: dict[bytes, Floats] = {}
 
     def predicted(self, points: Floats, prediction: Prediction) -> None:
@@ -106,8 +116,8 @@ class Recorder:
             points, prediction = self._box.place(points[made]), prediction.take(made)
             mean, low, high = map(as_told, (prediction.mean, prediction.low, prediction.high))
             truth = None if self._log.truth is None else as_told(self._true(self._log.truth, points))
-            self._log.predictions.append(
-                Predicted(self._log.spent, points, mean, low, high, prediction.validation, truth)
+            self._log.predicted(
+                Predicted(self._log.spent, points, mean, low, high, prediction.validation, truth, self._alpha)
             )
 
     def ranked(self, points: Floats, values: Floats, evaluated: Mask, ranking: Indices, base: Base) -> None:
@@ -118,7 +128,7 @@ class Recorder:
             truth = as_told(truth)
             true_ranking = base.order(truth)
         told, selected = as_told(values).copy(), base.selected(len(points))
-        self._log.rankings.append(
+        self._log.ranked(
             Ranked(self._log.spent, points, told, evaluated.copy(), ranking.copy(), selected, truth, true_ranking)
         )
 
