@@ -13,6 +13,7 @@ from playbench.cli.measures import measures
 from playbench.cli.optimize import optimize
 from playbench.cli.play import play
 from playbench.cli.render import render
+from playbench.cli.run import run
 from playbench.cli.serve import serve
 from playbench.cli.train import train
 from playbench.errors import PlaybenchError
@@ -22,7 +23,7 @@ USER_MISTAKE = 2
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.add_typer(optimize, name="optimize")
 app.add_typer(play, name="play")
-for command in (balance, check, convert, measures, render, serve, train):
+for command in (balance, check, convert, measures, render, run, serve, train):
     app.command()(command)
 
 

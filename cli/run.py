@@ -1,0 +1,87 @@
+"""`playbench run`: a study's algorithms on its problems."""
+
+import json
+import re
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from playbench.cli.common import Json, resumable
+from playbench.errors import InputError
+
+_SHOWN_FAILURES = 5
+
+
+def run(
+    study: Annotated[
+        str, typer.Argument(metavar="STUDY", help="A TOML file, or a shipped study: e1 to e5, e1-full to e5-full, h3.")
+    ],
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The results' folder. The default is STUDY-results.")
+    ] = None,
+    workers: Annotated[int | None, typer.Option(help="Cores to use. The default is all.")] = None,
+    cluster: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on the workers of this Dask scheduler.")
+    ] = None,
+    batch: Annotated[
+        str | None, typer.Option(metavar="K/N", help="Run only part K of N, counting from 1, as a job array does.")
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only check the study, and give its size.")] = False,
+    show: Annotated[bool, typer.Option("--show", help="Only print the study's file, to copy and change it.")] = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="If DIR holds another study, keep only the runs that both share.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Run every algorithm of a study on each of its problems, with each of its seeds.
+
+    Run it again to go on after a stop, to retry failed runs, or after adding to the study. The exit status is 1 if some
+    runs have failed.
+
+    \b
+    Examples:
+      playbench run e3 --show > study.toml
+      playbench run study.toml --out results
+      playbench report results
+    """
+    from playbench.workflows.studies import Study, run_study
+    from playbench.workflows.studies.study import find_study
+    from playbench.workflows.studies.tables import TABLES
+
+    part = None if batch is None else re.fullmatch(r"\s*([0-9]{1,9})\s*/\s*([0-9]{1,9})\s*", batch)
+    if batch is not None and not part:
+        raise InputError(f"--batch takes a part and the number of parts, such as 3/10, not {batch!r}")
+    if show:
+        sys.stdout.write(find_study(study).read_text("utf-8-sig", "replace"))
+        return
+    loaded = Study.load(study)
+    plan = loaded.plan
+    sizes = {"algorithms": len(plan.algorithms), "problems": len(plan.problems), "seeds": len(plan.seeds)}
+    summary = {"name": plan.name, **sizes, "runs": len(plan), "evaluations": plan.evaluations}
+    factors = " x ".join(f"{size:,} {kind[: -1 if size == 1 else None]}" for kind, size in sizes.items())
+    headline = f"{plan.name}: {factors} = {len(plan):,} runs, with up to {plan.evaluations:,} evaluations"
+    if dry_run:
+        print(json.dumps(summary) if as_json else headline)
+        return
+    print(headline, file=sys.stderr)
+    out = out or Path(f"{find_study(study).stem}-results")
+    with resumable():
+        parts = (int(part[1]), int(part[2])) if part else None
+        results = run_study(loaded, out, workers=workers, cluster=cluster, batch=parts, overwrite=force, progress=True)
+    counts = results.counts
+    for _, failed in zip(range(_SHOWN_FAILURES), results.failures(), strict=False):
+        print(f"Failed: {failed.algorithm} on {failed.case.name}, seed {failed.seed}: {failed.error}", file=sys.stderr)
+    tables = [] if counts["missing"] else list(TABLES)
+    if as_json:
+        print(json.dumps({**summary, **counts, "out": str(out), "tables": tables}))
+    else:
+        print(
+            f"{counts['done']:,} runs done, {counts['failed']:,} failed, {counts['missing']:,} left to other batches"
+            if counts["missing"]
+            else f"{counts['done']:,} runs done, {counts['failed']:,} failed"
+        )
+        if tables:
+            print(f"Wrote {', '.join(tables)} to {out}. For the page, run: playbench report {out}", file=sys.stderr)
+    raise typer.Exit(1 if counts["failed"] else 0)

@@ -1,0 +1,7 @@
+"""Studies: algorithms on problems with seeds, and what is made of their results."""
+
+from playbench.workflows.studies.results import Results, Run
+from playbench.workflows.studies.running import run_study
+from playbench.workflows.studies.study import Study
+
+__all__ = ["Results", "Run", "Study", "run_study"]

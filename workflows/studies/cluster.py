@@ -1,0 +1,66 @@
+"""Jobs done on a Dask cluster. Its threads hand them to the same kind of process as a local study does."""
+
+import contextlib
+import itertools
+import logging
+import time
+from typing import Any
+
+from playbench.errors import InputError, PlaybenchError, error_text, import_extra
+from playbench.workflows.studies.job import Job, failure
+from playbench.workflows.studies.local import Jobs, Keep, Processes
+
+_CONNECTING = 10  # seconds
+_JOBS_A_THREAD = 4  # under way at once; the rest wait here, so that memory stays flat
+_RECOUNT = 1.0  # seconds between counts of the cluster's threads
+
+_processes = Processes()  # of a Dask worker
+
+
+def run_on_cluster(jobs: Jobs, keep: Keep, address: str) -> None:
+    """`keep(run, outcome)` is called as each job ends. Dask gives a lost worker's jobs to the others."""
+    distributed = import_extra("distributed", "cluster", "A cluster")
+    try:
+        client = distributed.Client(address, timeout=_CONNECTING, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"no Dask scheduler answers at {address}: {error_text(error)}") from None
+    with client:
+        if not client.nthreads():
+            logging.getLogger("playbench").warning("Waiting for workers to join %s", address)
+        try:
+            _feed(client, jobs, keep, distributed)
+        except (distributed.CancelledError, OSError) as error:
+            if client.status == "running" and isinstance(error, OSError) and error.errno:
+                raise  # the disk's, not the cluster's
+            raise PlaybenchError(f"the scheduler at {address} was lost; run this again to go on") from None
+        with contextlib.suppress(OSError):  # a worker that has just left has nothing to release
+            client.run(_release, on_error="ignore")
+
+
+def _feed(client: Any, jobs: Jobs, keep: Keep, distributed: Any) -> None:
+    under_way: dict[Any, int] = {}
+    ended = distributed.as_completed(loop=client.loop)
+    room, counted = 0, -_RECOUNT
+    while True:
+        if time.monotonic() > counted + _RECOUNT:
+            room, counted = _JOBS_A_THREAD * max(1, sum(client.nthreads().values())), time.monotonic()
+        for run, job in itertools.islice(jobs, max(0, room - len(under_way))):
+            future = client.submit(_perform, job, pure=False)
+            under_way[future] = run
+            ended.add(future)
+        if not under_way:
+            return
+        future = next(ended)
+        try:
+            outcome = future.result()
+        except distributed.KilledWorker:
+            outcome = failure("every worker that took it was lost")
+        keep(under_way.pop(future), outcome)
+
+
+def _perform(job: Job) -> bytes:
+    return _processes.perform(job)
+
+
+def _release() -> None:
+    _processes.release()

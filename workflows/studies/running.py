@@ -1,0 +1,96 @@
+"""`run_study`: the runs that a study's folder still lacks."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from playbench.errors import InputError, OverwriteError, whole_number
+from playbench.files import PathLike, check_free, writing
+from playbench.parallel import MAX_WORKERS, cores
+from playbench.progress import progress_bar
+from playbench.workflows.studies.cluster import run_on_cluster
+from playbench.workflows.studies.job import Job
+from playbench.workflows.studies.local import Jobs, run_locally
+from playbench.workflows.studies.plan import Plan
+from playbench.workflows.studies.results import PLAN_FILE, Results, new_journal
+from playbench.workflows.studies.study import Study
+from playbench.workflows.studies.tables import TABLES, write_tables
+
+
+def run_study(
+    study: Study | PathLike | Mapping[str, Any],
+    out: PathLike,
+    *,
+    workers: int | None = None,
+    cluster: str | None = None,
+    batch: tuple[int, int] | None = None,
+    overwrite: bool = False,
+    progress: bool = False,
+) -> Results:
+    """Do the runs of `study` that `out` lacks or that failed. Once none is missing, write the tables there.
+
+    Args:
+        study: A TOML file, the name of a shipped study, or a dict with a file's keys.
+        workers: Processes on this machine. The default is one a core.
+        cluster: The address of a Dask scheduler, whose workers then do the runs.
+        batch: (k, n) does only the k-th of n parts, counting from 1.
+        overwrite: Accept a folder whose study has runs that this one has not. They no longer count.
+        progress: Show a bar, if standard error is a terminal.
+    """
+    if cluster is not None and workers is not None:
+        raise InputError("a cluster has its own workers; give either workers or cluster")
+    workers = cores() if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
+    batches = whole_number("the number of batches", batch[1], 1) if batch else 1
+    number = whole_number("the batch", batch[0], 1, batches) if batch else 1
+    study = study if isinstance(study, Study) else Study.load(study)
+    plan, folder = study.plan, Path(out)
+    _adopt(folder, plan, overwrite)
+
+    before = Results(folder)
+    wanted = sum(1 for _ in plan.batch(number, batches))
+    done = sum(map(before.is_done, plan.batch(number, batches)))
+    if done < wanted:
+        jobs = _jobs(study, (run for run in plan.batch(number, batches) if not before.is_done(run)))
+        with progress_bar("Running", wanted=progress) as report, new_journal(folder, plan) as write:
+
+            def keep(run: int, outcome: bytes) -> None:
+                nonlocal done
+                write(run, outcome)
+                done += 1
+                report(done, wanted)
+
+            report(done, wanted)
+            if cluster is None:
+                run_locally(jobs, keep, min(workers, wanted - done))
+            else:
+                run_on_cluster(jobs, keep, cluster)
+    results = Results(folder)
+    if not results.counts["missing"]:
+        write_tables(results)
+    return results
+
+
+def _adopt(folder: Path, plan: Plan, overwrite: bool) -> None:
+    """Make the folder this plan's. Journals are never removed: a run that the plan lacks is only passed over."""
+    path, text = folder / PLAN_FILE, plan.to_json()
+    if not path.exists():
+        for name in TABLES:
+            check_free(folder / name, overwrite=overwrite)
+    elif path.read_bytes() == text.encode():
+        return
+    elif not overwrite and (old := Results(folder)).counts["done"] and (loss := plan.loss(old.plan)):
+        raise OverwriteError(
+            f"{folder} holds the results of another study: {loss}. Choose another folder, or pass --force (in Python, "
+            "overwrite=True) to keep only the runs that both share"
+        )
+    for name in TABLES:  # they number the old plan's runs
+        (folder / name).unlink(missing_ok=True)
+    with writing(path, overwrite=True) as scratch:
+        scratch.write_text(text)
+
+
+def _jobs(study: Study, runs: Iterable[int]) -> Jobs:
+    plan = study.plan
+    for run in runs:
+        problem, seed, algorithm = plan.places(run)
+        yield run, Job(study.tasks[problem], study.entrants[algorithm], plan.seeds[seed], plan.audit, plan.version)
