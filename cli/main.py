@@ -7,6 +7,7 @@ import typer
 
 import playbench
 from playbench.cli.balance import balance
+from playbench.cli.best_known import best_known
 from playbench.cli.check import check
 from playbench.cli.convert import convert
 from playbench.cli.measures import measures
@@ -23,7 +24,7 @@ USER_MISTAKE = 2
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.add_typer(optimize, name="optimize")
 app.add_typer(play, name="play")
-for command in (balance, check, convert, measures, render, run, serve, train):
+for command in (balance, best_known, check, convert, measures, render, run, serve, train):
     app.command()(command)
 
 

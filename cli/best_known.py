@@ -1,0 +1,79 @@
+"""`playbench best-known`: show the suites' best-known values, or search for better ones."""
+
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from playbench.cli.common import Json, Seed, resumable
+from playbench.errors import InputError
+
+if TYPE_CHECKING:
+    from playbench.suites import BestKnown
+
+_REPEAT = "Repeat it for several."
+
+
+def best_known(
+    suite: Annotated[str | None, typer.Argument(help="Only this suite.")] = None,
+    functions: Annotated[list[int] | None, typer.Option("--function", help=f"Only this function. {_REPEAT}")] = None,
+    instances: Annotated[list[int] | None, typer.Option("--instance", help=f"Only this instance. {_REPEAT}")] = None,
+    dimensions: Annotated[list[int] | None, typer.Option("--dimension", help=f"Only this dimension. {_REPEAT}")] = None,
+    file: Annotated[Path | None, typer.Option(help="Your own file of values, in place of the shipped one.")] = None,
+    improve: Annotated[
+        bool, typer.Option("--improve", help="Search, and keep what is better in --file. A new one begins as a copy.")
+    ] = False,
+    rounds: Annotated[int, typer.Option(help="How many more rounds to search.")] = 1,
+    fresh: Annotated[bool, typer.Option("--fresh", help="A new --file begins empty instead.")] = False,
+    seed: Seed = 0,
+    workers: Annotated[int | None, typer.Option(help="Threads. The default is one a core.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Show the best-known values of the suites' problems, or search for better ones.
+
+    A front is shown by its two best values and its number of points. --json has all values and their vectors.
+    After a search, the problems that gained are shown.
+
+    \b
+    Examples:
+      playbench best-known mario-gan --function 22 --dimension 10
+      playbench best-known top-trumps --improve --rounds 3 --file mine.npz
+    """
+    if improve and file is None:
+        raise InputError("--improve needs a --file to keep its results in")
+    if not improve and (fresh or rounds != 1):
+        raise InputError("--rounds and --fresh are for --improve")
+    from playbench.suites.best_known import SHIPPED, key_of, table_at
+    from playbench.workflows import best_known as searching
+
+    chosen = suite, functions or None, instances or None, dimensions or None
+    keys = searching.chosen_keys(*chosen)
+    if improve and file is not None:
+        with resumable(file):
+            keys = searching.improve(
+                file, *chosen, rounds=rounds, seed=seed, workers=workers, fresh=fresh, progress=True
+            )
+        print(f"Problems with better values: {len(keys):,}", file=sys.stderr)
+    table = table_at(file or SHIPPED)
+    found = [(key, entry) for key in keys if (entry := table.entries.get(key_of(key._asdict())))]
+    if as_json:
+        problems = [key._asdict() | _facts(entry) for key, entry in found]
+        print(json.dumps({"version": table.suites_version, "problems": problems}))
+    elif found:
+        print(_row("suite", "function", "instance", "dimension", "best", "typical", "points", "evaluations", "optimal"))
+        for key, entry in found:
+            best, typical = (" ".join(f"{it:.5f}" for it in row) for row in (entry.values.min(axis=0), entry.typical))
+            print(_row(*key, best, typical, len(entry.values), f"{entry.evaluations:,}", "yes" * entry.optimal))
+    elif not improve:
+        print(f"{file or SHIPPED} has none of these problems", file=sys.stderr)
+
+
+def _facts(entry: "BestKnown") -> dict[str, Any]:
+    arrays = {name: getattr(entry, name).tolist() for name in ("values", "points", "typical")}
+    return arrays | {name: getattr(entry, name) for name in ("evaluations", "rounds", "optimal", "weights_sha256")}
+
+
+def _row(*cells: object) -> str:
+    return "{:<16} {:>8} {:>8} {:>9} {:>16} {:>16} {:>6} {:>11} {}".format(*cells).rstrip()
