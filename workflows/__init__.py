@@ -5,15 +5,23 @@ from playbench.workflows.checking import CheckedLevel, CheckReport, check
 from playbench.workflows.deck_design import DeckDesign, design_deck
 from playbench.workflows.level_design import LevelDesign, design_level
 from playbench.workflows.ordering import WishReport
+from playbench.workflows.studies import Results, Study, run_study
+from playbench.workflows.walking import Walk, survey, walk
 
 __all__ = [
     "CheckReport",
     "CheckedLevel",
     "DeckDesign",
     "LevelDesign",
+    "Results",
+    "Study",
+    "Walk",
     "WishReport",
     "balance",
     "check",
     "design_deck",
     "design_level",
+    "run_study",
+    "survey",
+    "walk",
 ]
