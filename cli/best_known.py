@@ -45,7 +45,8 @@ def best_known(
         raise InputError("--improve needs a --file to keep its results in")
     if not improve and (fresh or rounds != 1):
         raise InputError("--rounds and --fresh are for --improve")
-    from playbench.suites.best_known import SHIPPED, key_of, table_at
+    from playbench.suites import SUITES_VERSION
+    from playbench.suites.best_known import SHIPPED, current_entries, key_of
     from playbench.workflows import best_known as searching
 
     chosen = suite, functions or None, instances or None, dimensions or None
@@ -56,11 +57,11 @@ def best_known(
                 file, *chosen, rounds=rounds, seed=seed, workers=workers, fresh=fresh, progress=True
             )
         print(f"Problems with better values: {len(keys):,}", file=sys.stderr)
-    table = table_at(file or SHIPPED)
-    found = [(key, entry) for key in keys if (entry := table.entries.get(key_of(key._asdict())))]
+    entries = current_entries(file or SHIPPED)
+    found = [(key, entry) for key in keys if (entry := entries.get(key_of(key._asdict())))]
     if as_json:
         problems = [key._asdict() | _facts(entry) for key, entry in found]
-        print(json.dumps({"version": table.suites_version, "problems": problems}))
+        print(json.dumps({"version": SUITES_VERSION, "problems": problems}))
     elif found:
         print(_row("suite", "function", "instance", "dimension", "best", "typical", "points", "evaluations", "optimal"))
         for key, entry in found:

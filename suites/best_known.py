@@ -1,6 +1,7 @@
 """The best-known values of the suites' problems, and the vectors that reach them."""
 
 import functools
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -8,9 +9,9 @@ from typing import Any
 from playbench.errors import InputError
 from playbench.files import PathLike
 from playbench.suites.best_known_file import BestKnown, Key, Table, read
-from playbench.suites.suite_problem import Problem
+from playbench.suites.suite_problem import SUITES_VERSION, Problem
 
-__all__ = ["SHIPPED", "BestKnown", "best_known", "key_of", "table_at"]
+__all__ = ["SHIPPED", "BestKnown", "best_known", "current_entries", "key_of", "table_at"]
 
 SHIPPED = Path(__file__).with_name("best_known.npz")
 _SAME_PROBLEMS = {"mario-gan-offset": "mario-gan"}
@@ -44,12 +45,20 @@ def key_of(record: Mapping[str, Any]) -> Key:
         raise InputError(f"expected a problem of the suites or its record, not {record!r:.80}") from None
 
 
+def current_entries(path: PathLike) -> Mapping[Key, BestKnown]:
+    """A file's entries, if they are for this version of the suites."""
+    table = table_at(path)
+    if table.suites_version != SUITES_VERSION:
+        raise InputError(f"{path} is for version {table.suites_version} of the suites, but these are {SUITES_VERSION}")
+    return table.entries
+
+
 def table_at(path: PathLike) -> Table:
     """A file's table. It is read again only when the file has changed."""
     status = Path(path).stat()
-    return _cached(path, status.st_ino, status.st_mtime_ns, status.st_size)
+    return _cached(os.fspath(path), status.st_ino, status.st_mtime_ns, status.st_size)
 
 
 @functools.lru_cache(maxsize=2)
-def _cached(path: PathLike, *_stamp: int) -> Table:
+def _cached(path: str, *_stamp: int) -> Table:
     return read(Path(path))

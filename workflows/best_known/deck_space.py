@@ -33,6 +33,6 @@ class DeckSpace(Space):
         return float(self._measure(self.corners, ["f2"]).min()) if measure == "f2" else 0
 
     def _measure(self, points: Floats, measures: Sequence[str]) -> Floats:
-        decks = copy.copy(self.problem._decks)
+        decks = copy.copy(self.problem._decks)  # with the problem's deals, but any measures
         decks.measures = list(map(DeckMeasure, measures))
         return decks.estimate(points)[0]

@@ -13,7 +13,8 @@ from numpy.typing import ArrayLike
 
 from playbench.errors import checked_seed, whole_number
 from playbench.files import PathLike
-from playbench.parallel import spread
+from playbench.optim.arrays import Floats
+from playbench.parallel import MAX_WORKERS, spread
 from playbench.progress import progress_bar
 from playbench.suites.best_known import key_of
 from playbench.suites.best_known_file import BestKnown, Key
@@ -54,8 +55,9 @@ def improve(
         workers: Threads. The default is one a core. The result does not depend on them.
     """
     rounds, seed = whole_number("rounds", rounds, 1), checked_seed(seed)
+    workers = None if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
     keys = [key_of(key._asdict()) for key in chosen_keys(suite, functions, instances, dimensions)]
-    ledger, stopped = Ledger(path, fresh=fresh), threading.Event()
+    ledger, stopped, done = Ledger(path, fresh=fresh), threading.Event(), 0
 
     def check() -> None:
         if stopped.is_set():
@@ -102,7 +104,7 @@ def offer(path: PathLike, found: Iterable[tuple[Problem | Mapping[str, Any], Arr
         found: Pairs of a problem or its record, and its (n, dimension) vectors. Those of published generators or of
             another version of the suites are passed over.
     """
-    ledger, offered = Ledger(path), defaultdict(list)
+    ledger, offered = Ledger(path), defaultdict[Place, list[Floats]](list)
     for problem, points in found:
         record = problem.record if isinstance(problem, Problem) else problem
         key = key_of(record)

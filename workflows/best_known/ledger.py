@@ -8,9 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from playbench.errors import InputError
 from playbench.files import PathLike, check_free
-from playbench.suites.best_known import SHIPPED, table_at
+from playbench.suites.best_known import SHIPPED, current_entries, table_at
 from playbench.suites.best_known_file import BestKnown, Key, write
 from playbench.suites.suite_problem import SUITES_VERSION
 from playbench.workflows.best_known.space import best_of
@@ -50,15 +49,7 @@ class Ledger:
             self._unsaved, self.saved_at = False, time.monotonic()
 
     def _on_disk(self) -> dict[Key, BestKnown]:
-        if not self._path.exists():
-            return {}
-        table = table_at(self._path)
-        if table.suites_version != SUITES_VERSION:
-            raise InputError(
-                f"{self._path} is for version {table.suites_version} of the suites, not {SUITES_VERSION}; "
-                "name a new file"
-            )
-        return dict(table.entries)
+        return dict(current_entries(self._path)) if self._path.exists() else {}
 
 
 def _merged(ours: BestKnown, theirs: BestKnown) -> BestKnown:

@@ -92,7 +92,7 @@ def _follow_mean(
         if costs[order[0]] <= least:
             best, least = points[order[0]], costs[order[0]]
         mean = _with_length(weights @ points[order[: len(weights)]], mean)
-    return best[np.newaxis]
+    return np.array([best])
 
 
 def _children(

@@ -59,7 +59,7 @@ class Space(ABC):
     def uniform(self, rng: np.random.Generator, count: int) -> Floats:
         lower, upper = self.problem.lower, self.problem.upper
         if self.problem.integers:
-            return rng.integers(lower, upper, (count, len(lower)), endpoint=True).astype(float)
+            return rng.integers(lower.astype(int), upper.astype(int), (count, len(lower)), endpoint=True).astype(float)
         return self.storable(rng.uniform(lower, upper, (count, len(lower))))
 
     def evaluate(self, points: Floats, wanted: Sequence[str]) -> Floats:
@@ -121,7 +121,7 @@ class Space(ABC):
 
 
 def best_of(entry: BestKnown, values: Floats, points: Floats) -> tuple[Floats, Floats]:
-    """The values and points to keep of an entry's and these. They are the entry's own arrays unless others are better."""
+    """The values and points to keep of an entry's and these: the entry's own arrays, unless others are better."""
     news = ~(entry.values[:, np.newaxis] <= values).all(axis=2).any(axis=0)
     if not news.any():
         return entry.values, entry.points
@@ -129,11 +129,12 @@ def best_of(entry: BestKnown, values: Floats, points: Floats) -> tuple[Floats, F
     if values.shape[1] == 1:
         return values[[values.argmin()]], points[[values.argmin()]]
     rows = np.flatnonzero(non_dominated(values))
+    rows = rows[values[rows, 0].argsort()]
     if len(rows) > FRONT_POINTS:
-        rows = rows[pareto_order(values[rows], FRONT_POINTS)[:FRONT_POINTS]]
+        ends_first = dict.fromkeys([0, len(rows) - 1, *pareto_order(values[rows], FRONT_POINTS).tolist()])
+        rows = rows[sorted(list(ends_first)[:FRONT_POINTS])]
         if _is_step_back(entry.values, values[rows]):
             return entry.values, entry.points
-    rows = rows[values[rows, 0].argsort()]
     return values[rows], points[rows]
 
 
