@@ -36,8 +36,9 @@ class MissingExtraError(PlaybenchError, ImportError):
 def unknown_name(kind: str, name: object, known: Iterable[str], otherwise: str = "") -> InputError:
     """The error for a name that is not among `known`, with the nearest one, or else `otherwise` or them all."""
     known = list(known)
-    nearest = difflib.get_close_matches(str(name), known, n=1)
-    hint = f"did you mean {nearest[0]!r}?" if nearest else otherwise or f"choose from {', '.join(known)}"
+    folded = {choice.casefold(): choice for choice in known}
+    nearest = difflib.get_close_matches(str(name).casefold(), folded, n=1)
+    hint = f"did you mean {folded[nearest[0]]!r}?" if nearest else otherwise or f"choose from {', '.join(known)}"
     return InputError(f"unknown {kind} {name!r}; {hint}")
 
 
