@@ -10,6 +10,7 @@ PARTS = (
     "start_up",
     "checking",
     "balancing",
+    "studies",
     "engine",
     "learning",
     "suites",

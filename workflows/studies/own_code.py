@@ -53,7 +53,11 @@ def _names(path: Path, sha256: str) -> dict[str, Any]:
         raise InputError(f"{path} is missing here, or has changed since the study began")
     for module in _neighbours(path):
         sys.modules.pop(module, None)  # a process that outlives an edit would keep the old code
-    return run_file(path, "playbench_study")
+    sys.path.insert(0, str(path.parent))  # before other folders that have neighbours of the same names
+    try:
+        return run_file(path, "playbench_study")
+    finally:
+        sys.path.append(sys.path.pop(sys.path.index(str(path.parent))))
 
 
 def _sha256(path: Path) -> str:
