@@ -1,0 +1,19 @@
+"""Agents that play any game through `playbench.envs.general`, and know nothing of any."""
+
+from playbench.agents.general.mind import Imagination, Move
+from playbench.agents.general.patterns import Pattern, discover
+from playbench.agents.general.playing import Playthrough
+from playbench.agents.general.roster import GENERAL_AGENTS, play_game
+from playbench.agents.general.subobjectives import SubObjective, identify
+
+__all__ = [
+    "GENERAL_AGENTS",
+    "Imagination",
+    "Move",
+    "Pattern",
+    "Playthrough",
+    "SubObjective",
+    "discover",
+    "identify",
+    "play_game",
+]
