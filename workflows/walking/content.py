@@ -7,7 +7,7 @@ import numpy as np
 from playbench.envs.mario.codes import CELL
 from playbench.envs.mario.drawing import draw_level
 from playbench.envs.pictures import Pixels
-from playbench.envs.toptrumps.drawing import draw_card, draw_deck
+from playbench.envs.toptrumps.drawing import draw_card
 from playbench.levels import Deck, Level
 from playbench.levels.grid import RUNWAY, SEGMENT_WIDTH
 from playbench.optim.arrays import Floats, Indices
@@ -69,7 +69,10 @@ def _levels(levels: list[Level]) -> tuple[list[Pixels], list[Indices], str]:
 def _decks(decks: list[Deck], axis: int | None) -> tuple[list[Pixels], list[Indices], str]:
     unmarked = [np.empty((0, 2), np.intp)] * len(decks)
     if axis is None:
-        return [draw_deck(deck) for deck in decks], unmarked, "Each picture is the whole deck."
+        moved = np.abs(decks[-1].values - decks[0].values).sum(axis=1)
+        cards = sorted(np.argsort(-moved, kind="stable")[:2])
+        pictures = [np.hstack([draw_card(deck, card) for card in cards]) for deck in decks]
+        return pictures, unmarked, "Of the deck, these two cards change most."
     card, category = divmod(axis, len(decks[0].categories))
     pictures = [draw_card(deck, card, highlight=[category]) for deck in decks]
     return pictures, unmarked, "Only the marked value of this card changes."

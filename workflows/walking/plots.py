@@ -75,11 +75,11 @@ def plot_content(walk: Walk, tour: Tour) -> Figure:
         axes.set(xticks=[], yticks=[], frame_on=False)
         values = ", ".join(f"{value:.4g}" for value in line.values[stop])
         label = f"{place + 1}.  At {line.positions[stop]:.4g}: {values}"
-        (axes.set_title if above else axes.set_xlabel)(label, fontsize=8, color=INK)
+        (axes.set_title if above else axes.set_xlabel)(label, fontsize=7 if small else 8, color=INK)
         point = xs[stop], ys[stop] if np.isfinite(ys[stop]) else curve[0].get_ylim()[1]
         if not stacked:
             ends = (0.5, float(not above)), point, axes.transAxes, curve[0].transData
-            figure.add_artist(ConnectionPatch(*ends, color=MUTED, linewidth=0.7, shrinkB=7, in_layout=False))
+            figure.add_artist(ConnectionPatch(*ends, color=MUTED, linestyle=":", shrinkB=7, in_layout=False))
         badge = {"boxstyle": "circle,pad=0.2", "facecolor": "white", "edgecolor": INK}
         curve[-1].text(
             *point, str(place + 1), transform=curve[0].transData, size=8, ha="center", va="center", bbox=badge
