@@ -14,6 +14,7 @@ from playbench.cli.measures import measures
 from playbench.cli.optimize import optimize
 from playbench.cli.play import play
 from playbench.cli.render import render
+from playbench.cli.report import report
 from playbench.cli.run import run
 from playbench.cli.serve import serve
 from playbench.cli.train import train
@@ -25,7 +26,7 @@ USER_MISTAKE = 2
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.add_typer(optimize, name="optimize")
 app.add_typer(play, name="play")
-for command in (balance, best_known, check, convert, measures, render, run, serve, train, walk):
+for command in (balance, best_known, check, convert, measures, render, report, run, serve, train, walk):
     app.command()(command)
 
 

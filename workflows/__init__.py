@@ -5,22 +5,26 @@ from playbench.workflows.checking import CheckedLevel, CheckReport, check
 from playbench.workflows.deck_design import DeckDesign, design_deck
 from playbench.workflows.level_design import LevelDesign, design_level
 from playbench.workflows.ordering import WishReport
+from playbench.workflows.reporting import Analysis, StudyReport, report_study
 from playbench.workflows.studies import Results, Study, run_study
 from playbench.workflows.walking import Walk, survey, walk
 
 __all__ = [
+    "Analysis",
     "CheckReport",
     "CheckedLevel",
     "DeckDesign",
     "LevelDesign",
     "Results",
     "Study",
+    "StudyReport",
     "Walk",
     "WishReport",
     "balance",
     "check",
     "design_deck",
     "design_level",
+    "report_study",
     "run_study",
     "survey",
     "walk",

@@ -18,6 +18,7 @@ ABSOLUTE = 10 ** (np.arange(10, -41, -1) / 5)
 HYPERVOLUME = np.concatenate([10 ** (np.arange(0, -51, -1) / 10), [0], -(10 ** (np.arange(-25, -19) / 5))])
 # Shares of the way from a random vector's mean value to the best known.
 RELATIVE = 10 ** (np.arange(0, -51, -1) / 25)
+SLACK = 1e-9  # a gap that differs from a target by less than this share of it is rounding, as in cocopp
 _MARGIN = 0.1  # of a front's range, by which the reference point lies beyond it, so that its ends count
 _VOLUMES = 100  # computed for a run of more than two objectives
 
@@ -55,7 +56,7 @@ class Yardstick:
 
     def runtimes(self, when: Indices, gaps: Floats) -> Floats:
         """The evaluations until each target was reached, or infinity."""
-        runtimes: Floats = np.append(when, np.inf)[np.searchsorted(-gaps, -self.targets)]
+        runtimes: Floats = np.append(when, np.inf)[np.searchsorted(-gaps, -self.targets - SLACK * abs(self.targets))]
         return runtimes
 
 

@@ -1,0 +1,149 @@
+"""A report's page, and which of its figures there is room for."""
+
+import itertools
+import json
+from collections import Counter
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from playbench.workflows.pages import render
+from playbench.workflows.reporting import audits, plots
+from playbench.workflows.reporting.analysis import Analysis
+from playbench.workflows.reporting.chapters import Chapter, Section
+from playbench.workflows.reporting.content import exhibits
+from playbench.workflows.reporting.figures import Easel, Shown, paper_style
+from playbench.workflows.reporting.group import BUDGET_SHARES, split
+from playbench.workflows.reporting.tables import art_rows, target_labels
+from playbench.workflows.studies.results import Results
+
+# At most, in the whole page. The tables have the numbers of the rest.
+_SECTIONS, _CONVERGENCE_PANELS, _FRONT_PANELS, _EXHIBITS, _ART_ROWS, _CAUSES = 24, 48, 24, 8, 8000, 20
+# At most, in a figure.
+_BANDS, _PANELS, _FRONTS, _POTENTIALS = 5, 24, 6, 4
+
+
+def page_of(analysis: Analysis, chapters: Sequence[Chapter], folder: Path, report: Callable[[int, int], None]) -> str:
+    """It saves its figures in the `folder`."""
+    results, plan = analysis.results, analysis.results.plan
+    # Each chapter's first dimension in turn, so that no suite goes without.
+    turns = itertools.chain.from_iterable(itertools.zip_longest(*(chapter.sections for chapter in chapters)))
+    sections = list(itertools.islice(filter(None, turns), _SECTIONS))
+    paired = sum(section.group.objectives > 1 for section in sections)
+    games = [chapter for chapter in chapters if chapter.group.all_blocks[0].case.is_game]
+    easel, figures = Easel(folder, plan.algorithms), {}
+    with paper_style():
+        for section in sections:
+            report(len(figures), len(sections) + len(chapters))
+            room = _CONVERGENCE_PANELS // len(sections), _FRONT_PANELS // max(paired, 1)
+            figures[section.name] = _section_figures(easel, results, section, *room)
+        for chapter in chapters:
+            report(len(figures), len(sections) + len(chapters))
+            figures[chapter.name] = _chapter_figures(easel, results, chapter)
+    rows = itertools.accumulate(len(section.table) * len(section.order) for section in sections)
+    problems = split(analysis.blocks, lambda block: block.suite)
+    return render(
+        "report.html",
+        plan=plan,
+        counts=results.counts,
+        seed=analysis.seed,
+        known=analysis.known and Path(analysis.known).name,
+        chapters=chapters,
+        figures=figures,
+        tabled=[section for section, total in zip(sections, rows, strict=True) if total <= _ART_ROWS],
+        exhibits={it.name: exhibits(results, it.group, max(_EXHIBITS // len(games), 1)) for it in games},
+        shares=BUDGET_SHARES,
+        art_rows=art_rows,
+        target_labels=target_labels,
+        settings={name: json.dumps(settings, ensure_ascii=False) for name, settings in plan.algorithms.items()},
+        problems={suite: list({it.case.name: it.case for it in blocks}.values()) for suite, blocks in problems.items()},
+        span=_span,
+        **_troubles(results),
+    )
+
+
+def _section_figures(easel: Easel, results: Results, section: Section, panels: int, fronts: int) -> dict[str, Shown]:
+    group, order, leaders = section.group, section.order, section.order[:_BANDS]
+    whose = f" Only the {_BANDS} algorithms with the highest scores are drawn." if len(order) > _BANDS else ""
+    functions = [row.group for row in section.table]
+
+    def some(most: int) -> tuple[list[Any], str]:
+        picked = [functions[place] for place in plots.spread_out(len(functions), most)]
+        return picked, f" These are {len(picked)} of {len(functions)} functions." * (len(picked) < len(functions))
+
+    fastest, unreached = plots.art_plots(easel, group, order, section.table)
+    made = {
+        "runtimes": (
+            plots.distribution_plot(easel, group, order, *section.distribution),
+            "Runtime distribution. A run that misses a target is restarted with another of the function's runs, drawn "
+            "at random. Past the budget, all is simulated.",
+        ),
+        "convergence": (
+            plots.convergence_plot(easel, [group], leaders, titled=False),
+            f"The median gap of all runs, with quartiles, down to the hardest target.{whose}",
+        ),
+        "fastest": (fastest, "The functions on which an algorithm has the lowest aRT. A tie counts for each."),
+        "unreached": (unreached, "The functions on which none of its runs reached the target."),
+    }
+    if len(functions) > 1:
+        picked, which = some(min(panels, _PANELS))
+        made["functions"] = (
+            plots.convergence_plot(easel, picked, leaders, titled=True),
+            f"The median gap by function, with quartiles.{which}{whose}",
+        )
+    if group.objectives > 1:
+        picked, which = some(min(fronts, _FRONTS))
+        unknown = " COCO gives only its front's volume, so the reference drawn is the best of the median runs."
+        made["fronts"] = (
+            plots.front_plot(easel, results, picked, leaders),
+            f"The front of each algorithm's median run{' in the first two objectives' * (group.objectives > 2)}."
+            f"{unknown * (group.blocks[0].yardstick.front is None)}{which}{whose}",
+        )
+    return {key: easel.keep(figure, f"{section.name}_{key}", caption) for key, (figure, caption) in made.items()}
+
+
+def _chapter_figures(easel: Easel, results: Results, chapter: Chapter) -> dict[str, Shown]:
+    made, models = {}, chapter.models
+    if standings := chapter.standings:
+        made["scores"] = (
+            plots.score_plot(easel, standings.order, standings.scores),
+            "Mean scores. The line is the 95% interval at the full budget.",
+        )
+    if models:
+        made["intervals"] = (
+            audits.interval_plot(easel, models),
+            "How often the model's interval held the true value, at points that had not been evaluated.",
+        )
+    if selecting := [model for model in models if model.selects]:
+        made["errors"] = (
+            audits.frequency_plot(easel, selecting),
+            "Generations by their selection errors: points that the true values would not have selected.",
+        )
+        made["errors-over-time"] = audits.course_plot(easel, selecting), "The selected points that truly were the best."
+        made["errors-by-function"] = audits.overview_plot(easel, selecting), "The share selected in error, by function."
+        lazy = sorted(selecting, key=lambda model: (model.reached - model.potential).sum())[:_POTENTIALS]
+        made["potential"] = (
+            audits.potential_plot(easel, results, chapter.group, lazy),
+            "A lazy algorithm puts off evaluating its best points. The broken line shows what it would have had, if "
+            "stopped at each generation with its selected points evaluated. Above are all runs, and below the run in "
+            "which that matters most." + " These are the algorithms that it helps most." * (len(lazy) < len(selecting)),
+        )
+    return {key: easel.keep(figure, f"{chapter.name}_{key}", caption) for key, (figure, caption) in made.items()}
+
+
+def _troubles(results: Results) -> dict[str, Any]:
+    causes: dict[tuple[str, str | None], list[Any]] = {}
+    failed: Counter[str] = Counter()
+    for run in results.failures():
+        causes.setdefault((run.algorithm, run.error), [0, f"{run.case.name}, seed {run.seed}"])[0] += 1
+        failed[run.algorithm] += 1
+    names = list(results.plan.algorithms)
+    undone = Counter(names[run % len(names)] for run in range(len(results.plan)) if not results.is_done(run))
+    commonest = sorted(causes.items(), key=lambda item: -item[1][0])[:_CAUSES]
+    return {"causes": commonest, "more_causes": len(causes) - len(commonest), "failed": failed, "undone": undone}
+
+
+def _span(numbers: Sequence[int]) -> str:
+    """Such as "1-3, 7"."""
+    runs = [list(run) for _, run in itertools.groupby(enumerate(sorted(set(numbers))), lambda it: it[1] - it[0])]
+    return ", ".join(f"{run[0][1]}-{run[-1][1]}" if len(run) > 1 else f"{run[0][1]}" for run in runs)
