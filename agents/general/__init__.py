@@ -1,5 +1,9 @@
 """Agents that play any game through `playbench.envs.general`, and know nothing of any."""
 
+from playbench.agents.general.knowledge import Knowledge
+from playbench.agents.general.layered import Layered
+from playbench.agents.general.learning import learn
+from playbench.agents.general.mcts import Mcts
 from playbench.agents.general.mind import Imagination, Move
 from playbench.agents.general.patterns import Pattern, discover
 from playbench.agents.general.playing import Playthrough
@@ -9,11 +13,15 @@ from playbench.agents.general.subobjectives import SubObjective, identify
 __all__ = [
     "GENERAL_AGENTS",
     "Imagination",
+    "Knowledge",
+    "Layered",
+    "Mcts",
     "Move",
     "Pattern",
     "Playthrough",
     "SubObjective",
     "discover",
     "identify",
+    "learn",
     "play_game",
 ]

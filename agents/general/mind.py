@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from playbench.envs.general.simulator import Numbers, Simulator, States, View
+from playbench.errors import InputError
 
 
 class Move(NamedTuple):
@@ -27,19 +28,35 @@ class Imagination:
 
     Attributes:
         budget: The steps that may be simulated for each move.
-        left: Those not yet spent on this move.
+        spent: All that were simulated.
     """
 
     def __init__(self, simulator: Simulator, budget: int, rng: np.random.Generator) -> None:
         self.simulator, self.budget, self.rng = simulator, budget, rng
-        self.left = budget
+        self.spent, self._limit = 0, budget
+
+    @property
+    def left(self) -> int:
+        """The steps not yet spent on this move."""
+        return self._limit - self.spent
+
+    def refill(self) -> None:
+        """Begin another move."""
+        self._limit = self.spent + self.budget
+
+    def require(self, hold: int) -> None:
+        """Refuse a budget that cannot try each action, held for so many steps, twice."""
+        if self.budget < (least := 2 * hold * len(self.simulator.actions)):
+            raise InputError(
+                f"on {self.simulator.name} this agent needs a budget of {least:,} steps, not {self.budget:,}"
+            )
 
     def copy(self, states: States, rows: Numbers) -> States:
         return self.simulator.copy(states, rows, self.rng.bit_generator.random_raw(len(rows)))
 
     def step(self, states: States, actions: Numbers, hold: int = 1) -> Numbers:
         played = self.simulator.step(states, actions, hold)
-        self.left -= int(np.add.reduce(played))
+        self.spent += int(np.add.reduce(played))
         return played
 
     def view(self, states: States) -> View:

@@ -52,7 +52,7 @@ class Playthrough:
 
 def start_of(simulator: Simulator, seed: int = 0, episode: int = 0) -> States:
     """The game that every agent gets with these numbers."""
-    return simulator.start(_chance(seed, episode, 0).generate_state(1, np.uint64))
+    return simulator.start(_chance(seed, episode, 0).generate_state(1, np.uint64).astype(np.uint64))
 
 
 def turns(
@@ -63,7 +63,8 @@ def turns(
     imagination = Imagination(simulator, budget, np.random.default_rng(_chance(seed, episode, 1)))
     mind, view = agent(imagination), simulator.view(state)
     while not view.status[0]:
-        imagination.left, start = budget, time.perf_counter()
+        imagination.refill()
+        start = time.perf_counter()
         move = mind.move(imagination.copy(state, _FIRST))
         seconds = time.perf_counter() - start
         if not simulator.step(state, np.array([move.action], np.int64))[0]:

@@ -1,17 +1,43 @@
 """The general agents by name, and `play_game`."""
 
+import functools
 from collections.abc import Callable
-from typing import Any
+from pathlib import Path
 
 from playbench.agents.general.baselines import RandomMind
+from playbench.agents.general.knowledge import Knowledge
+from playbench.agents.general.layered import Layered
+from playbench.agents.general.learning import Game, as_simulator, learn
+from playbench.agents.general.mcts import Mcts
 from playbench.agents.general.mind import Agent
 from playbench.agents.general.playing import Playthrough, play_out
 from playbench.envs.general import PlainGame, Simulator
 from playbench.errors import unknown_name
 from playbench.files import PathLike
 
+SHIPPED = Path(__file__).with_name("learnt")
+
+
+def knowledge_of(simulator: Simulator, learnt: PathLike | None = None) -> Knowledge:
+    """From the file `learnt`; or else what is shipped for the game; or else what `learn` finds now."""
+    if learnt is None:
+        is_ours = not isinstance(simulator, PlainGame) and type(simulator).__module__.startswith("playbench.")
+        return (is_ours and _shipped(simulator.name)) or learn(simulator)
+    knowledge = Knowledge.load(learnt)
+    knowledge.check(simulator)
+    return knowledge
+
+
+@functools.cache
+def _shipped(game: str) -> Knowledge | None:
+    return Knowledge.load(path) if (path := SHIPPED / f"{game}.json").is_file() else None
+
+
 # Each makes an agent for a game, from the file of what it has learnt, or else from what is shipped or learnt at once.
 GENERAL_AGENTS: dict[str, Callable[[Simulator, PathLike | None], Agent]] = {
+    "layered": lambda simulator, learnt: Layered(knowledge_of(simulator, learnt)),
+    "layered-no-emergency": lambda simulator, learnt: Layered(knowledge_of(simulator, learnt), emergency=False),
+    "mcts": lambda simulator, learnt: Mcts(knowledge_of(simulator, learnt).hold),
     "random": lambda simulator, learnt: RandomMind,
 }
 
@@ -25,13 +51,8 @@ def general_agent(agent: str | Agent, simulator: Simulator, learnt: PathLike | N
 
 
 def play_game(
-    game: Simulator | Callable[[Any], Any],
-    agent: str | Agent = "layered",
-    *,
-    seed: int = 0,
-    episode: int = 0,
-    budget: int | None = None,
+    game: Game, agent: str | Agent = "layered", *, seed: int = 0, episode: int = 0, budget: int | None = None
 ) -> Playthrough:
     """One game. `budget` is the steps that the agent may simulate for each move, by default the game's own number."""
-    simulator = game if isinstance(game, Simulator) else PlainGame(game)
+    simulator = as_simulator(game)
     return play_out(simulator, general_agent(agent, simulator), seed=seed, episode=episode, budget=budget)

@@ -79,6 +79,6 @@ class Simulator(ABC):
         """New arrays, which show nothing that is hidden from the player."""
 
 
-def objects(kind: str, count: int, **data: Sort) -> tuple[Datum, ...]:
+def objects(kind: str, count: int, /, **data: Sort) -> tuple[Datum, ...]:
     """The data of `count` objects of a kind, as in `objects("coin", 3, x="number", taken="flag")`."""
     return tuple(Datum(kind, number, name, sort) for number in range(count) for name, sort in data.items())

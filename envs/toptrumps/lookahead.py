@@ -19,7 +19,7 @@ def choose_lookahead(table: Table, guess: Table, hidden: Cards, pack: Pack, setu
     """The category that does best over the same guesses, and p4's among equals. `guess` and `hidden` are scratch."""
     table.game.whim += STRIDE
     whim = scramble(table.game.whim)
-    count = _list_hidden(table, setup, seat, hidden)
+    count = list_hidden(table, setup, seat, hidden)
     # Each hidden card is the next player's top card equally often, so that card adds no noise.
     guesses = -(-_GUESSES // count) * count if count else _GUESSES
 
@@ -37,7 +37,7 @@ def choose_lookahead(table: Table, guess: Table, hidden: Cards, pack: Pack, setu
 
 
 @inlined
-def _list_hidden(table: Table, setup: Setup, seat: int, hidden: Cards) -> int:
+def list_hidden(table: Table, setup: Setup, seat: int, hidden: Cards) -> int:
     """List the cards that may still come up unseen, in the deck's order, which tells nothing of where they lie."""
     count, own = 0, top_card(table, setup, seat)
     if table.game.tricks < setup.cards // setup.players:

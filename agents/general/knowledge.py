@@ -1,0 +1,162 @@
+"""What the layered agent has learnt about a game: saved as JSON, and told in words."""
+
+import json
+import math
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+
+from playbench.agents.general.patterns import Pattern
+from playbench.agents.general.value import Value
+from playbench.envs.general.simulator import Datum, Floats, Simulator, View
+from playbench.errors import InputError, LimitError, whole_number
+from playbench.files import PathLike, writing
+
+FORMAT = 1
+MAX_BYTES = 20_000_000
+MAX_HOLD = 1000
+DIRECT = 0.25  # the control above which a datum is steered, not just affected
+
+
+@dataclass(frozen=True)
+class Role:
+    """What trials showed of one pattern's datum. A push is one action, held for the knowledge's `hold`.
+
+    Attributes:
+        control: The share of states in which the choice of push changes it.
+        luck: The share in which chance does.
+        grain: A large change by one push. The search takes closer values for the same.
+        milestone: Whether it changes seldom, and never back.
+        worth: The score that a rise by 1 goes with.
+    """
+
+    control: float = 0.0
+    luck: float = 0.0
+    grain: float = 1.0
+    milestone: bool = False
+    worth: float = 0.0
+
+
+@dataclass(frozen=True)
+class Knowledge:
+    """It speaks of kinds of objects, so it serves on other content of the same game. `learn` makes it.
+
+    Attributes:
+        roles: One for each pattern.
+        hold: The steps for which an action is held.
+        method: How the action layer looks ahead: by a "search" that is kept while the game goes as foreseen, or by a
+            "sample" of each action's outcomes.
+        has_chance, has_death: Whether they were ever seen.
+        base: If the score shows only at the end, what it tends to be when the data's worth adds nothing.
+        stride: The gain of score that counts as progress.
+        value: The score still to come, for the method "sample".
+        effort: The steps that learning simulated.
+    """
+
+    game: str
+    actions: tuple[str, ...]
+    patterns: tuple[Pattern, ...]
+    roles: tuple[Role, ...]
+    hold: int = 1
+    method: Literal["search", "sample"] = "search"
+    has_chance: bool = False
+    has_death: bool = False
+    base: float | None = None
+    stride: float = 1.0
+    value: Value | None = None
+    effort: int = 0
+
+    def roles_of(self, data: Sequence[Datum]) -> list[Role]:
+        """For each column. A datum that was never seen gets a blank role."""
+        named = {(each.kind, each.name): role for each, role in zip(self.patterns, self.roles, strict=True)}
+        return [named.get((datum.kind, datum.name), Role()) for datum in data]
+
+    def check(self, simulator: Simulator) -> None:
+        if (self.game, self.actions) != (simulator.name, simulator.actions):
+            other = "with other actions" if self.game == simulator.name else f"and not for {simulator.name}"
+            raise InputError(f"this was learnt for the game {self.game}, {other}")
+
+    def save(self, path: PathLike, *, overwrite: bool = False) -> None:
+        with writing(path, overwrite=overwrite) as scratch:
+            scratch.write_text(json.dumps({"knowledge": FORMAT, **asdict(self)}, separators=(",", ":")))
+
+    @classmethod
+    def load(cls, path: PathLike) -> "Knowledge":
+        if Path(path).stat().st_size > MAX_BYTES:
+            raise LimitError(f"{path}: a file of knowledge has at most {MAX_BYTES:,} bytes")
+        try:
+            fields = json.loads(Path(path).read_bytes(), parse_constant=int, object_hook=_frozen)
+            if (found := fields.pop("knowledge")) == FORMAT:
+                return cls._of(fields)
+        except (ValueError, KeyError, TypeError, AttributeError, RecursionError, OverflowError):
+            raise InputError(f"{path} is damaged, or is not what the agent layered has learnt") from None
+        raise InputError(f"{path} has format {found!r:.20}, and this playbench reads {FORMAT}; upgrade playbench")
+
+    @classmethod
+    def _of(cls, fields: dict[str, Any]) -> "Knowledge":
+        pairs = list(zip(fields["patterns"], fields["roles"], strict=True))
+        patterns, roles = tuple(Pattern(**each) for each, _ in pairs), tuple(Role(**role) for _, role in pairs)
+        value = fields["value"] and Value(**fields["value"]).checked()
+        made = cls(**fields | {"patterns": patterns, "roles": roles, "value": value})
+        whole_number("hold", made.hold, 1, MAX_HOLD)
+        sizes = (made.stride, *(role.grain for role in roles))
+        if not all(0 < size < math.inf for size in sizes) or made.method != ("sample" if value else "search"):
+            raise ValueError
+        str(made)  # it reads every other field
+        return made
+
+    def __str__(self) -> str:
+        groups: dict[str, list[str]] = {
+            "Sub-objectives": [],
+            "Changes beyond the player's control": [],
+            "Data that go their own way": [],
+        }
+        own, beyond, independent = groups.values()
+        for pattern, role in zip(self.patterns, self.roles, strict=True):
+            subject = f"{pattern.kind}'s {pattern.name.replace('_', ' ')}"
+            if pattern.independent:
+                independent.append(f"{subject}, {'like a clock' if pattern.changes else 'which never changes'}")
+                continue
+            notes = ["a milestone"] * role.milestone + ["left to chance"] * (role.luck > DIRECT)
+            notes += [f"a rise by 1 is worth {role.worth:.3g}"] * bool(role.worth)
+            line = f"{' or '.join(pattern.orders)} {subject}" + (f" ({'; '.join(notes)})" if notes else "")
+            (own if role.control else beyond).append(line)
+        lines = [f"Learnt of {self.game} in {self.effort:,} steps"]
+        for title, entries in groups.items():
+            lines += [f"{title}:", *(f"  {entry}" for entry in entries)] if entries else []
+        held = f"holds each action for {self.hold} steps and " if self.hold > 1 else ""
+        way = (
+            "searches ahead"
+            if self.method == "search"
+            else "samples each action's outcomes, and has learnt their value"
+        )
+        facts = ["Chance plays a part." if self.has_chance else "Chance plays no part."]
+        facts += ["The player can die."] * self.has_death + ["The score shows only at the end."] * (
+            self.base is not None
+        )
+        return "\n".join([*lines, " ".join([*facts, f"The agent {held}{way}."])])
+
+
+class Standing:
+    """The score as it stands, or where the game hides it until the end, as the data's worth suggests."""
+
+    def __init__(self, knowledge: Knowledge, data: Sequence[Datum]) -> None:
+        worths = np.array([role.worth for role in knowledge.roles_of(data)])
+        self._base, self._columns = knowledge.base, np.flatnonzero(worths)
+        self._worths = worths[self._columns]
+
+    def __call__(self, view: View) -> Floats:
+        if self._base is None:
+            return view.scores
+        guess = np.nansum(view.data[:, self._columns] * self._worths, axis=1) if len(self._columns) else 0.0
+        return np.where(view.status, view.scores, self._base + guess)
+
+
+def _frozen(fields: dict[str, Any]) -> dict[str, Any]:
+    def frozen(value: Any) -> Any:
+        return tuple(map(frozen, value)) if isinstance(value, list) else value
+
+    return {name: frozen(value) for name, value in fields.items()}

@@ -1,0 +1,143 @@
+"""`learn`: all that the layered agent finds out about a game before it plays."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from playbench.agents.general.experience import Experience, roles_from
+from playbench.agents.general.knowledge import Knowledge, Standing
+from playbench.agents.general.layered import Layered
+from playbench.agents.general.mind import Imagination
+from playbench.agents.general.patterns import discover
+from playbench.agents.general.playing import start_of, turns
+from playbench.agents.general.search import Line, Search
+from playbench.agents.general.valuing import learn_value
+from playbench.envs.general import PlainGame, Simulator, Status, View
+from playbench.errors import InputError, checked_seed, whole_number
+from playbench.optim.blas import one_blas_thread
+
+Game = Simulator | Callable[[Any], Any]
+
+MIN_EFFORT, MAX_EFFORT = 10_000, 10**10
+_MOVES_OF_EFFORT = 1000  # by default, learning simulates as much as so many moves do
+_GAMES = 128  # played at random
+_HOLDS = (1, 2, 4, 8, 16, 32)
+_SHORT = 30  # pushes; a game of fewer has none to spare
+_PUSHES_A_STRIDE = 3
+_OFTEN = 0.1  # of the pushes
+_MAX_TRIALS = 200  # games
+
+
+def as_simulator(game: Game) -> Simulator:
+    return game if isinstance(game, Simulator) else PlainGame(game)
+
+
+def learn(game: Game | Iterable[Game], *, seed: int = 0, effort: int | None = None) -> Knowledge:
+    """Find a game's sub-objectives by playing it, and how best to look ahead in it.
+
+    Args:
+        game: A `Simulator` or a plain game's class, or several with different content of one game.
+        effort: About how many steps to simulate. The default is a thousand moves' budgets.
+    """
+    simulators = [as_simulator(each) for each in (game if isinstance(game, Iterable) else [game])]
+    if not simulators or len({(each.name, each.actions) for each in simulators}) > 1:
+        raise InputError("learn takes one game, on one content or several")
+    effort = max(_MOVES_OF_EFFORT * simulators[0].budget, MIN_EFFORT) if effort is None else effort
+    effort, rng = whole_number("effort", effort, MIN_EFFORT, MAX_EFFORT), np.random.default_rng(checked_seed(seed))
+    share = effort // len(simulators)
+    with one_blas_thread():
+        games = max(8, min(_GAMES // len(simulators), share // 2000))
+        experiences = [
+            Experience(Imagination(each, each.budget, rng), games, max(share // 6, 1000)) for each in simulators
+        ]
+        knowledge = _best_search(experiences, share // 3)
+        if knowledge.has_chance:
+            sampler = learn_value(knowledge, experiences, effort // 2)
+            knowledge = max(sampler, knowledge, key=lambda each: _trial(each, experiences, share // 10))
+    return replace(knowledge, effort=sum(each.imagination.spent for each in experiences))
+
+
+def _best_search(experiences: Sequence[Experience], steps: int) -> Knowledge:
+    """With the hold that gets a search furthest. The best lines found are learnt from too."""
+    games = [game for each in experiences for game in each.games]
+    longest = max(len(game.scores) for game in games)
+    is_turn_based = all(np.array_equal(game.data, game.data.round(), equal_nan=True) for game in games)
+    holds = [hold for hold in _HOLDS if hold == 1 or (not is_turn_based and hold * _SHORT <= longest)]
+    affordable = experiences[0].imagination.budget // (2 * len(experiences[0].imagination.simulator.actions))
+    candidates = [_summarise(experiences, hold) for hold in holds if hold <= max(affordable, 1)]
+    starts = [start_of(each.imagination.simulator) for each in experiences]
+    searches = [
+        [
+            _search(knowledge, each.imagination, Line.at(start), steps // len(candidates))
+            for each, start in zip(experiences, starts, strict=True)
+        ]
+        for knowledge in candidates
+    ]
+    # A hold wins a point for each other that it beats on a content. Among equals, the middle ones are safest.
+    points = [
+        sum(own[0] > other[0] for rival in searches for own, other in zip(found, rival, strict=True))
+        for found in searches
+    ]
+    best = max(range(len(points)), key=lambda place: (points[place], -abs(place - len(points) / 2)))
+    for experience, (_, line) in zip(experiences, searches[best], strict=True):
+        experience.replay(line.states, line.actions.repeat(line.played))
+    return _summarise(experiences, candidates[best].hold)
+
+
+def _search(knowledge: Knowledge, imagination: Imagination, start: Line, steps: int) -> tuple[tuple[float, ...], Line]:
+    """How well the best line does, and the line."""
+    search = Search(knowledge, imagination)
+    search.plant(start)
+    for _ in range(max(steps // imagination.budget, 1)):
+        imagination.refill()
+        search.grow()
+    line, legs, _ = search.found()
+    view = imagination.view(line.states[-1:])
+    standing = Standing(knowledge, imagination.simulator.data)(view)[0]
+    return (view.status[0] == Status.WON, standing, -line.played.sum()) if legs else (False, -np.inf, 0), line
+
+
+def _summarise(experiences: Sequence[Experience], hold: int) -> Knowledge:
+    simulator, patterns = experiences[0].imagination.simulator, []
+    for experience in experiences:
+        patterns = discover(experience.data, (game.data for game in experience.games), patterns)
+    roles, base, has_chance = roles_from(experiences, patterns, hold)
+    has_death = any(game.status == Status.DEAD for each in experiences for game in each.games)
+    knowledge = Knowledge(
+        simulator.name, simulator.actions, tuple(patterns), roles, hold, "search", has_chance, has_death, base
+    )
+    return replace(knowledge, stride=_stride(knowledge, experiences))
+
+
+def _stride(knowledge: Knowledge, experiences: Sequence[Experience]) -> float:
+    """A few good pushes' gain where the score rises often, and otherwise the least gain seen."""
+    changes = []
+    for experience in experiences:
+        standing = Standing(knowledge, experience.data)
+        for game in experience.games:
+            running = np.zeros(len(game.scores), np.uint8)
+            changes.append(np.diff(standing(View(game.data, running > 0, game.scores, running))[: -1 : knowledge.hold]))
+    gains = (every := np.concatenate(changes))[every > 0]
+    if not len(gains):
+        return 1e-6
+    is_gradual = len(gains) > _OFTEN * len(every) and len(np.unique(gains)) > _SHORT
+    return float(_PUSHES_A_STRIDE * np.quantile(gains, 0.9) if is_gradual else gains.min())
+
+
+def _trial(knowledge: Knowledge, experiences: Sequence[Experience], steps: int) -> float:
+    """The mean score of a few games, each cut short after so many steps."""
+    scores, agent = [], Layered(knowledge)
+    for imagination in (experience.imagination for experience in experiences):
+        simulator, end = imagination.simulator, imagination.spent + steps
+        for episode in range(_MAX_TRIALS):
+            state = start_of(simulator, episode=episode)
+            for move, turn in enumerate(turns(simulator, agent, state, episode=episode)):
+                imagination.spent += turn.simulated + 1
+                if move * simulator.budget > steps:
+                    break
+            scores.append(Standing(knowledge, simulator.data)(simulator.view(state))[0])
+            if imagination.spent > end and episode >= 2:
+                break
+    return float(np.mean(scores))
