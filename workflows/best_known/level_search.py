@@ -17,7 +17,7 @@ class _Effort(NamedTuple):
 
 
 # By segments. Long levels are mostly put together from what shorter ones have found.
-_QUICK = {1: _Effort(4500, 64), 2: _Effort(2400, 64), 4: _Effort(1000, 64), 6: _Effort(800, 64), 8: _Effort(700, 64)}
+_QUICK = {1: _Effort(4500, 64), 2: _Effort(3600, 64), 4: _Effort(2400, 64), 6: _Effort(1800, 64), 8: _Effort(1500, 64)}
 _BY_ASTAR = {1: _Effort(500, 16), 2: _Effort(400, 12), 4: _Effort(70, 6), 6: _Effort(40, 4), 8: _Effort(30, 3)}
 # A step is the length of a change, as a share of the vector's. These are the first and the last of a run.
 _WIDE_STEPS, _FINE_STEPS = (0.8, 0.06), (0.3, 0.015)
