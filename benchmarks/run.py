@@ -19,6 +19,7 @@ PARTS = (
     "policies",
     "ppo",
     "toptrumps",
+    "games",
     "search",
     "defaults",
     "serving",

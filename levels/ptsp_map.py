@@ -144,10 +144,14 @@ class PtspMap:
             scratch.write_bytes(gzip.compress(content, mtime=0) if scratch.suffix == ".gz" else content)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, PtspMap) and self.to_text() == other.to_text()
+        return isinstance(other, PtspMap) and self._places == other._places and np.array_equal(self.walls, other.walls)
 
     def __hash__(self) -> int:
-        return hash(self.to_text())
+        return hash(self._places)
+
+    @property
+    def _places(self) -> tuple[object, ...]:
+        return self.start, self.waypoints.tobytes()
 
     def __repr__(self) -> str:
         return f"<PtspMap of {self.width} x {self.height} pixels with {len(self.waypoints)} waypoints>"

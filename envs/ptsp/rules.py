@@ -44,7 +44,7 @@ class Ptsp(Simulator):
 
     name = "ptsp"
     actions = ("coast", "left", "right", "thrust", "thrust left", "thrust right")
-    budget = 20_000
+    budget = 100_000
 
     def __init__(self, map: PtspMap | PathLike | None = None) -> None:
         self.map = PtspMap.of(map)

@@ -23,6 +23,14 @@ gymnasium.register(
     entry_point="playbench.envs.toptrumps.single:TopTrumpsEnv",
     vector_entry_point="playbench.envs.toptrumps.vector:TopTrumpsVectorEnv",
 )
+for _name, _game in {"Cards": "Cards", "Motif": "Motif", "PTSP": "Ptsp"}.items():
+    gymnasium.register(
+        f"playbench/{_name}-v0",
+        entry_point=f"playbench.envs.{_game.lower()}.staging:{_game}Env",
+        vector_entry_point=f"playbench.envs.{_game.lower()}.staging:{_game}VectorEnv",
+        order_enforce=False,
+        disable_env_checker=True,
+    )
 
 
 def __getattr__(name: str) -> ModuleType:

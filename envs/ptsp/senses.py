@@ -1,0 +1,63 @@
+"""What a learner sees of the ship and its map. Directions are the ship's own: ahead, and to its right."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from playbench.envs.general.simulator import Floats, States
+from playbench.envs.ptsp.chart import MARGIN, WALL, Chart
+from playbench.envs.ptsp.rules import DX, DY, STEPS_LEFT, TOP_SPEED, VISITED, VX, VY, X, Y
+from playbench.kernels import inlined, kernel, widen
+
+SIGHT = 100  # pixels
+
+_RAYS = np.radians([0, 30, 75, 135, 180, -135, -75, -30])
+_TURNS = np.column_stack([np.cos(_RAYS), np.sin(_RAYS)])
+# Where each part of an observation begins.
+VELOCITY, WALLS, NEAREST, PLACE, HEADING, TIMER, FLAGS = np.cumsum([0, 2, len(_RAYS), 3, 2, 2, 1]).tolist()
+
+
+def clearances(chart: Chart) -> NDArray[np.uint8]:
+    """How far a ray may go from anywhere in each cell without passing a wall. It is 0 in walls alone."""
+    from scipy.ndimage import distance_transform_edt  # slow to import
+
+    free = chart & WALL == 0
+    return np.where(free, np.clip(distance_transform_edt(free) - 0.5, 1, SIGHT), 0).astype(np.uint8)
+
+
+@inlined
+def _free_run(clear: NDArray[np.uint8], x: float, y: float, dx: float, dy: float) -> int:
+    run = 0
+    while run < SIGHT:
+        stride = widen(clear[np.uint64(widen(y + run * dy)), np.uint64(widen(x + run * dx))])
+        if not stride:
+            return run
+        run += stride
+    return SIGHT
+
+
+@kernel
+def sense(states: States, clear: NDArray[np.uint8], waypoints: Floats, timer: int, seen: NDArray[np.float32]) -> None:
+    height, width = clear.shape[0] - 2 * MARGIN, clear.shape[1] - 2 * MARGIN
+    for row in range(len(states)):
+        state, own = states[row], seen[row]
+        x, y, dx, dy = state[X], state[Y], state[DX], state[DY]
+        own[VELOCITY] = (state[VX] * dx + state[VY] * dy) / TOP_SPEED
+        own[VELOCITY + 1] = (state[VY] * dx - state[VX] * dy) / TOP_SPEED
+        for ray in range(len(_TURNS)):
+            cos, sin = _TURNS[ray, 0], _TURNS[ray, 1]
+            run = _free_run(clear, x + MARGIN + 0.5, y + MARGIN + 0.5, dx * cos - dy * sin, dx * sin + dy * cos)
+            own[WALLS + ray] = 1 - run / SIGHT
+        across, down, least = 0.0, 0.0, math.inf
+        for index in range(len(waypoints)):
+            visited = widen(state[VISITED]) >> index & 1
+            own[FLAGS + index] = visited
+            square = (waypoints[index, 0] - x) ** 2 + (waypoints[index, 1] - y) ** 2
+            if not visited and square < least:
+                across, down, least = waypoints[index, 0] - x, waypoints[index, 1] - y, square
+        distance = math.sqrt(least)
+        own[NEAREST], own[NEAREST + 1] = (across * dx + down * dy) / distance, (down * dx - across * dy) / distance
+        own[NEAREST + 2] = SIGHT / (SIGHT + distance)
+        own[PLACE], own[PLACE + 1] = (2 * x + 1) / width - 1, (2 * y + 1) / height - 1
+        own[HEADING], own[HEADING + 1], own[TIMER] = dx, dy, state[STEPS_LEFT] / timer
