@@ -10,6 +10,7 @@ PARTS = (
     "start_up",
     "checking",
     "balancing",
+    "reporting",
     "studies",
     "engine",
     "learning",

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from matplotlib import ticker
@@ -20,7 +21,8 @@ _KINDS = (
     ("No error", "#cfe0f1", "...."),
     ("1 error", "#f3c9a5", "////"),
     ("2 errors", "#d9803f", "xxxx"),
-    ("3 or more", "#4a1d06", ""),
+    ("3 to 5", "#a34a14", ""),
+    ("6 or more", "#3a1604", ""),
 )
 _FUNCTION_LABELS = 28
 
@@ -120,10 +122,10 @@ def overview_plot(easel: Easel, models: Sequence[Model]) -> Figure:
     inch = 1 / figure.get_figwidth()
     axes.set_position((x, y, across - 0.55 * inch, up))
     edges = np.arange(len(functions) + 1) - 0.5, np.arange(len(models) + 1) - 0.5
-    cells = axes.pcolormesh(*edges, wrong, cmap="YlOrBr", vmin=0, vmax=max(np.nanmax(wrong), 0.01))
+    cells = axes.pcolormesh(*edges, wrong, cmap="YlOrBr", vmin=0, vmax=max(np.nanmax(wrong), 0.05))
     scale = figure.colorbar(cells, figure.add_axes((x + across - 0.45 * inch, y, 0.1 * inch, up)))
-    scale.ax.yaxis.set_major_locator(ticker.MaxNLocator(3))
-    scale.ax.yaxis.set_major_formatter(ticker.PercentFormatter(1))
+    scale.ax.yaxis.set_major_locator(ticker.MaxNLocator(3, steps=[1, 2, 5, 10]))
+    scale.ax.yaxis.set_major_formatter(ticker.PercentFormatter(1, 0))
     named = range(0, len(functions), -(-len(functions) // _FUNCTION_LABELS))
     axes.set_xticks(named, [str(functions[column][0]) for column in named])
     axes.set(xlabel="Function", title="Wrongly selected")
@@ -147,10 +149,10 @@ def interval_plot(easel: Easel, models: Sequence[Model]) -> Figure:
 def potential_plot(easel: Easel, results: Results, group: Group, models: Sequence[Model]) -> Figure:
     """A column for each model: all its runs above, and below the run in which its potential led by most."""
     figure, all_axes = panels(2 * len(models), columns=len(models), height=1.2, wide=len(models) > 1)
-    real = {"color": INK, "label": "Really evaluated"}
-    could = {"color": ACCENT, "linestyle": (0, (3, 1)), "label": "If stopped there"}
+    real: dict[str, Any] = {"color": INK, "label": "Really evaluated"}
+    could: dict[str, Any] = {"color": ACCENT, "linestyle": (0, (3, 1)), "label": "Potential"}
     for model, above, below in zip(models, all_axes, all_axes[len(models) :], strict=False):
-        handles = above.plot(SHARES, model.reached, **real) + above.plot(SHARES, model.potential, **could)  # type: ignore[arg-type]
+        handles = above.plot(SHARES, model.reached, **real) + above.plot(SHARES, model.potential, **could)
         above.set(title=easel.labels[model.algorithm], xlabel="Share of the budget", ylabel="Targets reached")
         in_percent(above.yaxis)
         block = max(model.blocks, key=lambda block: _lead(block, model.algorithm))
@@ -158,14 +160,14 @@ def potential_plot(easel: Easel, results: Results, group: Group, models: Sequenc
         for when, values, look in ((run.when, run.values, real), (run.potential_when, run.potential, could)):
             trace = trace_of(block.yardstick, when, values)
             times = np.append(when, max(run.evaluations, when[-1]))
-            below.step(times, log_gaps(group, trace.at(times)), where="post", **look)  # type: ignore[arg-type]
+            below.step(times, log_gaps(group, trace.at(times)), where="post", **look)
         case, spent = block.case, np.unique(run.generations["spent"])
         title = block.function if case.own else f"{block.function}, i{case.instance}, {case.dimension}-D"
         below.set(title=f"{shortened(title)}, seed {block.seed}", xlabel="Evaluations")
         gap_axis(below)
         spent = spent[spread_out(len(spent), 1000)]
-        foot = {"transform": below.get_xaxis_transform(), "label": "A generation ends"}
-        handles += below.plot(spent, np.zeros(len(spent)), "|", color=MUTED, markersize=7, mew=0.4, **foot)  # type: ignore[arg-type]
+        foot: dict[str, Any] = {"transform": below.get_xaxis_transform(), "label": "A generation ends"}
+        handles += below.plot(spent, np.zeros(len(spent)), "|", color=MUTED, markersize=9, mew=0.6, **foot)
     add_legend(figure, handles)
     return figure
 

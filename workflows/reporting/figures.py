@@ -1,9 +1,11 @@
 """Figures in a paper's sizes. Each is saved as a PDF, and shown on the page as a picture."""
 
-import contextlib
+import base64
+import functools
+import io
 import math
-import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,14 +16,15 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties
+from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.textpath import text_to_path
+from PIL import Image
 
-from playbench.workflows.pages import INK, picture_uri
+from playbench.workflows.pages import INK
 
 COLUMN, PAGE_WIDTH = 3.4, 7.0  # inches
 _FONT_SIZE = 7  # points
-_LONGEST_LABEL = 28
+_LONGEST_LABEL = 24
 _STYLE = {
     "font.size": _FONT_SIZE,
     "axes.titlesize": _FONT_SIZE,
@@ -57,13 +60,9 @@ class Shown(NamedTuple):
     wide: bool
 
 
-@contextlib.contextmanager
-def paper_style() -> Iterator[None]:
+def paper_style() -> AbstractContextManager[None]:
     """Whatever the user's own settings of matplotlib are."""
-    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
-        # The page's tables have the names that the font cannot draw.
-        warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
-        yield
+    return matplotlib.style.context(["default", _STYLE])
 
 
 class Easel:
@@ -96,7 +95,10 @@ class Easel:
         figure.savefig(self._folder / pdf, metadata={"CreationDate": None})
         canvas: Any = FigureCanvasAgg(figure)
         canvas.draw()
-        uri = picture_uri(np.asarray(canvas.buffer_rgba())[:, :, :3])
+        stream = io.BytesIO()
+        # A PNG is over twice as large, and one of 256 colours loses the faint bands.
+        Image.fromarray(np.asarray(canvas.buffer_rgba())[:, :, :3]).save(stream, "WEBP", quality=80, method=2)
+        uri = "data:image/webp;base64," + base64.b64encode(stream.getvalue()).decode()
         return Shown(uri, pdf, caption, figure.get_figwidth() > COLUMN)
 
 
@@ -131,13 +133,15 @@ def add_legend(figure: Figure, handles: Sequence[Any]) -> None:
     """Below the axes. The figure grows by its height."""
     labels = [handle.get_label() for handle in handles]
     width, height = figure.get_size_inches()
-    columns = max(min(int(width / (_widest(labels) + 0.46)), len(labels)), 1)
-    room = 0.135 * math.ceil(len(labels) / columns) + 0.08
+    widths = np.array([_widest([label]) for label in labels]) + 0.37
+    counts = range(min(len(labels), 8), 1, -1)
+    columns = next((count for count in counts if sum(map(max, np.array_split(widths, count))) < width), 1)
+    room = 0.128 * math.ceil(len(labels) / columns) + 0.08
     figure.set_size_inches(width, height + room)
     for axes in figure.axes:
         x, y, across, up = axes.get_position().bounds
         axes.set_position((x, (y * height + room) / (height + room), across, up * height / (height + room)))
-    spacing = {"columnspacing": 1, "labelspacing": 0.3, "handlelength": 2.8, "handletextpad": 0.5, "borderaxespad": 0}
+    spacing = {"columnspacing": 0.8, "labelspacing": 0.3, "handlelength": 2.6, "handletextpad": 0.4, "borderaxespad": 0}
     figure.legend(handles, labels, loc="lower center", ncols=columns, **spacing)
 
 
@@ -148,13 +152,20 @@ def in_powers(axis: Axis) -> None:
 
 
 def in_percent(axis: Axis) -> None:
-    axis.set_major_locator(ticker.MaxNLocator(5, steps=[1, 2, 5, 10]))
+    axis.set_major_locator(ticker.MaxNLocator(6, steps=[1, 2, 5, 10]))
     axis.set_major_formatter(lambda share, _: f"{100 * share:.3g}%")
 
 
 def shortened(name: str) -> str:
-    half = _LONGEST_LABEL // 2
+    """With "?" for what the font cannot draw. The page's tables have the whole names."""
+    drawable = _symbols()
+    name, half = "".join(symbol if ord(symbol) in drawable else "?" for symbol in name), _LONGEST_LABEL // 2
     return name if len(name) <= _LONGEST_LABEL else f"{name[:half]}…{name[1 - half :]}"
+
+
+@functools.cache
+def _symbols() -> frozenset[int]:
+    return frozenset(get_font(findfont("DejaVu Sans")).get_charmap())
 
 
 def _widest(labels: Iterable[str]) -> float:

@@ -178,7 +178,8 @@ class Group:
         test, (score_a, score_b) = statistics.signed_rank(scores[:, 0] - scores[:, 1]), scores.mean(axis=0).tolist()
         low, high = statistics.interval(draws[:, 0] - draws[:, 1], len(scores))
         difference = round(score_a - score_b, statistics.DECIMALS) + 0.0
-        return Comparison(a, b, *shares, self.unit, len(scores), score_a, score_b, difference, low, high, test.p, *test)
+        found = self.unit, len(scores), score_a, score_b, difference, low, high
+        return Comparison(a, b, *shares, *found, p_holm=test.p, **test._asdict())
 
     def __repr__(self) -> str:
         return f"<Group {', '.join(self.suites)}: {len(self.algorithms)} algorithms on {len(self.blocks)} blocks>"

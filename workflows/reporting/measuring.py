@@ -14,7 +14,7 @@ from playbench.workflows.studies.targets import Yardstick, yardstick
 
 SHARES = np.linspace(0, 1, 51)  # of the budget, at which a run's gap is kept; 0 stands for the first evaluation
 STAGES = 10  # equal parts of the budget, for an audit
-MOST_ERRORS = 3  # in a generation; more are counted with these
+ERROR_CLASSES = (1, 2, 3, 6)  # the fewest selection errors of a generation in each class after the first
 HUGE_GAP = 1e20  # stands for infinity
 _LEVELS_A_DECADE = 50  # every set of targets lies on this grid
 _TIMES_A_DECADE = 20
@@ -51,7 +51,7 @@ class Audited(NamedTuple):
 
     Attributes:
         exact: Generations that were wholly evaluated.
-        errors: The other generations, by their number of selection errors.
+        errors: The other generations, in the `ERROR_CLASSES`.
         selected, wrong: The points that were selected, and those selected in error, in each of the `STAGES`.
         predictions, held, promised: Intervals, those that held the truth, and how many should have.
         potential: The share of the targets that the run's potential had reached, at each of the `SHARES`.
@@ -147,16 +147,16 @@ def _trial(run: Run, stick: Yardstick) -> Trial:
 def _audited(run: Run, stick: Yardstick) -> Audited:
     rows, budget = run.generations, run.case.budget
     predicted = rows["evaluated"] < rows["pool"]
-    errors = np.minimum(rows["selection_errors"][predicted], MOST_ERRORS).astype(np.intp)
+    errors = np.digitize(rows["selection_errors"][predicted], ERROR_CLASSES)
     stages = np.minimum(rows["spent"] * STAGES // budget, STAGES - 1).astype(np.intp)
     runtimes = stick.runtimes(*trace_of(stick, run.potential_when, run.potential))
     return Audited(
         exact=int(np.count_nonzero(~predicted & (rows["pool"] > 0))),
-        errors=np.bincount(errors, minlength=MOST_ERRORS + 1),
+        errors=np.bincount(errors, minlength=len(ERROR_CLASSES) + 1),
         selected=np.bincount(stages, rows["selected"], STAGES).astype(float),
         wrong=np.bincount(stages, rows["selection_errors"], STAGES).astype(float),
         predictions=rows["predictions"].sum(),
         held=rows["held"].sum(),
-        promised=rows["predictions"] @ rows["promised"],
+        promised=float(rows["predictions"] @ rows["promised"]),
         potential=np.searchsorted(runtimes, evaluations_at(SHARES, budget), side="right") / len(runtimes),
     )

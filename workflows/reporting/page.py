@@ -31,7 +31,8 @@ def page_of(analysis: Analysis, chapters: Sequence[Chapter], folder: Path, repor
     sections = list(itertools.islice(filter(None, turns), _SECTIONS))
     paired = sum(section.group.objectives > 1 for section in sections)
     games = [chapter for chapter in chapters if chapter.group.all_blocks[0].case.is_game]
-    easel, figures = Easel(folder, plan.algorithms), {}
+    easel = Easel(folder, plan.algorithms)
+    figures: dict[str, dict[str, Shown]] = {}
     with paper_style():
         for section in sections:
             report(len(figures), len(sections) + len(chapters))
@@ -52,7 +53,7 @@ def page_of(analysis: Analysis, chapters: Sequence[Chapter], folder: Path, repor
         figures=figures,
         tabled=[section for section, total in zip(sections, rows, strict=True) if total <= _ART_ROWS],
         exhibits={it.name: exhibits(results, it.group, max(_EXHIBITS // len(games), 1)) for it in games},
-        shares=BUDGET_SHARES,
+        shares=BUDGET_SHARES[::-1],
         art_rows=art_rows,
         target_labels=target_labels,
         settings={name: json.dumps(settings, ensure_ascii=False) for name, settings in plan.algorithms.items()},
@@ -75,7 +76,7 @@ def _section_figures(easel: Easel, results: Results, section: Section, panels: i
     made = {
         "runtimes": (
             plots.distribution_plot(easel, group, order, *section.distribution),
-            "Runtime distribution. A run that misses a target is restarted with another of the function's runs, drawn "
+            "Runtime distribution. A run that misses a target is restarted with one of the function's runs, drawn "
             "at random. Past the budget, all is simulated.",
         ),
         "convergence": (
@@ -124,9 +125,11 @@ def _chapter_figures(easel: Easel, results: Results, chapter: Chapter) -> dict[s
         lazy = sorted(selecting, key=lambda model: (model.reached - model.potential).sum())[:_POTENTIALS]
         made["potential"] = (
             audits.potential_plot(easel, results, chapter.group, lazy),
-            "A lazy algorithm puts off evaluating its best points. The broken line shows what it would have had, if "
-            "stopped at each generation with its selected points evaluated. Above are all runs, and below the run in "
-            "which that matters most." + " These are the algorithms that it helps most." * (len(lazy) < len(selecting)),
+            "A lazy algorithm puts off evaluating its best points. Its potential is the best that it could have had, "
+            "if stopped at any generation so far with its selected points evaluated. Above are all runs, and below the "
+            "run in which that matters most."
+            + " These are the algorithms that it helps most."
+            * (len(lazy) < len(selecting)),
         )
     return {key: easel.keep(figure, f"{chapter.name}_{key}", caption) for key, (figure, caption) in made.items()}
 

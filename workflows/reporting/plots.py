@@ -140,7 +140,8 @@ def front_plot(easel: Easel, results: Results, functions: Sequence[Group], names
         handles = axes.plot(*reference.T, drawstyle="steps-post", marker="o" if len(reference) == 1 else "", **style)
         for name in names:
             front = fronts[name][spread_out(len(fronts[name]), _FRONT_POINTS)]
-            look = easel.look(name) | {"linestyle": "", "markerfacecolor": "none", "markersize": 3.2}
+            look = easel.look(name)
+            look.update(linestyle="", markerfacecolor="none", markersize=3.2)
             handles += axes.plot(front[:, 0], front[:, 1], **look)
         title = function_title(function) + ("" if case.own else f", instance {case.instance}")
         axes.set(xlabel=case.measures[0], ylabel=case.measures[1])

@@ -66,7 +66,10 @@ def _testbed(base: Any, suite: dict[str, Any]) -> type:
             "pprldmany_target_values": targets,
             "pprldmany_target_range_latex": f"$[{hardest}, {targets[0]:g}]$",
             "plots_on_main_html_page": [f"pprldmany_{dimension:02}D_noiselessall.svg" for dimension in dimensions],
-            **dict.fromkeys(("dimensions_to_display", "rldDimsOfInterest", "tabDimsOfInterest"), dimensions),
+            # Its captions name six dimensions, and two of interest.
+            "dimensions_to_display": (*dimensions, *(dimensions[-1] * more for more in range(2, 8 - len(dimensions)))),
+            "tabDimsOfInterest": (dimensions[0], dimensions[-1]),
+            "rldDimsOfInterest": dimensions,
             **dict.fromkeys(("ppfigs_ftarget", "ppfig2_ftarget", "pptable_ftarget", "ppfvdistr_min_target"), few[-1]),
             **dict.fromkeys(
                 ("ppfigdim_target_values", "pptable_targetsOfInterest", "pptablemany_targetsOfInterest"), few
@@ -77,7 +80,8 @@ def _testbed(base: Any, suite: dict[str, Any]) -> type:
 
     class Testbed(base):  # type: ignore[misc]
         def __init__(self, target_values: type) -> None:
-            vars(self).update(settings)
+            for name, value in settings.items():
+                setattr(self, name, value)
             self.instantiate_attributes(target_values)
 
         def filter(self, data: Any) -> Any:

@@ -60,7 +60,7 @@ def art_rows(section: Section, row: FunctionRuntimes) -> Iterator[tuple[str, lis
     for name in section.order:
         place = row.group.algorithms.index(name)
         texts = (
-            "∞" if math.isinf(time) else f"{time:,.0f}" + f" ({count})" * (count < runs)
+            "∞" if math.isinf(time) else f"{time:,.{1 if time < 10 else 0}f}" + f" ({count})" * (count < runs)
             for time, count in zip(art[place].tolist(), successes[place].tolist(), strict=True)
         )
         cells = list(zip(texts, lowest[place].tolist(), strict=True))
