@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from playbench.errors import InputError
+from playbench.typed import typed
 from playbench.workflows.studies.cases import Case
 from playbench.workflows.studies.sections import fingerprint
 
@@ -91,7 +92,7 @@ class Plan:
         try:
             fields = json.loads(data)
             if (found := fields.pop("format")) == FORMAT:
-                return cls(**fields | {"problems": [Case(**case) for case in fields["problems"]]})
+                return typed(cls, fields)
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
             raise InputError("this is damaged, or is no plan of a study") from None
         raise InputError(f"this has format {found!r:.20}, and this playbench reads {FORMAT}; upgrade playbench")
