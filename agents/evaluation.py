@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from playbench.agents.estimates import Interval
 from playbench.agents.mario.following import BATCH_SIZE, Rules, follow
 from playbench.agents.mario.human.skills import SKILLS
-from playbench.agents.playing import AGENTS, play, play_often
+from playbench.agents.playing import AGENTS, CHANCY, play, play_often
 from playbench.agents.policies.finding import Agent, find_agent
 from playbench.agents.policies.policy import Policy
 from playbench.agents.streams import level_keys
@@ -169,7 +169,7 @@ def play_episodes(
     """The (levels, episodes) headers of the games at their end."""
     if isinstance(agent, Policy):
         return follow(levels, agent, rules, seed, episodes, batch_size)
-    ends = np.zeros((len(levels), episodes if agent == "random" or agent in SKILLS else 1), HEADER)
+    ends = np.zeros((len(levels), episodes if agent in CHANCY else 1), HEADER)
     together = _EPISODES_A_CHUNK if agent in SKILLS else 1
     by_shape = defaultdict(list)
     for index, level in enumerate(levels):

@@ -18,7 +18,8 @@ from playbench.envs.mario.player import MODE_PAUSE
 from playbench.envs.mario.state import Records
 from playbench.errors import checked_seed, unknown_name, whole_number
 
-AGENTS = ("astar", "scared", "random", "ppo", *SKILLS)
+AGENTS = ("astar", "scared", "random", "ppo", "layered", *SKILLS)
+CHANCY = ("random", "layered", *SKILLS)  # whose episodes differ
 MAX_BUDGET = 10**12
 _UNTIMED_ALLOWANCE = 10  # default timers, after which an agent gives up a game with no time limit
 
@@ -30,6 +31,7 @@ class Played(NamedTuple):
     actions: NDArray[np.uint8]  # (games, room); the first `steps` of each row count
     steps: NDArray[np.int64]
     nodes: NDArray[np.int64]
+    aims: list[list[str]] | None = None  # of the agent "layered"
 
 
 def default_budget(width: int) -> int:
@@ -67,16 +69,21 @@ def play(
         raise unknown_name("agent", agent, AGENTS)
     count, _, width = levels.shape
     seed = checked_seed(seed)
-    budget = default_budget(width) if budget is None else whole_number("budget", budget, 1, MAX_BUDGET)
+    budget = None if budget is None else whole_number("budget", budget, 1, MAX_BUDGET)
     batch = start_games(levels, mode, timer, camera_width)
     headers, actions = batch.headers, room_for_actions(batch)
-    limit = actions.shape[1]
+    limit, aims = actions.shape[1], None
     if agent == "astar":
-        plans = play_astar(batch, actions, budget)
+        plans = play_astar(batch, actions, budget or default_budget(width))
         steps, nodes = plans["steps"], plans["nodes"]
     elif agent in SKILLS:
         ends, taken = play_human(batch, SKILLS[agent], episode_streams(levels, seed, [episode]), actions)
         headers, steps, nodes = ends[:, 0], taken[:, 0], np.zeros(count, np.int64)
+    elif agent == "layered":
+        from playbench.agents.mario.layered import play_layered  # the others need not wait for its modules
+
+        aims = play_layered(batch, episode_streams(levels, seed, [episode])[:, 0], actions, budget)
+        steps, nodes = np.array(list(map(len, aims)), np.int64), np.zeros(count, np.int64)
     elif agent == "ppo":
         steps = play_learned(batch, actions, limit)["steps"]
         nodes = np.zeros_like(steps)
@@ -86,7 +93,7 @@ def play(
         nodes = np.zeros_like(steps)
     if headers["overflowed"].any():
         raise too_many_sprites()
-    return Played(headers, actions, steps, nodes)
+    return Played(headers, actions, steps, nodes, aims)
 
 
 def play_often(

@@ -1,6 +1,6 @@
 """One playthrough of one level."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -21,6 +21,8 @@ class Rollout:
     result: Result
     actions: list[int]
     nodes: int  # the moves that A* tried; 0 for the other agents
+    # Of the agent "layered", at each step: its sub-objective, or "emergency".
+    aims: list[str] = field(default_factory=list, kw_only=True)
 
 
 def rollout(
@@ -43,7 +45,8 @@ def rollout(
         agent: A name in AGENTS, "file.py:name", "model.zip", a Policy, or a function, module or model for one.
         mode, timer, camera_width: As for Game. With no time limit, an agent gives up after ten default timers.
         seed, episode: Of the agent's chance. This is the episode, counted from 0, that `evaluate` plays with the seed.
-        budget: The moves that "astar" may try. The default grows with the level's length.
+        budget: The moves that "astar" may try. The default grows with the level's length. For "layered" it is the
+            steps that it may simulate for each move.
     """
     levels, agent = checked_level(level).symbols[np.newaxis], find_agent(agent, AGENTS)
     seed, episode = checked_seed(seed), checked_seed(episode, "episode")
@@ -52,4 +55,5 @@ def rollout(
     played = play(
         levels, agent, mode=mode, timer=timer, camera_width=camera_width, seed=seed, episode=episode, budget=budget
     )
-    return Rollout(result_of(played.headers), played.actions[0, : played.steps[0]].tolist(), int(played.nodes[0]))
+    actions, aims = played.actions[0, : played.steps[0]].tolist(), played.aims[0] if played.aims else []
+    return Rollout(result_of(played.headers), actions, int(played.nodes[0]), aims=aims)

@@ -19,6 +19,7 @@ PARTS = (
     "difficulty",
     "policies",
     "ppo",
+    "general",
     "toptrumps",
     "games",
     "search",

@@ -25,7 +25,7 @@ def mario(
         str | None,
         typer.Option(
             metavar="NAME",
-            help="astar, scared, random, ppo, novice, average, expert, flawless, FILE.py:NAME or MODEL.zip.",
+            help="astar, scared, random, ppo, layered, novice, average, expert, flawless, FILE.py:NAME or MODEL.zip.",
         ),
     ] = None,
     episodes: Annotated[
@@ -88,10 +88,11 @@ def mario(
             print(f"Nothing was played, so {record} was not written", file=sys.stderr)
         return
     with redirect_stdout(sys.stderr):  # what a user's policy prints is no result
-        playthroughs = list(play_unseen(programme, progress=True)) if record or video else []
+        played = list(play_unseen(programme, progress=True)) if record or video else []
         figures = figures_of(programme) if as_json else None
+    playthroughs = [playthrough for playthrough, _ in played]
     keep(playthroughs)
     if video:
-        save_video(playthroughs, video, overwrite=force, progress=True)
+        save_video(playthroughs, video, notes=[aims for _, aims in played], overwrite=force, progress=True)
     if figures:
         print(json.dumps(figures))

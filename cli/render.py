@@ -1,6 +1,7 @@
 """`playbench render`: a picture of a level or a deck, or a video of a playthrough."""
 
 import json
+import re
 import sys
 from contextlib import redirect_stdout
 from pathlib import Path
@@ -23,10 +24,16 @@ from playbench.cli.deck_options import (
 from playbench.errors import InputError, whole_number
 from playbench.files import check_free
 
+_GAMES = {"ptsp": r".*\.map(\.gz)?", "rectangle": r".*\.xml(#[0-9]+)?"}  # by their files' names
+
 
 def render(
     path: Annotated[
-        Path, typer.Argument(help="A level, a recording as .json, or a deck as CSV or xlsx.", show_default=False)
+        Path,
+        typer.Argument(
+            help="A level, a recording as .json, a deck as CSV or xlsx, a PTSP .map, or a rectangle's FILE.xml#NUMBER.",
+            show_default=False,
+        ),
     ],
     out: Annotated[
         Path | None,
@@ -73,7 +80,18 @@ def render(
     recorded = path.suffix.lower() == SUFFIX and dialect == "framework"  # other dialects keep levels in JSON
     if episode is not None and not recorded:
         raise InputError(f"--episode is for recordings, whose names end in {SUFFIX}")
-    out = out or Path(f"{path.stem}.png")
+    out = out or Path(f"{Path(path.name.removesuffix('.gz')).stem}.png")
+    if game := next((game for game, name in _GAMES.items() if re.fullmatch(name, path.name.lower())), None):
+        from playbench.workflows.playing import programme as general
+        from playbench.workflows.playing import rendering
+
+        if mode or timer is not None or scale is not None:
+            raise InputError("--mode, --timer and --scale are for Mario's levels")
+        with redirect_stdout(sys.stderr):
+            played = rendering.render(general.Programme(game, str(path), agent, seed=seed), out, overwrite=force)
+        told = played and {"score": played.score, "status": played.status.name.lower(), "moves": len(played.moves)}
+        print(json.dumps({"path": str(out), "playthrough": told}) if as_json else out)
+        return
     if path.suffix.lower() in DECK_SUFFIXES:
         from playbench.envs.toptrumps.drawing import draw_deck
 
@@ -103,7 +121,7 @@ def render(
         level = Level.load(path, dialect, unknown_as_empty=unknown_as_empty)
         programme = Programme([level], agent or "astar", 1, mode, timer, seed)
         with redirect_stdout(sys.stderr):  # what a user's policy prints is no result
-            shown = list(play_unseen(programme)) if agent or moving else []
+            shown = [playthrough for playthrough, _ in play_unseen(programme)] if agent or moving else []
 
     scale = (2 if moving else 1) if scale is None else scale
     last = shown[-1] if shown else None

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from playbench.agents import AGENTS, evaluate, rollout
+from playbench.agents import AGENTS, Rollout, evaluate, rollout
 from playbench.agents.policies.finding import Agent, find_agent
 from playbench.envs.mario.recording import SUFFIX, Playthrough, Recording
 from playbench.envs.mario.result import Result
@@ -42,22 +42,23 @@ class Programme:
         found = find_agent(self.agent, AGENTS)
         return found if isinstance(found, str) else found.name
 
-    def route(self, level: Level, episode: int) -> list[int]:
-        """The agent's actions in a level's episode, counted from 0."""
-        return rollout(level, self.agent, mode=self.mode, timer=self.timer, seed=self.seed, episode=episode).actions
+    def route(self, level: Level, episode: int) -> Rollout:
+        """The agent's play of a level's episode, counted from 0."""
+        return rollout(level, self.agent, mode=self.mode, timer=self.timer, seed=self.seed, episode=episode)
 
     def playthrough(self, level: Level, actions: Sequence[int]) -> Playthrough:
         return Playthrough.of(level, actions, self.player, mode=self.mode, timer=self.timer)
 
 
-def play_unseen(programme: Programme, *, progress: bool = False) -> Iterator[Playthrough]:
-    """The agent's playthroughs, level by level."""
+def play_unseen(programme: Programme, *, progress: bool = False) -> Iterator[tuple[Playthrough, list[str]]]:
+    """The agent's playthroughs, level by level, each with the agent's aim at each step if it tells them."""
     each = programme.episodes or 1
     total = each * len(programme.levels)
     with progress_bar("Playing", wanted=progress) as report:
         for done in range(total):
             level = programme.levels[done // each]
-            yield programme.playthrough(level, programme.route(level, done % each))
+            route = programme.route(level, done % each)
+            yield programme.playthrough(level, route.actions), route.aims
             report(done + 1, total)
 
 

@@ -110,7 +110,8 @@ class Sitting:
         self.set_aside()
         programme = self._programme
         level = programme.levels[self._place]
-        self._route = programme.route(level, self._episode) if self._watching else []
+        route = programme.route(level, self._episode) if self._watching else None
+        self._route, self._aims = (route.actions, route.aims) if route else ([], [])
         self._actions, self._listed, self._rested = [], False, 0
         self.game = Game(level, programme.mode, programme.timer)
         self._begun = self._watching  # a person's clock waits for the first key
@@ -149,7 +150,7 @@ class Sitting:
     def _plan(self) -> list[int]:
         if not self._plan_shown or self._over:
             return []
-        if self._programme.agent == "astar":
+        if self._programme.agent in ("astar", "layered"):
             return self._route[len(self._actions) :][:PLAN_STEPS]
         return advise(self.game, _ADVICE_BUDGET)
 
@@ -158,6 +159,8 @@ class Sitting:
             return "paused"
         if self._over:
             return "gave up" if self.game.status == Status.RUNNING else ""
+        if self._aims:
+            return self._aims[len(self._actions)]
         return "" if self._begun else "move or jump to start"
 
     @property

@@ -28,7 +28,7 @@ def _swarm(imagination: Imagination, state: States, hold: int, depth: int, copie
     """Copies play at random, and at each push those that have died are replaced by copies of the living."""
     rng, view, states = imagination.rng, imagination.view(state), state
     living, actions = np.zeros(1, np.int64), np.zeros(1, np.int64)
-    history = []
+    history: list[tuple[States, ...]] = []
     for push in range(depth):
         rows = np.resize(living, copies)
         legal = view.legal[rows]

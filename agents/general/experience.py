@@ -60,9 +60,11 @@ class Experience:
                 views.append(self.imagination.view(state))
         self.games += _games(views, np.array([len(views) - 1]))
 
-    def probe(self, hold: int) -> tuple[Floats, Floats, bool]:
-        """For each column, the share of states in which the push changes it, and in which chance does; and whether
-        chance changed anything."""
+    def probe(self, hold: int) -> tuple[Floats, bool]:
+        """The share of states in which the choice of push changes each column, and in a second row, chance does.
+
+        Also whether chance changed anything at all.
+        """
         imagination, count = self.imagination, len(self._snapshots)
         rng, legal = imagination.rng, imagination.view(self._snapshots).legal
         seeds = rng.bit_generator.random_raw((2, count))
@@ -81,7 +83,7 @@ class Experience:
             other_view, other = outcome(np.where(legal[:, action], action, first), 0)
             # All stops at the end of a game, which is no sign of control.
             steered |= (other != usual) & ((view.status | other_view.status) == Status.RUNNING)[:, np.newaxis]
-        return steered.mean(axis=0)[:-2], lucky.mean(axis=0)[:-2], bool(lucky.any())
+        return np.mean([steered, lucky], axis=1)[:, :-2], bool(lucky.any())
 
 
 def _games(views: Sequence[View], lengths: Numbers) -> list[Played]:
@@ -103,14 +105,8 @@ def roles_from(
         parts = [
             (part, group.get((pattern.kind, pattern.name), [])) for part, group in zip(experiences, groups, strict=True)
         ]
-        control, luck = (
-            float(
-                np.mean(
-                    np.concatenate([probe[which][columns] for probe, (_, columns) in zip(probes, parts, strict=True)])
-                )
-            )
-            for which in (0, 1)
-        )
+        shares = [probe[0][:, columns] for probe, (_, columns) in zip(probes, parts, strict=True)]
+        control, luck = np.hstack(shares).mean(axis=1).tolist()
         moved = np.concatenate(
             [np.diff(game.data[::hold, columns], axis=0).ravel() for part, columns in parts for game in part.games]
         )
@@ -131,13 +127,13 @@ def roles_from(
         Role(role.control, role.luck, role.grain, role.milestone, worth)
         for role, worth in zip(roles, worths, strict=True)
     ]
-    return tuple(roles), base, any(probe[2] for probe in probes)
+    return tuple(roles), base, any(probe[1] for probe in probes)
 
 
 def _worths(
     experiences: Sequence[Experience], patterns: Sequence[Pattern], roles: Sequence[Role], hold: int
 ) -> tuple[list[float], float | None]:
-    """By least squares: of the score's changes on the data's, or if it is hidden, of the last score on the last data."""
+    """By least squares: the score's changes on the data's, or if it is hidden, the last score on the last data."""
     games = [
         (game, _totals(experience.data, patterns, game.data)) for experience in experiences for game in experience.games
     ]

@@ -30,4 +30,4 @@ class Goals:
         if not len(achieved):
             return None
         keys = abs(changes) / self._grains, self._ranks, changes * self._worths
-        return self._goals[achieved[np.lexsort([key[achieved] for key in keys])[-1]]]
+        return self._goals[int(achieved[np.lexsort([key[achieved] for key in keys])[-1]])]

@@ -1,19 +1,19 @@
 """What the layered agent has learnt about a game: saved as JSON, and told in words."""
 
 import json
-import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
 from playbench.agents.general.patterns import Pattern
 from playbench.agents.general.value import Value
 from playbench.envs.general.simulator import Datum, Floats, Simulator, View
-from playbench.errors import InputError, LimitError, whole_number
+from playbench.errors import InputError, LimitError
 from playbench.files import PathLike, writing
+from playbench.typed import typed
 
 FORMAT = 1
 MAX_BYTES = 20_000_000
@@ -38,6 +38,9 @@ class Role:
     grain: float = 1.0
     milestone: bool = False
     worth: float = 0.0
+
+
+_BLANK = Role()
 
 
 @dataclass(frozen=True)
@@ -72,7 +75,7 @@ class Knowledge:
     def roles_of(self, data: Sequence[Datum]) -> list[Role]:
         """For each column. A datum that was never seen gets a blank role."""
         named = {(each.kind, each.name): role for each, role in zip(self.patterns, self.roles, strict=True)}
-        return [named.get((datum.kind, datum.name), Role()) for datum in data]
+        return [named.get((datum.kind, datum.name), _BLANK) for datum in data]
 
     def check(self, simulator: Simulator) -> None:
         if (self.game, self.actions) != (simulator.name, simulator.actions):
@@ -88,25 +91,20 @@ class Knowledge:
         if Path(path).stat().st_size > MAX_BYTES:
             raise LimitError(f"{path}: a file of knowledge has at most {MAX_BYTES:,} bytes")
         try:
-            fields = json.loads(Path(path).read_bytes(), parse_constant=int, object_hook=_frozen)
+            fields = json.loads(Path(path).read_bytes())
             if (found := fields.pop("knowledge")) == FORMAT:
-                return cls._of(fields)
+                return typed(cls, fields)._checked()
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError, OverflowError):
             raise InputError(f"{path} is damaged, or is not what the agent layered has learnt") from None
         raise InputError(f"{path} has format {found!r:.20}, and this playbench reads {FORMAT}; upgrade playbench")
 
-    @classmethod
-    def _of(cls, fields: dict[str, Any]) -> "Knowledge":
-        pairs = list(zip(fields["patterns"], fields["roles"], strict=True))
-        patterns, roles = tuple(Pattern(**each) for each, _ in pairs), tuple(Role(**role) for _, role in pairs)
-        value = fields["value"] and Value(**fields["value"]).checked()
-        made = cls(**fields | {"patterns": patterns, "roles": roles, "value": value})
-        whole_number("hold", made.hold, 1, MAX_HOLD)
-        sizes = (made.stride, *(role.grain for role in roles))
-        if not all(0 < size < math.inf for size in sizes) or made.method != ("sample" if value else "search"):
+    def _checked(self) -> "Knowledge":
+        sizes = (self.stride, *(role.grain for _, role in zip(self.patterns, self.roles, strict=True)))
+        if min(sizes) <= 0 or not 1 <= self.hold <= MAX_HOLD or self.method != ("sample" if self.value else "search"):
             raise ValueError
-        str(made)  # it reads every other field
-        return made
+        if self.value:
+            self.value.check()
+        return self
 
     def __str__(self) -> str:
         groups: dict[str, list[str]] = {
@@ -153,10 +151,3 @@ class Standing:
             return view.scores
         guess = np.nansum(view.data[:, self._columns] * self._worths, axis=1) if len(self._columns) else 0.0
         return np.where(view.status, view.scores, self._base + guess)
-
-
-def _frozen(fields: dict[str, Any]) -> dict[str, Any]:
-    def frozen(value: Any) -> Any:
-        return tuple(map(frozen, value)) if isinstance(value, list) else value
-
-    return {name: frozen(value) for name, value in fields.items()}

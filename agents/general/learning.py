@@ -10,7 +10,7 @@ from playbench.agents.general.experience import Experience, roles_from
 from playbench.agents.general.knowledge import Knowledge, Standing
 from playbench.agents.general.layered import Layered
 from playbench.agents.general.mind import Imagination
-from playbench.agents.general.patterns import discover
+from playbench.agents.general.patterns import Pattern, discover
 from playbench.agents.general.playing import start_of, turns
 from playbench.agents.general.search import Line, Search
 from playbench.agents.general.valuing import learn_value
@@ -24,6 +24,7 @@ MIN_EFFORT, MAX_EFFORT = 10_000, 10**10
 _MOVES_OF_EFFORT = 1000  # by default, learning simulates as much as so many moves do
 _GAMES = 128  # played at random
 _HOLDS = (1, 2, 4, 8, 16, 32)
+_BLURS = (1, 2)  # times the grain
 _SHORT = 30  # pushes; a game of fewer has none to spare
 _PUSHES_A_STRIDE = 3
 _OFTEN = 0.1  # of the pushes
@@ -60,13 +61,17 @@ def learn(game: Game | Iterable[Game], *, seed: int = 0, effort: int | None = No
 
 
 def _best_search(experiences: Sequence[Experience], steps: int) -> Knowledge:
-    """With the hold that gets a search furthest. The best lines found are learnt from too."""
+    """With the hold and the grain that gets a search furthest. The best lines found are learnt from too."""
     games = [game for each in experiences for game in each.games]
     longest = max(len(game.scores) for game in games)
     is_turn_based = all(np.array_equal(game.data, game.data.round(), equal_nan=True) for game in games)
     holds = [hold for hold in _HOLDS if hold == 1 or (not is_turn_based and hold * _SHORT <= longest)]
     affordable = experiences[0].imagination.budget // (2 * len(experiences[0].imagination.simulator.actions))
-    candidates = [_summarise(experiences, hold) for hold in holds if hold <= max(affordable, 1)]
+    settings = [
+        (hold, blur) for hold in holds if hold <= max(affordable, 1) for blur in _BLURS[: 1 if hold == 1 else None]
+    ]
+    summaries = {hold: _summarise(experiences, hold) for hold in dict(settings)}
+    candidates = [_blurred(summaries[hold], blur) for hold, blur in settings]
     starts = [start_of(each.imagination.simulator) for each in experiences]
     searches = [
         [
@@ -75,15 +80,26 @@ def _best_search(experiences: Sequence[Experience], steps: int) -> Knowledge:
         ]
         for knowledge in candidates
     ]
-    # A hold wins a point for each other that it beats on a content. Among equals, the middle ones are safest.
-    points = [
-        sum(own[0] > other[0] for rival in searches for own, other in zip(found, rival, strict=True))
-        for found in searches
-    ]
-    best = max(range(len(points)), key=lambda place: (points[place], -abs(place - len(points) / 2)))
+
+    def merit(place: int) -> tuple[int, int, float]:
+        """How often it beats another setting on a content, by score and then by time. The middle ones are safest."""
+        duels = [(own[0], other[0]) for rival in searches for own, other in zip(searches[place], rival, strict=True)]
+        by_score = sum((own[:2] > other[:2]) - (own[:2] < other[:2]) for own, other in duels)
+        return by_score, sum(own > other for own, other in duels), -abs(place - len(searches) / 2)
+
+    best = max(range(len(searches)), key=merit)
     for experience, (_, line) in zip(experiences, searches[best], strict=True):
         experience.replay(line.states, line.actions.repeat(line.played))
-    return _summarise(experiences, candidates[best].hold)
+    hold, blur = settings[best]
+    return _blurred(_summarise(experiences, hold), blur)
+
+
+def _blurred(knowledge: Knowledge, blur: float) -> Knowledge:
+    roles = (
+        role if role.milestone or each.sort != "number" else replace(role, grain=blur * role.grain)
+        for each, role in zip(knowledge.patterns, knowledge.roles, strict=True)
+    )
+    return replace(knowledge, roles=tuple(roles))
 
 
 def _search(knowledge: Knowledge, imagination: Imagination, start: Line, steps: int) -> tuple[tuple[float, ...], Line]:
@@ -96,11 +112,15 @@ def _search(knowledge: Knowledge, imagination: Imagination, start: Line, steps: 
     line, legs, _ = search.found()
     view = imagination.view(line.states[-1:])
     standing = Standing(knowledge, imagination.simulator.data)(view)[0]
-    return (view.status[0] == Status.WON, standing, -line.played.sum()) if legs else (False, -np.inf, 0), line
+    return (bool(view.status[0] == Status.WON), float(standing), -int(line.played.sum())) if legs else (
+        False,
+        -np.inf,
+        0,
+    ), line
 
 
 def _summarise(experiences: Sequence[Experience], hold: int) -> Knowledge:
-    simulator, patterns = experiences[0].imagination.simulator, []
+    simulator, patterns = experiences[0].imagination.simulator, list[Pattern]()
     for experience in experiences:
         patterns = discover(experience.data, (game.data for game in experience.games), patterns)
     roles, base, has_chance = roles_from(experiences, patterns, hold)

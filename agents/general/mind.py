@@ -9,11 +9,17 @@ from numpy.typing import NDArray
 from playbench.envs.general.simulator import Numbers, Simulator, States, View
 from playbench.errors import InputError
 
+EMERGENCY = "emergency"
+
 
 class Move(NamedTuple):
     action: int
     goal: str | None = None  # the sub-objective that it serves, in words
     emergency: bool = False
+
+    @property
+    def aim(self) -> str:
+        return EMERGENCY if self.emergency else self.goal or "no sub-objective"
 
 
 class Mind(Protocol):

@@ -45,7 +45,7 @@ class Playthrough:
 
     def story(self) -> str:
         """A line for each change of sub-objective and each emergency."""
-        aims = ["emergency" if move.emergency else move.goal or "no sub-objective" for move in self.moves]
+        aims = [move.aim for move in self.moves]
         lines = [f"{step + 1:>6}  {aim}" for step, aim in enumerate(aims) if not step or aim != aims[step - 1]]
         return "\n".join([*lines, f"{len(aims):>6}  {self.status.name.lower()}, with a score of {self.score:g}"])
 

@@ -11,7 +11,7 @@ from playbench.agents.general.learning import Game, as_simulator, learn
 from playbench.agents.general.mcts import Mcts
 from playbench.agents.general.mind import Agent
 from playbench.agents.general.playing import Playthrough, play_out
-from playbench.envs.general import PlainGame, Simulator
+from playbench.envs.general import Simulator
 from playbench.errors import unknown_name
 from playbench.files import PathLike
 
@@ -21,7 +21,7 @@ SHIPPED = Path(__file__).with_name("learnt")
 def knowledge_of(simulator: Simulator, learnt: PathLike | None = None) -> Knowledge:
     """From the file `learnt`; or else what is shipped for the game; or else what `learn` finds now."""
     if learnt is None:
-        is_ours = not isinstance(simulator, PlainGame) and type(simulator).__module__.startswith("playbench.")
+        is_ours = type(simulator).__module__.startswith(f"playbench.envs.{simulator.name}")
         return (is_ours and _shipped(simulator.name)) or learn(simulator)
     knowledge = Knowledge.load(learnt)
     knowledge.check(simulator)

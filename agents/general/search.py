@@ -16,6 +16,7 @@ _MOVES_KEPT = 200  # the tree has room for as many moves' budgets
 _ROUNDS = 5  # in a move's budget; fewer would choose less wisely, and more would spend the time in Python
 _MAX_STEERED = 12
 _MAX_SEEN_BITS = 20
+_WON = int(Status.WON)
 
 
 class Line(NamedTuple):
@@ -69,9 +70,9 @@ class Search:
         if not len(self._states):
             self._allocate(line.states)
         head = self._head
-        head["salt"], head["stride"] = self._imagination.rng.bit_generator.random_raw(), self._stride
-        head["nodes"] = head["stages"] = 0
-        head["best"] = head["end"] = head["frontier"] = NONE
+        head["salt"][0], head["stride"][0] = self._imagination.rng.bit_generator.random_raw(), self._stride
+        head["nodes"][0] = head["stages"][0] = 0
+        head["best"][0] = head["end"][0] = head["frontier"][0] = NONE
         line = line.part(0, len(self._states) // 2)
         self._insert(np.arange(-1, len(line.states) - 1), line.actions, line.played.copy(), line.states, forced=True)
         self.is_exhausted = False
@@ -80,8 +81,10 @@ class Search:
         """Spend the move's budget, but for `reserve` steps."""
         imagination, hold = self._imagination, self._hold
         while not self.is_exhausted:
-            room = min((imagination.left - reserve) // hold, self._round, len(self._states) - int(self._head["nodes"]))
-            if room < self._width:
+            room = min(
+                (imagination.left - reserve) // hold, self._round, len(self._states) - int(self._head["nodes"][0])
+            )
+            if room < self._width or (self._has_won() and not self._orders_milestones):
                 return
             count = tree.choose(self._bare, self._rows[:room], self._actions)
             self.is_exhausted = not count
@@ -91,27 +94,35 @@ class Search:
                 self._insert(rows, actions, imagination.step(states, actions, hold), states, forced=False)
 
     def found(self) -> Found:
-        nodes, head = self._tree.nodes, self._head
-        best, end = int(head["best"]), int(head["end"])
-        if end != NONE and (status := nodes["status"][end]) != Status.DEAD:
-            lead = nodes["standing"][end] - nodes["standing"][max(best, 0)]
-            has_won = status == Status.WON and (lead >= 0 or best <= 0)
-            if has_won or lead >= self._stride or self.is_exhausted:
-                return self._found(end, is_final=self.is_exhausted or (has_won and not self._orders_milestones))
+        head = self._head
+        best, end = int(head["best"][0]), int(head["end"][0])
+        if self._has_won():
+            return self._found(end, is_final=self.is_exhausted or not self._orders_milestones)
+        if end != NONE and self._statuses[end] != Status.DEAD:
+            # Held actions leave ways untried, so they give no reason to settle for an end.
+            is_final = self.is_exhausted and self._hold == 1
+            if is_final or self._standings[end] - self._standings[max(best, 0)] >= self._stride:
+                return self._found(end, is_final=is_final)
         if best > 0:
             return self._found(best)
-        return self._found(int(head["frontier"]) if head["frontier"] > 0 else max(end, 0))._replace(legs=None)
+        return self._found(int(head["frontier"][0]) if head["frontier"][0] > 0 else max(end, 0))._replace(legs=None)
+
+    def _has_won(self) -> bool:
+        """A win that leaves points behind does not count."""
+        best, end = self._head["best"][0], self._head["end"][0]
+        if end == NONE or self._statuses[end] != _WON:
+            return False
+        return bool(best <= 0 or self._standings[end] >= self._standings[best])
 
     def _found(self, last: int, *, is_final: bool = False) -> Found:
         path = self._path[: tree.trace(self._tree.nodes, last, self._path)][::-1]
         nodes = self._tree.nodes[path]
-        line = Line(
-            self._states[path], nodes["action"].astype(np.int64), np.diff(nodes["time"].astype(np.int64), prepend=0)
-        )
+        times: Numbers = nodes["time"].astype(np.int64)
+        line = Line(self._states[path], nodes["action"].astype(np.int64), np.diff(times, prepend=0))
         return Found(line, [*(np.flatnonzero(np.diff(nodes["stage"][:-1])) + 1).tolist(), len(path) - 1], is_final)
 
     def _insert(self, parents: Numbers, actions: Numbers, played: Numbers, states: States, *, forced: bool) -> None:
-        view, first = self._imagination.view(states), int(self._head["nodes"])
+        view, first = self._imagination.view(states), int(self._head["nodes"][0])
         standings = self._standing(view)
         kept = tree.insert(self._bare, parents, actions, played, view.data, view.legal, standings, view.status, forced)
         states.take(played[:kept], axis=0, out=self._states[first : first + kept], mode="clip")  # "raise" would buffer
@@ -130,4 +141,7 @@ class Search:
             milestones=self._milestones,
             atoms=np.empty(len(self._sharpness), np.uint64),
         )
-        self._bare, self._head = tuple(self._tree), self._tree.heads[0]
+        self._bare = tuple(self._tree)
+        # Views, as a record's fields are slow to read.
+        self._head = {name: self._tree.heads[name] for name in tree.HEAD.names or ()}
+        self._statuses, self._standings = self._tree.nodes["status"], self._tree.nodes["standing"]

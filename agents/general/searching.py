@@ -16,7 +16,8 @@ from playbench.agents.general.mind import Imagination, Move, any_legal
 from playbench.agents.general.search import Line, Search
 from playbench.envs.general.simulator import Floats, States, Status
 
-HORIZON = 8  # pushes that must be survivable
+# So many pushes must be survivable; and in a game whose actions are held, so many steps.
+_HORIZON, _HORIZON_STEPS = 8, 32
 _MAX_WAIT = 32  # pushes
 EXPLORE, IMPROVE = "explore", "raise the score"
 
@@ -32,6 +33,7 @@ class SearchingMind:
     def __init__(self, knowledge: Knowledge, goals: Goals, imagination: Imagination, emergency: bool) -> None:
         self._knowledge, self._goals, self._imagination = knowledge, goals, imagination
         self._is_guarded = emergency and knowledge.has_death
+        self._horizon = max(_HORIZON, _HORIZON_STEPS // knowledge.hold if knowledge.hold > 1 else 0)
         self._search = Search(knowledge, imagination)
         self._plan: deque[_Push] = deque()
         self._push: _Push | None = None
@@ -95,7 +97,7 @@ class SearchingMind:
         self._follow(line, view.data, goals)
         ending = view.status[-1]
         self._beyond = (
-            HORIZON + 1 if ending in (Status.WON, Status.OVER) else len(line.states) - 1 - taken - bool(ending)
+            self._horizon + 1 if ending in (Status.WON, Status.OVER) else len(line.states) - 1 - taken - bool(ending)
         )
 
     def _follow(self, line: Line, data: Floats, goals: list[str] | list[None]) -> None:
@@ -111,20 +113,20 @@ class SearchingMind:
         """The third layer: whether a way to survive is known, or can be found, after the next push."""
         if not self._plan:
             return False
-        if len(self._plan) + self._beyond > HORIZON:
+        if len(self._plan) + self._beyond > self._horizon:
             self._escape = None
             return True
         after = self._plan[0].after
         if status := self._imagination.view(after).status[0]:
             return bool(status != Status.DEAD)
-        escape, survives = find_escape(self._imagination, after, self._knowledge.hold, HORIZON)
+        escape, survives = find_escape(self._imagination, after, self._knowledge.hold, self._horizon)
         if survives:
             self._escape = escape
         return survives
 
     def _flee(self, state: States) -> None:
         """Only the first half of an escape is played, as its end may be doomed too."""
-        escape, survives = find_escape(self._imagination, state, self._knowledge.hold, HORIZON)
+        escape, survives = find_escape(self._imagination, state, self._knowledge.hold, self._horizon)
         if not survives and self._escape and len(self._escape.states) >= len(escape.states):
             escape = self._escape
         pushes = len(escape.states) - 1

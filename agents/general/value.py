@@ -40,12 +40,11 @@ class Value:
         mixing = tuple(tuple(float(f"{number:.4g}") for number in row) for row in np.vstack([slopes, offsets]))
         return cls(tuple(inputs), tuple(means.tolist()), mixing, (0.0,) * UNITS)
 
-    def checked(self) -> "Value":
+    def check(self) -> None:
         count = len(self.inputs)
         shapes = [np.array(part, float).shape for part in (self.means, self.mixing, self.weights)]
         if shapes != [(count,), (count + 1, len(self.weights)), (len(self.weights),)] or len(set(self.inputs)) < count:
             raise ValueError
-        return self
 
 
 class Valuer:
@@ -64,7 +63,9 @@ class Valuer:
         centred[np.isnan(centred)] = 0
         units: Floats = centred @ self._slopes
         units += self._offsets
-        return np.maximum(units, 0, out=units)
+        np.maximum(units, 0, out=units)
+        return units
 
     def __call__(self, data: Floats) -> Floats:
-        return self.units(data) @ self.weights
+        values: Floats = self.units(data) @ self.weights
+        return values

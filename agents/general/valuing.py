@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from playbench.agents.general.experience import Experience
 from playbench.agents.general.knowledge import Knowledge
@@ -43,7 +45,7 @@ def learn_value(knowledge: Knowledge, experiences: Sequence[Experience], steps: 
         data, targets = _round(imagination, prospects, knowledge.hold, games, samples, 2 * max(states, pushes))
         units = prospects.valuer.units(data)
         gram, moments = _MEMORY * gram + units.T @ units, _MEMORY * moments + units.T @ targets
-        weights = np.linalg.solve(gram + _RIDGE * max(gram[0, 0], 1) * np.eye(UNITS), moments)
+        weights[:] = np.linalg.solve(gram + _RIDGE * max(gram[0, 0], 1) * np.eye(UNITS), moments)
     return replace(knowledge, value=replace(value, weights=tuple(float(f"{weight:.6g}") for weight in weights)))
 
 
@@ -53,7 +55,8 @@ def _round(
     """At most about `most` states' data, and for each the score that was still to come."""
     rng = imagination.rng
     states = imagination.simulator.start(rng.bit_generator.random_raw(games))
-    view, history, count = imagination.view(states), [], 0
+    history: list[tuple[NDArray[Any], ...]] = []
+    view, count = imagination.view(states), 0
     while len(rows := np.flatnonzero(view.status == Status.RUNNING)) and len(history) < _MAX_PUSHES and count < most:
         expected = prospects.sample(imagination, states, rows, samples)[2]
         curious, actions = rng.random(len(rows)) < _CURIOSITY, np.full(games, -1)

@@ -71,6 +71,7 @@ class PlainGame(Simulator):
             self.actions = tuple(map(str, self._actions))
             self.data = self._survey()
         self._columns = {datum[:3]: column for column, datum in enumerate(self.data)}
+        self._refuse_foresight()
 
     def start(self, seeds: Seeds) -> States:
         states = np.empty(len(seeds), object)
@@ -173,6 +174,25 @@ class PlainGame(Simulator):
             for number in range(room[kind])
             for name, sort in names.items()
         )
+
+    def _refuse_foresight(self) -> None:
+        """Games that start alike must have copies that go alike, or those tell an agent what a player cannot know."""
+        rows = np.arange(_SURVEY_GAMES)
+        states = self.copy(self.start(rows.astype(np.uint64)), rows, np.zeros(len(rows), np.uint64))
+        view, firsts = self.view(states), dict[bytes, int]()
+        alike = [
+            firsts.setdefault(data.tobytes() + legal.tobytes(), row)
+            for row, data, legal in zip(rows, *view[:2], strict=True)
+        ]
+        preferences = np.random.default_rng(0).random((_SURVEY_STEPS // 10, len(self.actions)))
+        for preference in preferences:
+            self.step(states, (view.legal + preference).argmax(axis=1))
+            view = self.view(states)
+            if not all(np.array_equal(part, part[alike], equal_nan=True) for part in view):
+                raise InputError(
+                    f"games of {self.name} that look alike go differently, so an agent's copies would know too much; "
+                    "draw only from the chance that step() gets, and deal whatever is hidden anew in copy(chance)"
+                )
 
     @contextmanager
     def _their_code(self) -> Iterator[None]:

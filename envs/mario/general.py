@@ -39,7 +39,7 @@ _ENDINGS[[Status.WIN, Status.LOSE, Status.TIMEOUT]] = Ending.WON, Ending.DEAD, E
 class Mario(Simulator):
     """The score is the player's column, or after a win the exit's. The oldest four sprites are shown, and no tiles."""
 
-    name, budget, actions = "mario", 2000, tuple(_ACTIONS)
+    name, budget, actions = "mario", 5000, tuple(_ACTIONS)
     data = (
         *_PLAYER,
         *objects("sprite", _SPRITES, kind="label", x="number", y="number"),

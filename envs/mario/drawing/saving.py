@@ -7,9 +7,10 @@ import pygame
 
 from playbench.envs.mario.codes import SCREEN
 from playbench.envs.mario.drawing.canvas import checked_scale
-from playbench.envs.mario.drawing.frame import draw_frame
+from playbench.envs.mario.drawing.frame import draw_frame, draw_label
 from playbench.envs.mario.drawing.gif import write_gif
 from playbench.envs.mario.drawing.mp4 import ffmpeg, write_mp4
+from playbench.envs.mario.drawing.palette import GOLD
 from playbench.envs.mario.recording import Playthrough
 from playbench.envs.mario.replay import Actions
 from playbench.envs.pictures import check_suffix
@@ -44,10 +45,13 @@ def save_video(
     path: PathLike,
     *,
     scale: int = 2,
+    notes: Sequence[Sequence[str]] = (),
     overwrite: bool = False,
     progress: bool = False,
 ) -> None:
     """Write a Recording, or a list of playthroughs, as a .gif or .mp4 at the game's speed, with a pause after each.
+
+    `notes` may give each playthrough a `Rollout`'s aims, which are shown step by step.
 
     Raises:
         LimitError: If there would be more frames or pixels than docs/limits.md allows.
@@ -60,7 +64,7 @@ def save_video(
     count = sum(len(playthrough.actions) + 1 for playthrough in playthroughs)
     _check_size(suffix, count + _HOLD * (len(playthroughs) - 1), width, scale)
     with writing(path, overwrite=overwrite) as scratch, progress_bar("Drawing", wanted=progress) as report:
-        _FORMATS[suffix][0](_frames(playthroughs, lambda done: report(done, count)), scratch, width, scale)
+        _FORMATS[suffix][0](_frames(playthroughs, notes, lambda done: report(done, count)), scratch, width, scale)
 
 
 def save_gif(
@@ -103,10 +107,15 @@ def _check_size(suffix: str, count: int, width: int, scale: int) -> None:
         )
 
 
-def _frames(playthroughs: Sequence[Playthrough], report: Callable[[int], None]) -> Iterator[tuple[pygame.Surface, int]]:
+def _frames(
+    playthroughs: Sequence[Playthrough], notes: Sequence[Sequence[str]], report: Callable[[int], None]
+) -> Iterator[tuple[pygame.Surface, int]]:
     done = 0
-    for playthrough in playthroughs:
+    for number, playthrough in enumerate(playthroughs):
         for step, game in enumerate(playthrough.replay()):
-            yield draw_frame(game), _HOLD if step == len(playthrough.actions) else 1
+            frame = draw_frame(game)
+            if number < len(notes) and step < len(notes[number]):
+                draw_label(frame, notes[number][step], GOLD, 18)
+            yield frame, _HOLD if step == len(playthrough.actions) else 1
             done += 1
             report(done)
