@@ -8,7 +8,7 @@ from toptrumps import single_rate
 import playbench  # noqa: F401
 
 # Each environment's content, and for how many steps a planner holds an action.
-GAMES = {"Cards": ({}, 1), "Motif": ({}, 1), "PTSP": ({"map": "maze"}, 10)}
+GAMES = {"Cards": ({}, 1), "Motif": ({}, 1), "PTSP": ({"map": "maze"}, 10), "Rectangle": ({}, 10)}
 COPIES = 1024
 
 
@@ -20,7 +20,7 @@ def rules_rate(game, hold):
         states = first.copy()
         return sum(game.step(states, row, hold).sum() for row in actions)
 
-    return f"{run() / best_seconds(run, repeats=10) / 1e6:.0f} million"
+    return f"{run() / best_seconds(run) / 1e6:.3g} million"
 
 
 def call_times(game):

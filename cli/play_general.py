@@ -141,6 +141,22 @@ def ptsp(
 
 
 @_command
+def rectangle(
+    level: Annotated[
+        str, typer.Option(metavar="NUMBER", help="A shipped level's number, or FILE.xml, or FILE.xml#NUMBER.")
+    ] = "1",
+) -> str:
+    """Slide, stretch and topple a box to take every diamond: the rectangle track of Geometry Friends.
+
+    \b
+    Examples:
+      playbench play rectangle --level 3
+      playbench play rectangle --agent layered --level mine.xml#2 --json
+    """
+    return level
+
+
+@_command
 def own(game: Annotated[str, typer.Argument(metavar="FILE.py:CLASS", help="The game, in plain Python.")]) -> str:
     """Let an agent play a game of your own, unseen.
 
@@ -151,4 +167,4 @@ def own(game: Annotated[str, typer.Argument(metavar="FILE.py:CLASS", help="The g
     return game
 
 
-GENERAL_COMMANDS = cards, motif, ptsp, own
+GENERAL_COMMANDS = cards, motif, ptsp, rectangle, own

@@ -55,7 +55,7 @@ class SingleEnv(_Staged, gymnasium.Env[Observations, int]):
         self._set_up(frame_skip, render_mode, content)
         self.render_mode = render_mode
         self.observation_space = self.staging.observation_space
-        self.action_space = spaces.Discrete(len(self.game.actions))
+        self.action_space: spaces.Space[Any] = spaces.Discrete(len(self.game.actions))
         self._action = np.zeros(1, np.int64)
         self._stream: int | None = None
         self._score, self._running = 0.0, False

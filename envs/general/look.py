@@ -24,5 +24,5 @@ def gauge(surface: pygame.Surface, place: pygame.Rect, label: str, share: float,
         box(surface, pygame.Rect(bar.topleft, (filled, bar.height)), colour, 4)
 
 
-def disc(surface: pygame.Surface, centre: tuple[float, float], radius: int, colour: Colour) -> None:
+def disc(surface: pygame.Surface, centre: tuple[int, int] | pygame.Vector2, radius: int, colour: Colour) -> None:
     box(surface, pygame.Rect(0, 0, 2 * radius, 2 * radius).move_to(center=centre), colour, radius)

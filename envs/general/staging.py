@@ -3,7 +3,7 @@
 import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Set
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from gymnasium import spaces
@@ -46,7 +46,7 @@ class Staging(ABC):
     controls: ClassVar[str]
 
     game: Simulator
-    observation_space: spaces.Box
+    observation_space: spaces.Space[Any]
 
     @abstractmethod
     def observe(self, states: States, view: View) -> Observations:

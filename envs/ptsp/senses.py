@@ -14,8 +14,12 @@ SIGHT = 100  # pixels
 
 _RAYS = np.radians([0, 30, 75, 135, 180, -135, -75, -30])
 _TURNS = np.column_stack([np.cos(_RAYS), np.sin(_RAYS)])
+_RAY_COUNT = len(_RAYS)
+_ACROSS, _DOWN, _RUN = range(3)  # of a ray
+_BITS = 20  # of a pixel's fractions
+_UNIT = 1 << _BITS
 # Where each part of an observation begins.
-VELOCITY, WALLS, NEAREST, PLACE, HEADING, TIMER, FLAGS = np.cumsum([0, 2, len(_RAYS), 3, 2, 2, 1]).tolist()
+VELOCITY, WALLS, NEAREST, PLACE, HEADING, TIMER, FLAGS = np.cumsum([0, 2, _RAY_COUNT, 3, 2, 2, 1]).tolist()
 
 
 def clearances(chart: Chart) -> NDArray[np.uint8]:
@@ -27,28 +31,47 @@ def clearances(chart: Chart) -> NDArray[np.uint8]:
 
 
 @inlined
-def _free_run(clear: NDArray[np.uint8], x: float, y: float, dx: float, dy: float) -> int:
-    run = 0
-    while run < SIGHT:
-        stride = widen(clear[np.uint64(widen(y + run * dy)), np.uint64(widen(x + run * dx))])
-        if not stride:
-            return run
-        run += stride
-    return SIGHT
+def _cast(clear: NDArray[np.uint8], x: float, y: float, dx: float, dy: float, rays: NDArray[np.int64]) -> None:
+    """All rays advance in turn, and in whole numbers, so that the processor overlaps their waits for memory."""
+    for ray in range(_RAY_COUNT):
+        cos, sin = _TURNS[ray, 0], _TURNS[ray, 1]
+        rays[ray, _ACROSS], rays[ray, _DOWN] = (dx * cos - dy * sin) * _UNIT, (dx * sin + dy * cos) * _UNIT
+        rays[ray, _RUN] = 0
+    left, top, moved = widen((x + MARGIN + 0.5) * _UNIT), widen((y + MARGIN + 0.5) * _UNIT), 1
+    while moved:
+        moved = 0
+        for ray in range(_RAY_COUNT):
+            run = rays[ray, _RUN]
+            row, column = (top + run * rays[ray, _DOWN]) >> _BITS, (left + run * rays[ray, _ACROSS]) >> _BITS
+            stride = min(widen(clear[np.uint64(row), np.uint64(column)]), SIGHT - run)
+            rays[ray, _RUN] = run + stride
+            moved |= stride
+
+
+def sense(states: States, clear: NDArray[np.uint8], waypoints: Floats, timer: int) -> NDArray[np.float32]:
+    seen = np.empty((len(states), FLAGS + len(waypoints)), np.float32)
+    _sense(states, clear, waypoints, timer, np.empty((_RAY_COUNT, 3), np.int64), seen)
+    return seen
 
 
 @kernel
-def sense(states: States, clear: NDArray[np.uint8], waypoints: Floats, timer: int, seen: NDArray[np.float32]) -> None:
+def _sense(
+    states: States,
+    clear: NDArray[np.uint8],
+    waypoints: Floats,
+    timer: int,
+    rays: NDArray[np.int64],
+    seen: NDArray[np.float32],
+) -> None:
     height, width = clear.shape[0] - 2 * MARGIN, clear.shape[1] - 2 * MARGIN
     for row in range(len(states)):
         state, own = states[row], seen[row]
         x, y, dx, dy = state[X], state[Y], state[DX], state[DY]
         own[VELOCITY] = (state[VX] * dx + state[VY] * dy) / TOP_SPEED
         own[VELOCITY + 1] = (state[VY] * dx - state[VX] * dy) / TOP_SPEED
-        for ray in range(len(_TURNS)):
-            cos, sin = _TURNS[ray, 0], _TURNS[ray, 1]
-            run = _free_run(clear, x + MARGIN + 0.5, y + MARGIN + 0.5, dx * cos - dy * sin, dx * sin + dy * cos)
-            own[WALLS + ray] = 1 - run / SIGHT
+        _cast(clear, x, y, dx, dy, rays)
+        for ray in range(_RAY_COUNT):
+            own[WALLS + ray] = (SIGHT - rays[ray, _RUN]) * (1 / SIGHT)
         across, down, least = 0.0, 0.0, math.inf
         for index in range(len(waypoints)):
             visited = widen(state[VISITED]) >> index & 1

@@ -31,13 +31,10 @@ class PtspStaging(Staging):
 
     def __init__(self, map: PtspMap | PathLike | None = None) -> None:
         self.game = Ptsp(map)
-        self._size = FLAGS + len(self.game.waypoints)
-        self.observation_space = spaces.Box(-1, 1, (self._size,), np.float32)
+        self.observation_space = spaces.Box(-1, 1, (FLAGS + len(self.game.waypoints),), np.float32)
 
     def observe(self, states: States, view: View) -> Observations:
-        seen = np.empty((len(states), self._size), np.float32)
-        sense(states, self._clearances, self.game.waypoints, self.game.timer, seen)
-        return seen
+        return sense(states, self._clearances, self.game.waypoints, self.game.timer)
 
     def scene(self) -> Scene:
         from playbench.envs.ptsp.drawing import PtspScene

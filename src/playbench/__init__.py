@@ -23,7 +23,7 @@ gymnasium.register(
     entry_point="playbench.envs.toptrumps.single:TopTrumpsEnv",
     vector_entry_point="playbench.envs.toptrumps.vector:TopTrumpsVectorEnv",
 )
-for _name, _game in {"Cards": "Cards", "Motif": "Motif", "PTSP": "Ptsp"}.items():
+for _name, _game in {"Cards": "Cards", "Motif": "Motif", "PTSP": "Ptsp", "Rectangle": "Rectangle"}.items():
     gymnasium.register(
         f"playbench/{_name}-v0",
         entry_point=f"playbench.envs.{_game.lower()}.staging:{_game}Env",

@@ -16,7 +16,7 @@ from playbench.levels import PtspMap
 from support import run_python
 
 SMALL = PtspMap(np.zeros((30, 40)), (20, 15), [(20, 4), (6, 20)])
-GAMES = {"Cards": {}, "Motif": {}, "PTSP": {"map": SMALL, "frame_skip": 70}}
+GAMES = {"Cards": {}, "Motif": {}, "PTSP": {"map": SMALL, "frame_skip": 70}, "Rectangle": {"frame_skip": 100}}
 
 
 def make(name, **settings):

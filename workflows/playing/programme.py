@@ -52,6 +52,13 @@ class Programme:
         stage = pkgutil.resolve_name(f"playbench.envs.{self.game}.staging:{_STAGINGS[self.game]}")
         return stage() if self.content is None else stage(self.content)  # type: ignore[no-any-return]
 
+    def simulator(self) -> Simulator:
+        if self.game != OWN:
+            return self.staging().game
+        from playbench.workflows.studies.own_code import OwnCode
+
+        return PlainGame(OwnCode.named("the game", self.content, Path.cwd()).load())
+
 
 class Player:
     """A programme's agent, ready to play."""
@@ -59,10 +66,11 @@ class Player:
     def __init__(self, programme: Programme) -> None:
         self.programme = programme
         staging = None if programme.game == OWN else programme.staging()
-        self.game = staging.game if staging else _own_game(programme.content)
+        self.game = staging.game if staging else programme.simulator()
         roster = GENERAL_AGENTS
         found = find_agent(programme.agent, list(roster))
         self._policy = found if isinstance(found, Policy) else None
+        self.budget = None if self._policy else programme.budget or self.game.budget
         self._agent: Agent
         if isinstance(found, str):
             self._agent = roster[found](self.game, programme.learnt)
@@ -87,15 +95,7 @@ class Player:
             played.append(play_out(self.game, self._agent, seed=seed, episode=episode, budget=self.programme.budget))
 
         if self._policy:
-            play_reproducibly(
-                [self._policy], np.random.SeedSequence([seed, episode]).generate_state(1, np.uint64), play
-            )
+            play_reproducibly([self._policy], np.random.PCG64([seed, episode]).random_raw(1), play)
         else:
             play()
         return played[-1]
-
-
-def _own_game(text: str | None) -> Simulator:
-    from playbench.workflows.studies.own_code import OwnCode
-
-    return PlainGame(OwnCode.named("the game", text, Path.cwd()).load())

@@ -122,7 +122,7 @@ def figures_of(player: Player, outcomes: Sequence[Outcome]) -> dict[str, Any]:
         "content": programme.content,
         "agent": programme.agent,
         "learnt": programme.learnt and str(programme.learnt),
-        "budget": programme.budget or player.game.budget,
+        "budget": player.budget,
         "episodes": len(outcomes),
         "seed": programme.seed,
     }

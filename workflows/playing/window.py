@@ -33,6 +33,7 @@ class Sitting:
         self._steps, self._stands = max(self.staging.pace // FPS, 1), max(FPS // self.staging.pace, 1)
         self._episode, self._finished = 0, 0
         self.ended = self._paused = False
+        self._frame: Pixels | None = None  # drawn only after a change
         self._start()
 
     def frame(self) -> Pixels:
@@ -104,7 +105,7 @@ class Sitting:
         self._moves = self._player.moves(self._episode) if self._player else iter(())
         self._coming = list(itertools.islice(self._moves, self._steps))  # or what the pointer is on
         self._begun, self._waited = False, 0
-        self._frame: Pixels | None = None  # drawn only after a change
+        self._frame = None
 
     def _hint(self) -> str:
         pause = "P: go on" if self._paused else "P: pause"

@@ -1,0 +1,31 @@
+"""A picture of a map or a rectangle level, or of an agent's game on it."""
+
+import dataclasses
+from pathlib import Path
+
+from playbench.agents.general.playing import Playthrough, start_of
+from playbench.envs.mario.drawing.saving import VIDEO_SUFFIXES, check_video_path
+from playbench.envs.pictures import check_suffix, save_picture
+from playbench.files import check_free
+from playbench.workflows.playing.programme import Player, Programme
+from playbench.workflows.playing.showing import Showing, save_video
+
+
+def render(programme: Programme, out: Path, *, overwrite: bool = False) -> Playthrough | None:
+    """A picture shows the start, or the end of the agent's game. A video's agent is "layered" unless one is named."""
+    if out.suffix.lower() in VIDEO_SUFFIXES:
+        check_video_path(out, overwrite=overwrite)
+        programme = dataclasses.replace(programme, agent=programme.agent or "layered")
+        played = Player(programme).play(0)
+        save_video(programme, [played], out, overwrite=overwrite, progress=True)
+        return played
+    check_suffix(out, ".png")
+    check_free(out, overwrite=overwrite)
+    staging = programme.staging()
+    if programme.agent is None:
+        save_picture(staging.scene().draw(start_of(staging.game)), out, overwrite=overwrite)
+        return None
+    played, showing = Player(programme).play(0), Showing(staging, programme, 0)
+    showing.play(played.moves)
+    save_picture(showing.frame(), out, overwrite=overwrite)
+    return played
