@@ -82,9 +82,10 @@ class Chapter:
         lead = f"{100 * pair.difference:.2g} points ahead of" if pair.difference else "level with"
         verdict = "significant" if pair.significant and pair.effect > 0 else "not significant"
         units = f"{pair.units} {'run' if pair.unit == 'seed' else pair.unit}{'s' * (pair.units > 1)}"
-        answer = f"{reaches}, {lead} {pair.b}. That is {verdict} (p = {pair.p_holm:.2g} over {units})"
+        answer = f"{reaches}, {lead} {pair.b}. That is {verdict}"
         if self.standings.too_few_units:
-            return f"{answer}, but so few are never enough for that."
+            return f"{answer}, and with only {units} it cannot be."
+        answer += f" (p = {pair.p_holm:.2g} over {units})"
         if len(others) == 1:
             return f"{answer}."
         behind = sum(it.significant and it.effect > 0 for it in ranking.pairs if it.a == leader)

@@ -179,7 +179,7 @@ class Group:
         low, high = statistics.interval(draws[:, 0] - draws[:, 1], len(scores))
         difference = round(score_a - score_b, statistics.DECIMALS) + 0.0
         found = self.unit, len(scores), score_a, score_b, difference, low, high
-        return Comparison(a, b, *shares, *found, p_holm=test.p, **test._asdict())
+        return Comparison(a, b, shares[0], shares[1], *found, p_holm=test.p, **test._asdict())
 
     def __repr__(self) -> str:
         return f"<Group {', '.join(self.suites)}: {len(self.algorithms)} algorithms on {len(self.blocks)} blocks>"

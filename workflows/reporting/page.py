@@ -18,9 +18,9 @@ from playbench.workflows.reporting.tables import art_rows, target_labels
 from playbench.workflows.studies.results import Results
 
 # At most, in the whole page. The tables have the numbers of the rest.
-_SECTIONS, _CONVERGENCE_PANELS, _FRONT_PANELS, _EXHIBITS, _ART_ROWS, _CAUSES = 24, 48, 24, 8, 8000, 20
+_SECTIONS, _CONVERGENCE_PANELS, _FRONT_PANELS, _EXHIBITS, _ART_ROWS, _CAUSES = 16, 48, 24, 8, 8000, 20
 # At most, in a figure.
-_BANDS, _PANELS, _FRONTS, _POTENTIALS = 5, 24, 6, 4
+_LEADERS, _PANELS, _FRONTS, _POTENTIALS = 8, 24, 6, 4
 
 
 def page_of(analysis: Analysis, chapters: Sequence[Chapter], folder: Path, report: Callable[[int, int], None]) -> str:
@@ -64,8 +64,8 @@ def page_of(analysis: Analysis, chapters: Sequence[Chapter], folder: Path, repor
 
 
 def _section_figures(easel: Easel, results: Results, section: Section, panels: int, fronts: int) -> dict[str, Shown]:
-    group, order, leaders = section.group, section.order, section.order[:_BANDS]
-    whose = f" Only the {_BANDS} algorithms with the highest scores are drawn." if len(order) > _BANDS else ""
+    group, order, leaders = section.group, section.order, section.order[:_LEADERS]
+    whose = f" Only the {_LEADERS} algorithms with the highest scores are drawn." if len(order) > _LEADERS else ""
     functions = [row.group for row in section.table]
 
     def some(most: int) -> tuple[list[Any], str]:
@@ -94,7 +94,7 @@ def _section_figures(easel: Easel, results: Results, section: Section, panels: i
         )
     if group.objectives > 1:
         picked, which = some(min(fronts, _FRONTS))
-        unknown = " COCO gives only its front's volume, so the reference drawn is the best of the median runs."
+        unknown = " COCO gives only its front's volume, so the line is the best of these runs."
         made["fronts"] = (
             plots.front_plot(easel, results, picked, leaders),
             f"The front of each algorithm's median run{' in the first two objectives' * (group.objectives > 2)}."
@@ -122,13 +122,15 @@ def _chapter_figures(easel: Easel, results: Results, chapter: Chapter) -> dict[s
         )
         made["errors-over-time"] = audits.course_plot(easel, selecting), "The selected points that truly were the best."
         made["errors-by-function"] = audits.overview_plot(easel, selecting), "The share selected in error, by function."
-        lazy = sorted(selecting, key=lambda model: (model.reached - model.potential).sum())[:_POTENTIALS]
+        sapeos = [name for name, it in results.plan.algorithms.items() if "sapeo" in it.get("algorithm", "")]
+        selecting.sort(key=lambda model: (model.algorithm not in sapeos, (model.reached - model.potential).sum()))
+        lazy = selecting[:_POTENTIALS]
         made["potential"] = (
             audits.potential_plot(easel, results, chapter.group, lazy),
             "A lazy algorithm puts off evaluating its best points. Its potential is the best that it could have had, "
             "if stopped at any generation so far with its selected points evaluated. Above are all runs, and below the "
             "run in which that matters most."
-            + " These are the algorithms that it helps most."
+            + " SAPEO comes first, and then those that it helps most."
             * (len(lazy) < len(selecting)),
         )
     return {key: easel.keep(figure, f"{chapter.name}_{key}", caption) for key, (figure, caption) in made.items()}

@@ -96,7 +96,7 @@ def convergence_plot(easel: Easel, groups: Sequence[Group], names: Sequence[str]
         handles = []
         for name in names:
             (low, median, high), look = quartiles[:, group.algorithms.index(name)], easel.look(name, len(times))
-            axes.fill_between(times, low, high, color=look["color"], alpha=0.11, linewidth=0)
+            axes.fill_between(times, low, high, color=look["color"], alpha=min(0.5 / len(names), 0.15), linewidth=0)
             handles += axes.plot(times, median, **look)
         axes.set_xlabel("Evaluations" if len(budgets) == 1 else "Share of the budget")
         axes.xaxis.set_major_locator(ticker.MaxNLocator(3 if titled else 5, steps=[1, 2, 2.5, 5, 10]))
@@ -136,7 +136,8 @@ def front_plot(easel: Easel, results: Results, functions: Sequence[Group], names
         reference = (both if stick.front is None else stick.front)[:, :2]
         reference = reference[non_dominated(reference)]
         reference = reference[reference[:, 0].argsort()]
-        style: dict[str, Any] = {"color": MUTED, "linewidth": 1.5, "label": "Reference front", "ms": 7, "mew": 0}
+        label = "Best of these runs" if stick.front is None else "Reference front"
+        style: dict[str, Any] = {"color": MUTED, "linewidth": 1.5, "label": label, "ms": 7, "mew": 0}
         handles = axes.plot(*reference.T, drawstyle="steps-post", marker="o" if len(reference) == 1 else "", **style)
         for name in names:
             front = fronts[name][spread_out(len(fronts[name]), _FRONT_POINTS)]

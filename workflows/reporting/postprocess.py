@@ -11,6 +11,8 @@ from playbench.workflows.reporting.coco import DESCRIPTION
 from playbench.workflows.reporting.output import FORMAT
 from playbench.workflows.studies.coco_problems import FUNCTIONS
 
+_KEYS = ("suite", "objectives", "functions", "dimensions", "targets", "table_targets", "algorithms")
+
 
 def prepare_cocopp(folder: PathLike) -> list[str]:
     """Import cocopp, tell it of this folder's suite, and return the algorithms' folders, for `cocopp.main` or `load`.
@@ -35,7 +37,7 @@ def _description(path: Path) -> dict[str, Any]:
         raise InputError(f"{path.parent} has no {DESCRIPTION}; name a folder in coco/ from playbench report --coco")
     try:
         suite: dict[str, Any] = json.loads(path.read_bytes())
-        if suite["format"] == FORMAT:
+        if suite["format"] == FORMAT and all(suite[key] for key in _KEYS):
             return suite
     except (ValueError, KeyError, TypeError, RecursionError):
         pass
