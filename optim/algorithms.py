@@ -23,9 +23,24 @@ from playbench.optim.surrogates.presets import GP_DEMO, PRESETS
 from playbench.optim.surrogates.sapeo import Lazy
 from playbench.optim.surrogates.settings import ALPHA, BaseName, Ego, Prescreening, Sapeo, as_json
 
-ALGORITHMS = ("auto", "random", "cma", "sms-emoa", "mo-cma", "sapeo", "prescreening", "ego", "gp-demo")
+ALGORITHMS = (
+    "auto",
+    "random",
+    "cma",
+    "sms-emoa",
+    "mo-cma",
+    "ga",
+    "spherical-cma",
+    "sapeo",
+    "prescreening",
+    "ego",
+    "gp-demo",
+)
 # Intervals are compared in pairs, and each point with the whole archive.
 MAX_MODELLED_POPULATION = 2000
+MODELLED_BROOD = 80  # of "ga"
+# From this many on, "auto" is "sapeo", which got further with decks of cards.
+MANY_INTEGERS = 50
 
 Algorithm = str | Sapeo | Prescreening | Ego
 
@@ -34,6 +49,8 @@ NAMED: dict[str, BaseName | Sapeo | Prescreening | Ego] = {
     "cma": "cma",
     "sms-emoa": "sms-emoa",
     "mo-cma": "mo-cma",
+    "ga": "ga",
+    "spherical-cma": "spherical-cma",
     "sapeo": Sapeo(),
     "prescreening": Prescreening(),
     "ego": Ego(),
@@ -89,10 +106,12 @@ def _strategy(
     log: Log | None,
     start: Floats | None,
 ) -> Strategy:
-    if algorithm == "auto" and objectives == 1 and box.dimension <= MAX_MODELLED:
+    modelled = box.dimension <= MAX_MODELLED
+    rugged = box.directions or np.count_nonzero(box.levels) >= MANY_INTEGERS
+    if algorithm == "auto" and objectives == 1 and modelled and not rugged:
         return Auto(box.levels, population, rng, None if log is None else Recorder(log, box, objectives))
     if algorithm == "auto":
-        algorithm = "sapeo" if objectives > 1 else "cma"
+        algorithm = "sapeo" if objectives > 1 or modelled else "cma"
     chosen = NAMED[algorithm] if isinstance(algorithm, str) else algorithm
     if isinstance(chosen, str):
         base = _base(chosen, box, objectives, population, rng, start)
@@ -100,27 +119,43 @@ def _strategy(
 
     if population is not None:
         whole_number("population", population, 1, MAX_MODELLED_POPULATION)
-    name = chosen.base or ("cma" if objectives == 1 or isinstance(chosen, Ego) else "sms-emoa")
+    name = chosen.base or _usual_base(chosen, box, objectives)
     if isinstance(chosen, Sapeo):
         # Points that are only predicted cost nothing, so CMA-ES gets twice its usual number.
         if population is None and name == "cma" and chosen.critical == "selection":
             population = 2 * (4 + int(3 * math.log(max(box.dimension, 2))))
-        chosen = chosen.tuned(parents=name in ("sms-emoa", "mo-cma"))
+        chosen = chosen.tuned(name)
     recorder = None if log is None else Recorder(log, box, objectives, chosen.alpha or ALPHA)
     own = chosen.surrogate.model
     model = KrigingModel(chosen, box, objectives, rng) if own is None else UsersModel(own, chosen, box, objectives, rng)
     if isinstance(chosen, Ego):
         return Iterative(chosen, name, population, model, rng, recorder)
-    base = _base(name, box, objectives, population, rng, start)
+    base = _base(name, box, objectives, population, rng, start, MODELLED_BROOD)
     metric = base.whiten if isinstance(base, CMA) and chosen.surrogate.whiten else None
     if isinstance(chosen, Sapeo):
         return Lazy(chosen, base, model, metric, recorder)
     return Screen(chosen, base, model, metric, recorder)
 
 
+def _usual_base(chosen: Sapeo | Prescreening | Ego, box: Box, objectives: int) -> BaseName:
+    if isinstance(chosen, Ego):
+        return "cma"
+    # Whole fronts of a large brood would be too dear.
+    thrifty = isinstance(chosen, Sapeo) and chosen.critical == "selection"
+    if box.directions and chosen.surrogate.directional and thrifty:
+        return "ga"
+    return "cma" if objectives == 1 else "sms-emoa"
+
+
 def _base(
-    name: BaseName, box: Box, objectives: int, population: int | None, rng: np.random.Generator, start: Floats | None
+    name: BaseName,
+    box: Box,
+    objectives: int,
+    population: int | None,
+    rng: np.random.Generator,
+    start: Floats | None,
+    brood: int | None = None,
 ) -> Base:
-    if name == "cma" and objectives > 1:
-        raise InputError(f"cma takes one objective, not {objectives}; use sms-emoa, mo-cma or auto")
-    return make_base(name, box.levels, population, rng, start)
+    if name in ("cma", "spherical-cma") and objectives > 1:
+        raise InputError(f"{name} takes one objective, not {objectives}; use sms-emoa, mo-cma or auto")
+    return make_base(name, box.levels, population, rng, start, directions=box.directions, brood=brood)

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from playbench.errors import InputError, LimitError
+from playbench.errors import InputError, LimitError, whole_number
 from playbench.optim.arrays import Floats, as_floats, describe
 from playbench.optim.integers import integer_mask
 
@@ -19,9 +19,12 @@ class Box:
         lower, upper: The bounds, narrowed to whole numbers for integer variables.
         integers: The indices of the integer variables.
         levels: For each axis of the cube, how many values it has, or 0 if it is continuous.
+        directions: The size of the groups of axes of which only the direction from the cube's centre matters, or 0.
     """
 
-    def __init__(self, lower: ArrayLike, upper: ArrayLike, integers: ArrayLike | None) -> None:
+    def __init__(
+        self, lower: ArrayLike, upper: ArrayLike, integers: ArrayLike | None, directions: int | None = None
+    ) -> None:
         low, high = _bound("lower", lower), _bound("upper", upper)
         if low.ndim and high.ndim and len(low) != len(high):
             raise InputError(f"lower has {len(low)} values but upper has {len(high)}")
@@ -40,6 +43,12 @@ class Box:
         levels = np.zeros(size)
         levels[self.integers] = self._counts
         self.levels = levels[self._free]
+        group = 0 if directions is None else whole_number("directions", directions, 0)
+        if group and size % group:
+            raise InputError(f"directions={group} does not divide the {size} variables into groups")
+        # Other boxes hold only some directions, and one variable has only two.
+        centred = self.dimension == size and not len(self.integers) and (self.lower == -self.upper).all()
+        self.directions = group if centred and group > 1 else 0
 
     def place(self, unit: Floats) -> Floats:
         """The points of the box for rows of the unit cube."""

@@ -72,7 +72,7 @@ class Kriging:
         # In halves, which cannot overflow.
         low, high = float(values.min()) / 2, float(values.max()) / 2
         offset, scale = low + high, high - low
-        _lapack()  # loaded first, so that the limit covers its BLAS too
+        lapack()  # loaded first, so that the limit covers its BLAS too
         with one_blas_thread():
             likelihood = _Likelihood(points, (values - offset) / (scale or 1.0), quadratic)
             # A plateau says nothing about hyperparameters, so neither learn from one nor start from one.
@@ -187,10 +187,10 @@ class _Likelihood:
         diagonal, jitter, failed = covariance.diagonal().copy(), JITTER, True
         while failed:
             np.fill_diagonal(covariance, diagonal * (1 + jitter) + nugget)
-            factor, failed = _lapack().dpotrf(covariance.T, lower=True)
+            factor, failed = lapack().dpotrf(covariance.T, lower=True)
             jitter *= 100
         log_determinant = 2 * np.log(factor.diagonal()).sum()
-        whitening, _ = _lapack().dtrtri(factor, lower=True, overwrite_c=True)
+        whitening, _ = lapack().dtrtri(factor, lower=True, overwrite_c=True)
         ones, whitened = whitening.sum(axis=1), whitening @ self._values
         mean = float(ones @ whitened / (ones @ ones))
         residuals = whitened - mean * ones
@@ -252,8 +252,8 @@ def _quadratic(products: Floats) -> Floats:
     return products * (1 + products)
 
 
-def _lapack() -> ModuleType:
-    from scipy.linalg import lapack
+def lapack() -> ModuleType:
+    from scipy import linalg
 
-    module: ModuleType = lapack
+    module: ModuleType = linalg.lapack
     return module

@@ -36,6 +36,7 @@ class Optimizer:
         upper: ArrayLike,
         *,
         integers: ArrayLike | None = None,
+        directions: int | None = None,
         objectives: int | None = None,
         algorithm: Algorithm = "auto",
         budget: int,
@@ -47,7 +48,7 @@ class Optimizer:
     ) -> None:
         self._description = algorithms.describe(algorithm)
         self._algorithm = algorithm
-        self._box = Box(lower, upper, integers)
+        self._box = Box(lower, upper, integers, directions)
         self._budget = whole_number("budget", budget, 1)
         if self._box.dimension == 0:
             self._budget = 1  # the box is a single point
@@ -80,6 +81,7 @@ class Optimizer:
             "integers": self._box.integers.tolist() or None,
             "lower": self._box.lower.tolist(),
             "upper": self._box.upper.tolist(),
+            "directions": self._box.directions or None,
             # Declaring one objective changes no point.
             "objectives": None if self._declared == 1 else self._declared,
             "population": self._population,

@@ -27,6 +27,7 @@ def minimize(
     upper: ArrayLike,
     *,
     integers: ArrayLike | None = None,
+    directions: int | None = None,
     objectives: int | None = None,
     algorithm: Algorithm = "auto",
     budget: int,
@@ -49,6 +50,8 @@ def minimize(
         lower, upper: Finite bounds, both included. A single number stands for every variable.
         integers: The variables that take only whole values: True for all, a boolean mask, or a list of indices.
             If None, the function's attribute `integers`, if it has one.
+        directions: A hint that of each group of this many variables in turn only the direction from 0 matters.
+            0 gives no hint. If None, the function's attribute `directions`, if that is a number.
         objectives: How many values it returns. If None, its attribute `objectives` or else its first values say.
         algorithm: One of `ALGORITHMS`, or an algorithm's settings.
         budget: The most points to evaluate.
@@ -82,14 +85,12 @@ def minimize(
         seed = journal.seed
     if integers is None:
         integers = getattr(function, "integers", None)
-    # An attribute of that name may as well be a list of them, or a method.
-    if objectives is None and isinstance(count := getattr(function, "objectives", None), int | np.integer):
-        objectives = int(count)
     optimizer = Optimizer(
         lower,
         upper,
         integers=integers,
-        objectives=objectives,
+        directions=_declared(function, "directions") if directions is None else directions,
+        objectives=_declared(function, "objectives") if objectives is None else objectives,
         algorithm=algorithm,
         budget=budget,
         seed=seed,
@@ -127,6 +128,12 @@ def minimize(
         interrupted.result = batch.salvage() if batch else result
         raise interrupted.with_traceback(cause.__traceback__) from None
     return result
+
+
+def _declared(function: Function, name: str) -> int | None:
+    # An attribute of that name may as well be a list, or a method.
+    count = getattr(function, name, None)
+    return int(count) if isinstance(count, int | np.integer) else None
 
 
 def _call_back(callback: Callable[[Result], object], result: Result) -> object:

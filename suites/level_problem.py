@@ -55,6 +55,7 @@ class LevelProblem:
         self.workers = None if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
         self._levels_a_chunk = (_QUICK_SEGMENTS_A_CHUNK if quick else _SEGMENTS_A_CHUNK) // self.segments
         self.dimension = self.segments * generator.latent_size
+        self.directions = generator.latent_size  # a hint for optimisers: a generator all but ignores lengths
         self.lower, self.upper = np.full(self.dimension, -1.0), np.full(self.dimension, 1.0)
 
     def __call__(self, x: ArrayLike) -> float | Floats:

@@ -75,6 +75,7 @@ class MarioProblem(Problem):
             self.generator, objective, self.segments, settings.workers, decoded_grids=True, quick=quick
         )
         self.lower, self.upper = self._levels.lower, self._levels.upper
+        self.directions = self._levels.directions
         if suite == "mario-gan-offset":
             exact = settings._replace(noise_seed=None)
             self.stand_in = MarioProblem("mario-gan", _STAND_INS[function], instance, dimension, exact)

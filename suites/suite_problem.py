@@ -61,6 +61,7 @@ class Problem(ABC):
         suite, function, instance, dimension: Which one it is, in the thesis's numbering.
         lower, upper: The bounds, both included.
         integers: Whether an optimiser should offer whole values only.
+        directions: The size of the groups of variables of which little but the direction matters, or 0.
         measures: The name of each objective.
         taxonomy: The class of each objective (Volz, section 4.1), such as "PLAY-NONE".
         evaluations: How many vectors this object has evaluated.
@@ -72,6 +73,7 @@ class Problem(ABC):
 
     version = SUITES_VERSION
     integers: ClassVar[bool] = False
+    directions = 0
     lower: Floats
     upper: Floats
     measures: tuple[str, ...]

@@ -10,7 +10,7 @@ from playbench.optim.surrogates.bases import make_base
 from playbench.optim.surrogates.hypercube import improved_hypercube
 from playbench.optim.surrogates.log import Recorder, as_told
 from playbench.optim.surrogates.model import Model
-from playbench.optim.surrogates.settings import MAX_SAMPLE, BaseName, Ego
+from playbench.optim.surrogates.settings import ELITIST, MAX_SAMPLE, BaseName, Ego
 
 # The search of the model for one evaluation.
 GENERATIONS = 8
@@ -38,7 +38,7 @@ class Iterative:
     ) -> None:
         self._criterion, self._base, self._population = settings.criterion, base, population or POPULATION
         self._model, self._rng, self._recorder = model, rng, recorder
-        self._scalarise = model.objectives > 1 and base in ("cma", "random")
+        self._scalarise = model.objectives > 1 and base not in ELITIST
         make_base(base, np.zeros(1), self._population, rng)  # refuses a population before anything is paid for
         self._dimension = model.dimension
         usual = min(2 * self._dimension + 4, MAX_SAMPLE)

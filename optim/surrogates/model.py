@@ -8,12 +8,14 @@ import numpy as np
 
 from playbench.optim.arrays import Floats, Indices
 from playbench.optim.box import Box
+from playbench.optim.directions import on_spheres
 from playbench.optim.surrogates.archive import Archive, fittest, nearest
 from playbench.optim.surrogates.calls import call_each
 from playbench.optim.surrogates.prediction import Prediction
 from playbench.optim.surrogates.settings import ALPHA, Assisted
 
 SMALLEST_SAMPLE, LARGEST_SAMPLE = 30, 300  # by default
+SAMPLE_OF_DIRECTIONS = 140
 
 Metric = Callable[[Floats], Floats]
 
@@ -23,6 +25,7 @@ class Model(ABC):
 
     Attributes:
         cells: For each axis, the width of one integer value, or 0.
+        directions: The size of the groups of which it sees only the direction, or 0.
         size: Of a sample.
         quantile: How many standard deviations an interval reaches (equation 4.4).
         local: Whether each point has a sample of its own.
@@ -33,7 +36,9 @@ class Model(ABC):
         self._box, self._rng = box, rng
         self.objectives, self.dimension = objectives, box.dimension
         self.cells = (box.levels > 0) / np.maximum(box.levels, 1)
-        self.size = surrogate.size or min(max(11 * box.dimension - 1, SMALLEST_SAMPLE), LARGEST_SAMPLE)
+        self.directions = box.directions if surrogate.directional else 0
+        usual = min(max(11 * box.dimension - 1, SMALLEST_SAMPLE), LARGEST_SAMPLE)
+        self.size = surrogate.size or (SAMPLE_OF_DIRECTIONS if self.directions else usual)
         self.quantile = NormalDist().inv_cdf(1 - (settings.alpha or ALPHA) / 2)
         self.local = surrogate.sampling == "close"
         self.archive = Archive(self.size)
@@ -50,6 +55,12 @@ class Model(ABC):
 
     def location(self, inputs: Floats) -> Floats:
         return inputs[:, : self.dimension]
+
+    def coordinates(self, inputs: Floats, metric: Metric | None) -> Floats:
+        """Those in which distances are measured."""
+        if self.directions:
+            return on_spheres(self.location(inputs), self.directions)
+        return metric(self.location(inputs)) if metric else self.location(inputs)
 
     def learn(self, inputs: Floats, values: Floats, predicted: Prediction) -> None:
         """Take evaluations, and what was `predicted` for them."""
@@ -74,10 +85,7 @@ class Model(ABC):
             return rows[-self.size :]
         if sampling == "random":
             return self._rng.choice(rows, self.size, replace=False)
-        points, targets = self.location(self.archive.points), self.location(around)
-        if metric:
-            points, targets = metric(points), metric(targets)
-        return nearest(points, targets, self.size)
+        return nearest(self.coordinates(self.archive.points, metric), self.coordinates(around, metric), self.size)
 
     def focus(self, around: Floats, metric: Metric | None = None) -> None:
         """Fit to the sample for the inputs `around`."""

@@ -3,18 +3,17 @@
 import math
 from dataclasses import replace
 from types import MappingProxyType
-from typing import get_args
 
-from playbench.optim.surrogates.settings import ALPHA, BaseName, Ego, Prescreening, Sapeo, Surrogate
+from playbench.optim.surrogates.settings import ALPHA, Ego, Prescreening, Sapeo, Surrogate
 
 # Table 5.2, with plain Kriging as in section 2.3.
-_CLOSE = Surrogate(sampling="close", whiten=False, quadratic=False)
+_CLOSE = Surrogate(sampling="close", whiten=False, quadratic=False, directional=False)
 _FIT = replace(_CLOSE, sampling="fit")
 _SAPEO = Sapeo(
     surrogate=_CLOSE, alpha=ALPHA, critical="front", batch=1, rounds=math.inf, confirm=False, finish=True, patience=10
 )
 # Section 3.2.3: it evaluates its best points as it goes, and so needs no finish.
-GP_DEMO = replace(_SAPEO, surrogate=_FIT, confirm=True, finish=False)
+GP_DEMO = replace(_SAPEO, surrogate=replace(_FIT, directional=True), confirm=True, finish=False)
 
 _VARIANTS: dict[str, Sapeo | Prescreening | Ego] = {
     "sapeo": _SAPEO,
@@ -34,7 +33,6 @@ PRESETS = MappingProxyType(
     | {
         f"thesis-{name}-{base}": replace(settings, base=base)
         for name, settings in _VARIANTS.items()
-        for base in get_args(BaseName)
-        if base != "random"
+        for base in ("cma", "sms-emoa", "mo-cma")
     }
 )

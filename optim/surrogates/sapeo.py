@@ -6,12 +6,17 @@ import numpy as np
 
 from playbench.optim.arrays import Indices, Mask
 from playbench.optim.base import Base
+from playbench.optim.genetic import Genetic
 from playbench.optim.surrogates.archive import finite
 from playbench.optim.surrogates.generations import Generations
 from playbench.optim.surrogates.improvement import improvements
 from playbench.optim.surrogates.log import Recorder
 from playbench.optim.surrogates.model import Metric, Model
 from playbench.optim.surrogates.settings import Sapeo
+
+# By default a batch has one point for this many variables, since each costs a fit and tells the model little.
+VARIABLES_A_POINT = 25
+BATCH_OF_GA = 4
 
 
 class Lazy(Generations):
@@ -22,6 +27,7 @@ class Lazy(Generations):
     ) -> None:
         super().__init__(base, model, metric, settings.patience, recorder)
         self._settings = settings
+        self._usual_batch = BATCH_OF_GA if isinstance(base, Genetic) else max(1, model.dimension // VARIABLES_A_POINT)
 
     def _decide(self, remaining: int) -> tuple[Indices, Indices]:
         settings, belief, unknown = self._settings, self._belief, ~self._evaluated
@@ -46,13 +52,15 @@ class Lazy(Generations):
             if len(self._base.carried):
                 ranking = self._order(belief.high)
 
-        batch = max(1, int(settings.batch * len(ranking)))
+        batch = self._usual_batch if settings.batch is None else max(1, int(settings.batch * len(ranking)))
         if settings.finish:
             owed = ranking[:places][unknown[ranking[:places]]]
             if remaining <= len(owed):
                 return ranking, owed[:remaining]
             batch = min(batch, remaining - len(owed))
-        wanted = ranking[(critical & unknown)[ranking]]
+        # On a rugged function the best predictions lie beside known points, and promise nothing new.
+        turns = self._order(belief.low) if self._model.directions and settings.critical == "selection" else ranking
+        wanted = turns[(critical & unknown)[turns]]
         if settings.confirm and not self._rounds and len(record := self._record(ranking[:places])):
             wanted = np.concatenate([record, wanted[wanted != record]])
         return ranking, wanted[:batch]

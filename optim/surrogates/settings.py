@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from playbench.errors import InputError, unknown_name, whole_number
 from playbench.optim.arrays import Floats, describe
 
-BaseName = Literal["random", "cma", "sms-emoa", "mo-cma"]
+BaseName = Literal["random", "cma", "sms-emoa", "mo-cma", "ga", "spherical-cma"]
 Criterion = Literal["mean", "poi", "exi", "lb"]
 Sampling = Literal["near", "close", "fit", "recent", "random", "all"]
 Transformation = Literal["none", "log", "inverse"]
@@ -22,8 +22,11 @@ Critical = Literal["selection", "front"]
 # (points, evaluated points, their values) -> (prediction, lower end, upper end)
 OwnModel = Callable[[Floats, Floats, Floats], tuple[ArrayLike, ArrayLike, ArrayLike]]
 
+ELITIST = ("sms-emoa", "mo-cma", "ga")  # the bases with parents
 MAX_SAMPLE = 1000
 ALPHA = 0.05  # table 5.2
+# SAPEO's alpha and rounds with Kriging, for the bases with parents.
+_TUNED: dict[str, tuple[float, float]] = {"sms-emoa": (0.3, 1), "mo-cma": (0.3, 1), "ga": (0.003, 1)}
 
 
 def _choice(kind: str, given: object, choices: object) -> None:
@@ -43,12 +46,13 @@ class Surrogate:
     Attributes:
         sampling: Which evaluations it learns from: those "near" the pool as a whole, those "close" to each point
             (a model for each), the "fit"test, the most "recent", "random" ones, or "all".
-        size: How many. If None, 11 a variable less one, but from 30 to 300.
+        size: How many. If None, 11 a variable less one, but from 30 to 300; for directions, 140.
         transformation: Of the values, before Kriging: "none", "log" or "inverse".
         data: Kriging's input: a point's "location", its value of the function `cheap`, or "both".
         cheap: Takes a point and returns one number or several. Its calls are not counted.
         whiten: Measure distances by the covariance of CMA-ES, where that is the base.
         quadratic: Give Kriging a quadratic trend.
+        directional: Use the hint `directions`, where the search has it.
         model: Your own. It takes the points to predict, then the sampled points and their values, and returns the
             predictions and the lower and upper ends of their intervals.
     """
@@ -60,6 +64,7 @@ class Surrogate:
     cheap: Callable[[Floats], ArrayLike] | None = None
     whiten: bool = True
     quadratic: bool = True
+    directional: bool = True
     model: OwnModel | None = None
 
     def __post_init__(self) -> None:
@@ -84,7 +89,7 @@ class Assisted:
     """What every strategy with a model has.
 
     Attributes:
-        base: If None, "cma" for one objective and "sms-emoa" for several.
+        base: If None, "cma" for one objective and "sms-emoa" for several; but "ga" for the usual SAPEO on directions.
         alpha: The chance that an interval misses the true value. If None, 0.05, or what `Sapeo.tuned` says.
     """
 
@@ -114,6 +119,7 @@ class Sapeo(Assisted):
         critical: Who is in doubt: those whose "selection" changes when the selected take the upper ends of their
             intervals and the others the lower ends, or, as in the thesis, the whole "front" that selection cuts.
         batch: The share of the pool that is evaluated before the model is asked again; at least one point.
+            If None, 4 points over "ga", and otherwise one for each 25 variables.
         rounds: The most batches in a generation, or infinity. Doubt that outlasts them is settled by the predictions,
             or by their upper ends if the base has parents. If None, what `tuned` says.
         confirm: First evaluate the point that may improve the result most, since only evaluations count in it.
@@ -124,7 +130,7 @@ class Sapeo(Assisted):
 
     cutoff: float = 3.0
     critical: Critical = "selection"
-    batch: float = 0.0
+    batch: float | None = None
     rounds: float | None = None
     confirm: bool = True
     finish: bool = False
@@ -134,17 +140,18 @@ class Sapeo(Assisted):
         super().__post_init__()
         _within("cutoff", self.cutoff, 0, math.inf)
         _choice("rule for critical points", self.critical, Critical)
-        _within("batch", self.batch, 0, 1)
+        if self.batch is not None:
+            _within("batch", self.batch, 0, 1)
         if self.rounds not in (None, math.inf):
             whole_number("rounds", self.rounds, 1)
         whole_number("patience", self.patience, 0, 1000)
 
-    def tuned(self, parents: bool) -> "Sapeo":
-        """With `alpha` and `rounds` filled in, for a base with `parents` or without.
+    def tuned(self, base: BaseName) -> "Sapeo":
+        """With `alpha` and `rounds` filled in.
 
         Kriging's errors at nearby points are much alike, so its intervals overstate the doubt about their order.
         """
-        alpha, rounds = (ALPHA, math.inf) if self.surrogate.model else (0.3, 1) if parents else (0.95, math.inf)
+        alpha, rounds = (ALPHA, math.inf) if self.surrogate.model else _TUNED.get(base, (0.95, math.inf))
         return dataclasses.replace(self, alpha=self.alpha or alpha, rounds=self.rounds or rounds)
 
 
