@@ -148,10 +148,12 @@ def rectangle(
 ) -> str:
     """Slide, stretch and topple a box to take every diamond: the rectangle track of Geometry Friends.
 
+    Besides the general agents it has planner and thesis-rectangle.
+
     \b
     Examples:
       playbench play rectangle --level 3
-      playbench play rectangle --agent layered --level mine.xml#2 --json
+      playbench play rectangle --agent planner --level mine.xml#2 --json
     """
     return level
 

@@ -67,7 +67,7 @@ class PtspMap:
             raise InputError(f"expected text, not {type(text).__name__}; use PtspMap.load for a file")
         lines = [line.rstrip() for line in text.removeprefix("\ufeff").rstrip().splitlines()]
         first = next((index for index, line in enumerate(lines) if line), 0)
-        sizes = []
+        sizes: list[int] = []
         for index, (form, pattern) in enumerate(_HEADER.items(), first):
             line = lines[index].strip() if index < len(lines) else ""
             if not (match := re.fullmatch(pattern, line, re.IGNORECASE)):
@@ -97,8 +97,9 @@ class PtspMap:
                 content = (gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file).read(MAX_BYTES + 1)
             if len(content) > MAX_BYTES:
                 raise LimitError(f"a map's file holds at most {MAX_BYTES:,} bytes")
-            wide = content.startswith((b"\xff\xfe", b"\xfe\xff"))
-            return cls.parse(content.decode("utf-16" if wide else "utf-8", errors="replace"))
+            return cls.parse(content.decode())
+        except UnicodeDecodeError:
+            raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from None
         except (OSError, EOFError, zlib.error) as error:
             raise InputError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None
         except InputError as error:

@@ -99,6 +99,11 @@ def test_a_users_policies_and_game(run):
     assert run("play own mine.py:Count --agent random")[1] == "Game 1: random scored -4 in 4 moves, and won\n"
 
 
+def test_the_rectangle_has_agents_of_its_own(run):
+    assert json.loads(run("play rectangle --agent planner --json")[1])["win_rate"] == 1
+    assert "unknown agent" in run("play ptsp --agent planner --json")[2]
+
+
 def test_other_processes_help_and_change_nothing(run, monkeypatch):
     monkeypatch.setattr(unseen, "_PATIENCE", 0)
     player = Player(Programme("cards", agent="mine.py:slow"))

@@ -22,7 +22,7 @@ def test_a_maps_text():
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 @pytest.mark.parametrize("text", [TEXT.strip(), TEXT.replace("\n", "\r\n"), "\n" + TEXT.replace("\n", " \r") + "\n\n"])
 def test_files_as_editors_save_them(tmp_path, text, encoding, pack):
     (tmp_path / "a").write_bytes(pack(text.encode(encoding)))
@@ -64,6 +64,9 @@ def test_what_is_no_map(tmp_path):
     for source in (tmp_path, tmp_path / "cut", tmp_path / "absent.map", 7, TEXT):
         with pytest.raises(InputError, match=r"cannot read|expected a PtspMap"):
             PtspMap.of(source)
+    (tmp_path / "wide").write_text(TEXT, encoding="utf-16")
+    with pytest.raises(InputError, match="save it as UTF-8"):
+        PtspMap.load(tmp_path / "wide")
     with pytest.raises(LimitError):
         PtspMap.load(tmp_path / "huge")
     with pytest.raises(InputError, match="did you mean 'spiral'"):

@@ -13,6 +13,7 @@ from playbench.agents.general.roster import GENERAL_AGENTS
 from playbench.agents.policies.finding import find_agent
 from playbench.agents.policies.global_chance import play_reproducibly
 from playbench.agents.policies.policy import Policy
+from playbench.agents.rectangle import RECTANGLE_AGENTS
 from playbench.envs.general import PlainGame, Simulator
 from playbench.envs.general.staging import Staging
 from playbench.errors import InputError, checked_seed, whole_number
@@ -67,7 +68,7 @@ class Player:
         self.programme = programme
         staging = None if programme.game == OWN else programme.staging()
         self.game = staging.game if staging else programme.simulator()
-        roster = GENERAL_AGENTS
+        roster = GENERAL_AGENTS | (RECTANGLE_AGENTS if programme.game == "rectangle" else {})
         found = find_agent(programme.agent, list(roster))
         self._policy = found if isinstance(found, Policy) else None
         self.budget = None if self._policy else programme.budget or self.game.budget
