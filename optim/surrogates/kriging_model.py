@@ -46,7 +46,7 @@ class KrigingModel(Model):
         self._transforms = [Transform(self._settings.transformation, column) for column in values.T]
         steps = None if self._tuned < self.archive.added else 0
         self._tuned = self.archive.added
-        starts = [kriging for kriging in self._krigings if isinstance(kriging, Kriging)] or [None] * self._columns
+        starts = [last if isinstance(last, Kriging) else None for last in self._krigings] or [None] * self._columns
         self._krigings = [
             RoughKriging(features, transform.forward(column))
             if self._rough
