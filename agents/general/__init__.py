@@ -9,6 +9,7 @@ from playbench.agents.general.patterns import Pattern, discover
 from playbench.agents.general.playing import Playthrough
 from playbench.agents.general.roster import GENERAL_AGENTS, play_game
 from playbench.agents.general.subobjectives import SubObjective, identify
+from playbench.agents.general.thesis import Trained, train
 
 __all__ = [
     "GENERAL_AGENTS",
@@ -20,8 +21,10 @@ __all__ = [
     "Pattern",
     "Playthrough",
     "SubObjective",
+    "Trained",
     "discover",
     "identify",
     "learn",
     "play_game",
+    "train",
 ]

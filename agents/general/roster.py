@@ -11,8 +11,9 @@ from playbench.agents.general.learning import Game, as_simulator, learn
 from playbench.agents.general.mcts import Mcts
 from playbench.agents.general.mind import Agent
 from playbench.agents.general.playing import Playthrough, play_out
+from playbench.agents.general.thesis import DESIGNS, Trained, train
 from playbench.envs.general import Simulator
-from playbench.errors import unknown_name
+from playbench.errors import InputError, unknown_name
 from playbench.files import PathLike
 
 SHIPPED = Path(__file__).with_name("learnt")
@@ -21,11 +22,27 @@ SHIPPED = Path(__file__).with_name("learnt")
 def knowledge_of(simulator: Simulator, learnt: PathLike | None = None) -> Knowledge:
     """From the file `learnt`; or else what is shipped for the game; or else what `learn` finds now."""
     if learnt is None:
-        is_ours = type(simulator).__module__.startswith(f"playbench.envs.{simulator.name}")
-        return (is_ours and _shipped(simulator.name)) or learn(simulator)
+        return (_is_ours(simulator) and _shipped(simulator.name)) or learn(simulator)
     knowledge = Knowledge.load(learnt)
     knowledge.check(simulator)
     return knowledge
+
+
+def trained_for(agent: str, simulator: Simulator, learnt: PathLike | None = None) -> Trained:
+    """Likewise for the agents that have networks."""
+    if learnt is None:
+        learnt = SHIPPED / f"{simulator.name}-{agent}.json"
+        if not (_is_ours(simulator) and learnt.is_file()):
+            return train(simulator, agent)
+    trained = Trained.load(learnt)
+    if trained.agent != agent:
+        raise InputError(f"{learnt} was learnt for the agent {trained.agent}, and not for {agent}")
+    trained.check(simulator)
+    return trained
+
+
+def _is_ours(simulator: Simulator) -> bool:
+    return type(simulator).__module__.startswith(f"playbench.envs.{simulator.name}")
 
 
 @functools.cache
@@ -37,6 +54,7 @@ def _shipped(game: str) -> Knowledge | None:
 GENERAL_AGENTS: dict[str, Callable[[Simulator, PathLike | None], Agent]] = {
     "layered": lambda simulator, learnt: Layered(knowledge_of(simulator, learnt)),
     "layered-no-emergency": lambda simulator, learnt: Layered(knowledge_of(simulator, learnt), emergency=False),
+    **{name: functools.partial(trained_for, name) for name in DESIGNS},
     "mcts": lambda simulator, learnt: Mcts(knowledge_of(simulator, learnt).hold),
     "random": lambda simulator, learnt: RandomMind,
 }

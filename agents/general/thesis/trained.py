@@ -1,0 +1,159 @@
+"""A trained agent of the thesis: it plays, is saved as JSON, and is told in words."""
+
+import functools
+import json
+import math
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, get_args
+
+import numpy as np
+
+from playbench.agents.general.knowledge import MAX_BYTES, MAX_HOLD
+from playbench.agents.general.mind import Imagination, Move
+from playbench.agents.general.subobjectives import Order, SubObjective
+from playbench.agents.general.thesis.first import First
+from playbench.agents.general.thesis.networks import Network, Networks, Node
+from playbench.agents.general.thesis.players import Players, Reflexes, Seats, Strategists
+from playbench.agents.general.thesis.second import Second
+from playbench.agents.general.thesis.senses import Input, Senses, Sight
+from playbench.agents.general.thesis.tally import Tally
+from playbench.envs.general.simulator import Simulator, States, View
+from playbench.errors import InputError, LimitError, whole_number
+from playbench.files import PathLike, writing
+
+FORMAT = 1
+MAX_LENGTH = 100
+DESIGNS: dict[str, type[Players]] = {"thesis-first": First, "thesis-second": Second, "neat": Reflexes}
+
+_ONLY = np.zeros(1, np.int64)
+
+
+@dataclass(frozen=True)
+class Trained:
+    """An agent for one game, on any of its content. `train` makes it.
+
+    Attributes:
+        agent: One of `DESIGNS`.
+        length: Of a strategy.
+        population, games: The networks of a generation, and the games that each played.
+        scores: The champion's mean after each generation, in the games that chose it.
+        effort: The steps that learning simulated.
+    """
+
+    agent: str
+    game: str
+    actions: tuple[str, ...]
+    senses: Senses
+    length: int
+    networks: Sequence[Network]
+    seed: int
+    population: int
+    games: int
+    scores: Sequence[float]
+    effort: int
+
+    def __call__(self, imagination: Imagination) -> "ThesisMind":
+        self.check(imagination.simulator)
+        sight = Sight(self.senses, imagination.simulator.data)
+        return ThesisMind(DESIGNS[self.agent](imagination, sight, self.seats, self.length))
+
+    @functools.cached_property
+    def seats(self) -> list[Seats]:
+        return [Seats(Networks([network]), _ONLY) for network in self.networks]
+
+    def check(self, simulator: Simulator) -> None:
+        if (self.game, self.actions) != (simulator.name, simulator.actions):
+            other = "with other actions" if self.game == simulator.name else f"and not for {simulator.name}"
+            raise InputError(f"this was learnt for the game {self.game}, {other}")
+
+    def save(self, path: PathLike, *, overwrite: bool = False) -> None:
+        with writing(path, overwrite=overwrite) as scratch:
+            scratch.write_text(json.dumps({"trained": FORMAT, **asdict(self)}, separators=(",", ":")))
+
+    @classmethod
+    def load(cls, path: PathLike) -> "Trained":
+        fields = read_learnt(path)
+        if "knowledge" in fields:
+            raise InputError(f"{path} was learnt for the agent layered")
+        try:
+            if (found := fields.pop("trained")) == FORMAT:
+                return cls.of(fields)
+        except (ValueError, KeyError, TypeError, AttributeError, OverflowError):
+            raise _damaged(path) from None
+        raise InputError(f"{path} has format {found!r:.20}, and this playbench reads {FORMAT}; upgrade playbench")
+
+    @classmethod
+    def of(cls, fields: dict[str, Any]) -> "Trained":
+        """From JSON. Kernels check no index, so this checks them all."""
+        inputs, goals, hold = fields["senses"]
+        senses = Senses([Input(*each) for each in inputs], [SubObjective(*goal) for goal in goals], hold)
+        networks = [Network(ins, outs, [Node(*node) for node in nodes]) for ins, outs, nodes in fields["networks"]]
+        made = cls(**fields | {"actions": tuple(fields["actions"]), "senses": senses, "networks": networks})
+        design = DESIGNS[made.agent]
+        whole_number("hold", hold, 1, MAX_HOLD)
+        whole_number("length", made.length, min(design.LENGTH, 1), MAX_LENGTH * bool(design.LENGTH))
+        sizes = [tuple(whole_number("size", size, 0) for size in network[:2]) for network in networks]
+        is_sound = (
+            sizes == design.shapes(senses, len(made.actions), made.length)
+            and all(network.is_sound for network in networks)
+            and all(math.isfinite(each.mean) and 0 < each.spread < math.inf for each in senses.inputs)
+            and all(type(goal.column) is int and 0 <= goal.column < len(inputs) for goal in senses.goals)
+            and all(goal.order in get_args(Order) for goal in senses.goals)
+            and (goals or not design.LENGTH)
+        )
+        if not is_sound:
+            raise ValueError
+        str(made), Sight(senses, ())  # they read every other field
+        return made
+
+    def __str__(self) -> str:
+        lines = [f"Learnt of {self.game} for the agent {self.agent} in {self.effort:,} steps"]
+        if self.length:
+            lines += [f"Sub-objectives, {self.length} to a strategy:", *(f"  {goal}" for goal in self.senses.goals)]
+        for purpose, network in zip(DESIGNS[self.agent].PURPOSES, self.networks, strict=True):
+            lines.append(f"The network that {purpose}: {network}")
+        lines += [f"The agent holds each action for {self.senses.hold} steps."] * (self.senses.hold > 1)
+        sizes = f"generations {len(self.scores):,}, networks in each {self.population}, games for each {self.games}"
+        scores = f"{self.scores[0]:.3g} at first and {self.scores[-1]:.3g} at last"
+        return "\n".join([*lines, f"Training: {sizes}. The champion scored {scores}."])
+
+
+class ThesisMind:
+    def __init__(self, players: Players) -> None:
+        self._players, self._move, self._steps = players, Move(0), 0
+
+    def move(self, state: States) -> Move:
+        players = self._players
+        view, senses = players.imagination.view(state), players.sight.senses
+        if not self._steps or not view.legal[0, self._move.action]:
+            action = int(players.choose(_ONLY, state, view)[0])
+            goal = str(senses.goals[players.goals[0]]) if isinstance(players, Strategists) else None
+            self._move, self._steps = Move(action, goal), senses.hold
+        self._steps -= 1
+        return self._move
+
+    def tally(self, end: View) -> Tally:
+        """Once the game is over, given its last view."""
+        if not isinstance(self._players, Strategists):
+            return Tally(0, 0, 0)
+        self._players.review(_ONLY, end.data)
+        return self._players.tally
+
+
+def read_learnt(path: PathLike, most: int = MAX_BYTES) -> dict[str, Any]:
+    """The fields of a file that any agent's learning wrote."""
+    if Path(path).stat().st_size > most:
+        raise LimitError(f"{path}: such a file has at most {most:,} bytes")
+    try:
+        fields = json.loads(Path(path).read_bytes(), parse_constant=int)
+    except (ValueError, RecursionError):
+        raise _damaged(path) from None
+    if not isinstance(fields, dict):
+        raise _damaged(path)
+    return fields
+
+
+def _damaged(path: PathLike) -> InputError:
+    return InputError(f"{path} is damaged, or is not what an agent has learnt")
