@@ -6,6 +6,7 @@ from playbench.workflows.deck_design import DeckDesign, design_deck
 from playbench.workflows.level_design import LevelDesign, design_level
 from playbench.workflows.ordering import WishReport
 from playbench.workflows.reporting import Analysis, StudyReport, report_study
+from playbench.workflows.rerunning import Rerun, rerun_tables
 from playbench.workflows.studies import Results, Study, run_study
 from playbench.workflows.walking import Walk, survey, walk
 
@@ -15,6 +16,7 @@ __all__ = [
     "CheckedLevel",
     "DeckDesign",
     "LevelDesign",
+    "Rerun",
     "Results",
     "Study",
     "StudyReport",
@@ -25,6 +27,7 @@ __all__ = [
     "design_deck",
     "design_level",
     "report_study",
+    "rerun_tables",
     "run_study",
     "survey",
     "walk",
