@@ -8,13 +8,14 @@ from typing import ClassVar
 import numpy as np
 
 from playbench.errors import InputError
-from playbench.optim.arrays import Floats
+from playbench.optim.arrays import Floats, Indices
 from playbench.optim.pareto import hypervolume, non_dominated, pareto_order
 from playbench.suites import problem
 from playbench.suites.best_known_file import BestKnown, Key
 
 FRONT_POINTS = 50
 TYPICAL_SAMPLE = 500
+_DECIMALS = 12
 
 
 class Space(ABC):
@@ -110,7 +111,9 @@ class Space(ABC):
     def _keep(self, key: Key, points: Floats, values: Floats) -> None:
         entry = self.entries[key]
         kept, points = best_of(entry, values, points)
-        optimal = kept is not entry.values and bool((kept <= list(map(self.bound, self.goals[key]))).all())
+        optimal = kept is not entry.values and bool(
+            (kept.round(_DECIMALS) <= np.round(list(map(self.bound, self.goals[key])), _DECIMALS)).all()
+        )
         self.entries[key] = replace(
             entry,
             values=kept,
@@ -122,20 +125,26 @@ class Space(ABC):
 
 def best_of(entry: BestKnown, values: Floats, points: Floats) -> tuple[Floats, Floats]:
     """The values and points to keep of an entry's and these: the entry's own arrays, unless others are better."""
-    news = ~(entry.values[:, np.newaxis] <= values).all(axis=2).any(axis=0)
+    # A last bit's difference must not put a point on a front that is far worse in the other objective.
+    old, offered = entry.values.round(_DECIMALS), values.round(_DECIMALS)
+    news = ~(old[:, np.newaxis] <= offered).all(axis=2).any(axis=0)
     if not news.any():
         return entry.values, entry.points
-    values, points = np.concatenate([entry.values, values[news]]), np.concatenate([entry.points, points[news]])
-    if values.shape[1] == 1:
-        return values[[values.argmin()]], points[[values.argmin()]]
+    both = np.concatenate([old, offered[news]])
+    rows = both.argmin(axis=0) if both.shape[1] == 1 else _front(both)
+    if len(rows) == FRONT_POINTS and _is_step_back(old, both[rows]):
+        return entry.values, entry.points
+    return np.concatenate([entry.values, values[news]])[rows], np.concatenate([entry.points, points[news]])[rows]
+
+
+def _front(values: Floats) -> Indices:
+    """The rows that no other dominates, by the first objective. If they are too many, the ends are among those kept."""
     rows = np.flatnonzero(non_dominated(values))
     rows = rows[values[rows, 0].argsort()]
-    if len(rows) > FRONT_POINTS:
-        ends_first = dict.fromkeys([0, len(rows) - 1, *pareto_order(values[rows], FRONT_POINTS).tolist()])
-        rows = rows[sorted(list(ends_first)[:FRONT_POINTS])]
-        if _is_step_back(entry.values, values[rows]):
-            return entry.values, entry.points
-    return values[rows], points[rows]
+    if len(rows) <= FRONT_POINTS:
+        return rows
+    ends_first = dict.fromkeys([0, len(rows) - 1, *pareto_order(values[rows], FRONT_POINTS).tolist()])
+    return rows[sorted(list(ends_first)[:FRONT_POINTS])]
 
 
 def _is_step_back(old: Floats, new: Floats) -> bool:
