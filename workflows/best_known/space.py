@@ -139,8 +139,8 @@ def best_of(entry: BestKnown, values: Floats, points: Floats) -> tuple[Floats, F
 
 def _front(values: Floats) -> Indices:
     """The rows that no other dominates, by the first objective. If they are too many, the ends are among those kept."""
-    rows: Indices = np.flatnonzero(non_dominated(values))
-    rows = rows[values[rows, 0].argsort()]
+    kept = np.flatnonzero(non_dominated(values))
+    rows: Indices = kept[values[kept, 0].argsort()]
     if len(rows) <= FRONT_POINTS:
         return rows
     ends_first = dict.fromkeys([0, len(rows) - 1, *pareto_order(values[rows], FRONT_POINTS).tolist()])
