@@ -27,6 +27,10 @@ def best_known(
     ] = False,
     rounds: Annotated[int, typer.Option(help="How many more rounds to search.")] = 1,
     fresh: Annotated[bool, typer.Option("--fresh", help="A new --file begins empty instead.")] = False,
+    studies: Annotated[
+        list[Path] | None,
+        typer.Option("--from", metavar="DIR", help="Keep in --file what this study's runs did better."),
+    ] = None,
     seed: Seed = 0,
     workers: Annotated[int | None, typer.Option(help="Threads. The default is one a core.")] = None,
     as_json: Json = False,
@@ -41,8 +45,8 @@ def best_known(
       playbench best-known mario-gan --function 22 --dimension 10
       playbench best-known top-trumps --improve --rounds 3 --file mine.npz
     """
-    if improve and file is None:
-        raise InputError("--improve needs a --file to keep its results in")
+    if (improve or studies) and file is None:
+        raise InputError(f"{'--improve' if improve else '--from'} needs a --file to keep its results in")
     if not improve and (fresh or rounds != 1):
         raise InputError("--rounds and --fresh are for --improve")
     from playbench.suites import SUITES_VERSION
@@ -51,6 +55,13 @@ def best_known(
 
     chosen = suite, functions or None, instances or None, dimensions or None
     keys = searching.chosen_keys(*chosen)
+    if studies and file is not None:
+        from playbench.workflows import Results
+
+        runs = (run for study in studies for run in Results(study) if run.case.is_game and not run.error)
+        gained = searching.offer(file, ((run.case.record, run.best_points) for run in runs))
+        print(f"Problems on which the studies did better: {len(gained):,}", file=sys.stderr)
+        keys = gained
     if improve and file is not None:
         with resumable(file):
             keys = searching.improve(
@@ -67,7 +78,7 @@ def best_known(
         for key, entry in found:
             best, typical = (" ".join(f"{it:.5f}" for it in row) for row in (entry.values.min(axis=0), entry.typical))
             print(_row(*key, best, typical, len(entry.values), f"{entry.evaluations:,}", "yes" * entry.optimal))
-    elif not improve:
+    elif not improve and not studies:
         print(f"{file or SHIPPED} has none of these problems", file=sys.stderr)
 
 

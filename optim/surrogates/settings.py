@@ -204,6 +204,8 @@ def as_json(setting: object) -> object:
         return {"kind": type(setting).__name__, **fields}
     if callable(setting):
         return getattr(setting, "__qualname__", type(setting).__qualname__)
+    if isinstance(setting, bool):
+        return setting
     if isinstance(setting, numbers.Real) and math.isfinite(setting):
         return float(setting)
     return None if setting is None else str(setting)

@@ -124,7 +124,7 @@ def blocks_of(results: Results, known: PathLike | None, report: Callable[[int, i
 
 def run_of(results: Results, trial: Trial) -> Run:
     """Read again, with its values and vectors."""
-    return results._run(trial.run)
+    return results.run(trial.run)
 
 
 def trace_of(stick: Yardstick, when: Indices, values: Floats) -> Trace:

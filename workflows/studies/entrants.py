@@ -22,7 +22,7 @@ from playbench.workflows.studies.own_code import OwnCode
 from playbench.workflows.studies.peers import PEERS, run_peer
 from playbench.workflows.studies.sections import Section
 
-_SEARCH_KEYS = ("population", "convergence")
+_SEARCH_KEYS = ("population", "convergence", "directions")
 _STAND_IN = ("cheap", "both")
 _CALLABLES = ("cheap", "model")
 
@@ -61,7 +61,14 @@ class Entrant:
             if case.objectives > 1 or case.dimension < 2:
                 raise InputError(f"it takes one objective and at least two variables, unlike {case.name}")
         elif isinstance(self.algorithm, str):
-            Optimizer([0, 0], 1, objectives=case.objectives, algorithm=self._resolved(None), budget=1, **self._search)
+            Optimizer(
+                np.full(case.dimension, -1),
+                1,
+                objectives=case.objectives,
+                algorithm=self._resolved(None),
+                budget=1,
+                **self._search,
+            )
 
     def run(self, problem: Any, budget: int, seed: int, target: float | None, log: Log | None) -> tuple[Floats, Floats]:
         """The points that it evaluates, and their values with a column for each objective."""

@@ -96,18 +96,19 @@ class Results:
         return int(np.count_nonzero(self._states))
 
     def __iter__(self) -> Iterator[Run]:
-        return map(self._run, np.flatnonzero(self._states))
+        return map(self.run, np.flatnonzero(self._states))
 
     def failures(self) -> Iterator[Run]:
-        return map(self._run, np.flatnonzero(self._states == _FAILED))
+        return map(self.run, np.flatnonzero(self._states == _FAILED))
 
     def by_problem(self) -> Iterator[tuple[Case, list[Run]]]:
         """Each problem with its runs that are done, which may be none."""
         for index, states in enumerate(self._states.reshape(len(self.plan.problems), -1)):
             runs = index * len(states) + np.flatnonzero(states == _DONE)
-            yield self.plan.problems[index], list(map(self._run, runs))
+            yield self.plan.problems[index], list(map(self.run, runs))
 
-    def _run(self, number: Any) -> Run:
+    def run(self, number: Any) -> Run:
+        """One that is done or has failed."""
         journal, offset = self._places[number].tolist()
         with self._journals[journal].open("rb") as reader:
             stored = json.loads(records.text_at(reader, offset))

@@ -63,7 +63,7 @@ class Study:
         _refuse_repeats("algorithm", (entrant.name for entrant in entrants), "; give each a name of its own")
         _refuse_repeats("problem", (case.name for case in cases), "; list a suite's problem once, or name yours apart")
         check_comparable(case.record for case in cases if case.is_game)
-        kinds = {(case.objectives, case.has_stand_in, case.dimension > 1): case for case in reversed(cases)}
+        kinds = {(case.objectives, case.has_stand_in, case.dimension): case for case in reversed(cases)}
         algorithms = {}
         for entrant in entrants:
             with sections.within(f"algorithm {entrant.name!r}"):
