@@ -18,6 +18,7 @@ _ACCELERATION, _CRUISE, _RUN = 150.0, 250.0, 400.0
 _DIAMOND_SECONDS = 1.0
 _AHEAD = 8  # cells of the path, for its direction
 _GRAIN, _NICHE = 6.0, 48.0  # pixels within which states are the same, and of a kind
+_REGION, _REGION_WEIGHT = 112.0, 0.2  # a region is a square of the level, with the same diamonds taken
 _TICKS = 1000  # of a rank, in a second
 
 
@@ -31,7 +32,7 @@ class Sieve(NamedTuple):
     """What a search remembers. Both tables are indexed by a hash, and their lengths are powers of 2."""
 
     seen: NDArray[np.uint32]  # the states that were kept, finely told apart
-    crowds: NDArray[np.float32]  # how many were kept in each niche
+    crowds: NDArray[np.float32]  # how many were kept in each niche, and in each region
 
 
 @subkernel
@@ -65,11 +66,14 @@ def guess_first(bare: Bare, bodies: States) -> tuple[float, int]:
 
 
 @inlined
+def _place(body: Body, grain: float) -> np.uint64:
+    return mix(mix(mix(np.uint64(1), widen(body.taken)), math.floor(body.x / grain)), math.floor(body.y / grain))
+
+
+@inlined
 def _digest(body: Body, grain: float) -> np.uint64:
     """A hash that is the same for states that differ by much less than `grain` pixels."""
-    digest = mix(np.uint64(body.taken), math.floor(body.x / grain))
-    digest = mix(digest, math.floor(body.y / grain))
-    digest = mix(digest, math.floor(body.vx / grain * 0.8 + 0.5))
+    digest = mix(_place(body, grain), math.floor(body.vx / grain * 0.8 + 0.5))
     digest = mix(digest, math.floor(body.vy / grain * 0.4 + 0.5))
     digest = mix(digest, math.floor(reach(body)[1] / grain * 2))
     tilt = body.sin * body.cos * (body.width - body.height + math.copysign(100, body.width - body.height))
@@ -89,8 +93,9 @@ def select(bare: Bare, bodies: States, weight: float, heap: Numbers, ranks: Numb
             size += 1
     while size and count < len(kept):
         row = index_of(heap[0])
-        niche = _digest(bodies[row], _NICHE) & np.uint64(len(sieve.crowds) - 1)
-        key = key_of(ranks[row] + widen(_TICKS * sieve.crowds[niche]), row)
+        last = np.uint64(len(sieve.crowds) - 1)
+        niche, region = _digest(bodies[row], _NICHE) & last, _place(bodies[row], _REGION) & last
+        key = key_of(ranks[row] + widen(_TICKS * (sieve.crowds[niche] + sieve.crowds[region])), row)
         if key > heap[0]:  # its niche has filled up since it was ranked
             replace_least(heap, size, key)
             continue
@@ -98,6 +103,7 @@ def select(bare: Bare, bodies: States, weight: float, heap: Numbers, ranks: Numb
         replace_least(heap, size, heap[size])
         if not _is_known(sieve, bodies[row], True):
             sieve.crowds[niche] += weight
+            sieve.crowds[region] += _REGION_WEIGHT * weight
             kept[count] = row
             count += 1
     return count

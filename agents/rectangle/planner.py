@@ -25,6 +25,7 @@ _WAIT = -1  # in a plan: no action, as no route was known
 _NARROWEST, _WIDEST = 24, 1500
 _CROWDINGS = (2.0, 0.5, 5.0, 1.0)  # seconds by which a whole beam in one niche makes it look worse; searches take turns
 _SHARE = 0.06  # of the rest of a winning plan that is played while a better one is sought
+_MEMORY = 0.3  # of the crowds of a search that failed, which drive the next one elsewhere
 _SETS = 4096  # of diamonds, whose orders are worked out in one move
 
 
@@ -67,7 +68,8 @@ class Planner:
                 layers = len(self._plan) - self._slot
                 width = int(max(_SHARE, 2 / layers) * self._speed)
                 self._sieve.crowds[:] = 0
-            else:  # The crowds of searches that failed are kept, and drive the next one elsewhere.
+            else:
+                self._sieve.crowds[:] *= _MEMORY
                 layers = min(math.ceil((patience * guess_first(self._guide, root)[0] + 3) / FRAME / HOLD), slots_left)
                 width = min(width, int(slots_left / 4 * self._speed / layers))
             width = min(max(width, 1), _WIDEST)
@@ -76,6 +78,7 @@ class Planner:
                 return
             self._consider((yield from self._search(root, width, layers, crowding)))
             width, patience = 2 * width, min(1.2 * patience, 10)
+            yield  # near the end, searches are too short for their steps to pay for their set-up
 
     def _survey(self) -> Work[None]:
         terrain = Terrain(self._game)

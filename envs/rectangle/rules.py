@@ -33,7 +33,7 @@ _LEVEL, _ON_ITS_SIDE = math.sin(math.radians(4)), math.sin(math.radians(5))
 @subkernel
 def play(world: World, body: Body, action: int, hold: int) -> int:
     """Play an action for `hold` frames or until the game ends, and return the frames played."""
-    direction = (action == Action.RIGHT.value) - (action == Action.LEFT.value)
+    direction = 1 if action == Action.RIGHT.value else -1 if action == Action.LEFT.value else 0
     for played in range(hold):
         if body.status != RUNNING:
             return played
