@@ -26,5 +26,5 @@ bench: .venv/dev
 	touch $@
 
 .venv/dev: .venv/base
-	$(BIN)/pip install --quiet $(TORCH) --editable ".[train,rl,video,cluster,coco,neat,dev]"
+	$(BIN)/pip install --quiet $(TORCH) --editable ".[train,rl,video,cluster,coco,neat,starcraft,dev]"
 	touch $@

@@ -1,6 +1,7 @@
 """A user's whole jobs. The commands call these."""
 
 from playbench.workflows.balancing import balance
+from playbench.workflows.bias import BiasReport, bias, deck_table, mario_table
 from playbench.workflows.checking import CheckedLevel, CheckReport, check
 from playbench.workflows.deck_design import DeckDesign, design_deck
 from playbench.workflows.level_design import LevelDesign, design_level
@@ -12,6 +13,7 @@ from playbench.workflows.walking import Walk, survey, walk
 
 __all__ = [
     "Analysis",
+    "BiasReport",
     "CheckReport",
     "CheckedLevel",
     "DeckDesign",
@@ -23,9 +25,12 @@ __all__ = [
     "Walk",
     "WishReport",
     "balance",
+    "bias",
     "check",
+    "deck_table",
     "design_deck",
     "design_level",
+    "mario_table",
     "report_study",
     "rerun_tables",
     "run_study",

@@ -16,7 +16,8 @@ from playbench.tables import formats, numerals
 from playbench.tables.numerals import Numeral, Style
 from playbench.tables.sheet import Cell, Sheet, Stored
 
-_NO_WORD = re.compile(r"[\W\d]*|#?n/?a|nan|none|null|tbd|unknown|#[a-z/0]+[!?]", re.I)
+MISSING = re.compile(r"[-.?\u2013\u2014]*|#?n[/.]?a\.?|<na>|nan|nat|none|null|tbd|unknown|#[a-z/0]+[!?]", re.I)
+_NO_WORD = re.compile(rf"[\W\d]*|{MISSING.pattern}", re.I)
 _IGNORE = "leave the column out with --ignore (in Python, ignore=)"
 _DECIMAL = "give the decimal mark with --decimal . or --decimal , (in Python, decimal=)"
 
@@ -71,6 +72,12 @@ class Column:
         return sum(isinstance(cell, Stored) or cell in self.numerals for cell in self.samples) >= max(
             len(self.words), 1
         )
+
+    @cached_property
+    def gaps(self) -> NDArray[np.bool_]:
+        """For each cell, whether it is empty or says that the value is missing, as "n/a" and "-" do."""
+        missing = {cell for cell in set(self.samples) if isinstance(cell, str) and MISSING.fullmatch(cell)}
+        return np.fromiter(map(missing.__contains__, self.samples), bool, len(self.rows))
 
     @property
     def computed(self) -> list[bool]:
@@ -133,6 +140,15 @@ def read_numbers(columns: Sequence[Column], decimal: str | None) -> list[Numbers
     return [
         _numbers(column, mark or shared or _unshown_mark(column)) for column, mark in zip(columns, marks, strict=True)
     ]
+
+
+def read_with_gaps(columns: Sequence[Column], decimal: str | None) -> list[NDArray[np.float64]]:
+    """The values of `read_numbers`, with NaN for those that are missing. Each column needs one that is not."""
+    filled = [column.without({column.rows[gap] for gap in np.flatnonzero(column.gaps).tolist()}) for column in columns]
+    arrays = [np.full(len(column.rows), np.nan) for column in columns]
+    for array, column, numbers in zip(arrays, columns, read_numbers(filled, decimal), strict=True):
+        array[~column.gaps] = numbers.values
+    return arrays
 
 
 def text_of(cell: Cell) -> str:

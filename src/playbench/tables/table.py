@@ -7,12 +7,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from playbench.errors import InputError, LimitError
 from playbench.files import PathLike, writing
 from playbench.tables import delimited
-from playbench.tables.columns import Column, Numbers, read_numbers, text_of
+from playbench.tables.columns import Column, Numbers, read_numbers, read_with_gaps, text_of
 from playbench.tables.layout import locate
 from playbench.tables.sheet import MAX_BYTES, Cell, Place, Sheet
 
@@ -52,6 +52,10 @@ class Table:
     def numbers(self, columns: Sequence[Column]) -> list[Numbers]:
         """Read these columns as numbers, or name the first cell that is none."""
         return read_numbers(columns, self._decimal)
+
+    def numbers_with_gaps(self, columns: Sequence[Column]) -> list[NDArray[np.float64]]:
+        """Likewise, but a missing value is allowed, and becomes NaN."""
+        return read_with_gaps(columns, self._decimal)
 
     def save(self, changes: Iterable[tuple[Numbers, ArrayLike]], path: PathLike, *, overwrite: bool = False) -> None:
         """Write the file again with other values in some columns. Only the cells whose values differ are touched."""

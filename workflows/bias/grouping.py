@@ -1,0 +1,121 @@
+"""Which rows belong together, so that they are neither parted by a split nor counted as independent."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import scipy
+from numpy.typing import NDArray
+
+from playbench.workflows.bias.outcomes import column_in_all
+from playbench.workflows.bias.sources import Source, Values
+
+Codes = NDArray[np.intp]
+
+_SUFFIX = "(id|name|no|nr|num|number|index|key|hash|file|path|seed|#)?"
+_LEVEL = re.compile(f"(level|deck|stage|track|puzzle){_SUFFIX}")
+_GAME = re.compile(f"(game|match|replay){_SUFFIX}")
+_OTHER = re.compile(f"(group|session|episode|playthrough|run|trial){_SUFFIX}|id|uuid|file(name)?|path|seed")
+_LIKENESS = 3.5  # standard errors of an autocorrelation
+_LEAST_BLOCKS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Groups:
+    """Of one table's rows.
+
+    Attributes:
+        column: The header of the column that names them, if there is one.
+        codes: Each row's group, or -1 if its cell is empty. A group has one number in all tables, drawn by chance.
+        games: Each row's game within its group.
+        levels: Whether a group is a piece of content, which other tables may have played too.
+        block: The length of the runs of rows that stand in for groups, or 0.
+    """
+
+    column: str | None
+    codes: Codes
+    games: Codes
+    levels: bool
+    block: int
+
+    def __getitem__(self, rows: Values) -> "Groups":
+        return Groups(self.column, self.codes[rows], self.games[rows], self.levels, self.block)
+
+    @property
+    def count(self) -> int:
+        return len(np.unique(self.codes))
+
+
+def is_identifier(key: str, header: str) -> bool:
+    """Whether a column names rows, rather than measuring them."""
+    if re.search(r"[\s_.-](?i:id)$|[a-z]I[dD]$|^(?i:index|row|unnamed: \d+)$", header):
+        return True
+    return any(kind.fullmatch(key) for kind in (_LEVEL, _GAME, _OTHER))
+
+
+def find_columns(sources: Sequence[Source], group: str | Literal[False] | None, taken: set[str]) -> list[str | None]:
+    """Each table's grouping column. A game lies within a level, so the level comes first."""
+    if group is False:
+        return [None] * len(sources)
+    if group is not None:
+        return [column_in_all(sources, group, "group")] * len(sources)
+    return [_first(source, (_LEVEL, _GAME, _OTHER), taken) for source in sources]
+
+
+def read_groups(
+    sources: Sequence[Source], keys: Sequence[str | None], values: Sequence[Sequence[Values]] | None, seed: int
+) -> list[Groups]:
+    """`values` are each table's other columns, from which groups are guessed if no column tells them."""
+    labels, blocks = [], []
+    for place, (source, key) in enumerate(zip(sources, keys, strict=True)):
+        names = None if key is None else _labels(source, key)
+        # A column that numbers the rows says nothing of which belong together.
+        untold = key is None or (_OTHER.fullmatch(key) and len(np.unique(source.texts(key))) == source.rows)
+        blocks.append(_block(values[place]) if untold and values else 0)
+        if names is None or blocks[-1]:
+            names = np.char.add(f"\n{place} ", (np.arange(source.rows) // max(blocks[-1], 1)).astype(str))
+        labels.append(names)
+    distinct, places = np.unique(np.concatenate(labels), return_inverse=True)
+    numbers = np.where(distinct == "", -1, np.random.default_rng(seed).permutation(len(distinct)))
+    codes = np.split(numbers[places], np.cumsum([source.rows for source in sources])[:-1])
+    groups = []
+    for source, key, own, block in zip(sources, keys, codes, blocks, strict=True):
+        levels = bool(key and _LEVEL.fullmatch(key))
+        game = _first(source, (_GAME,), set()) if levels else None
+        games = np.unique(source.texts(game), return_inverse=True)[1] if game else np.arange(source.rows)
+        groups.append(Groups(source.headers[key] if key and not block else None, own, games, levels, block))
+    return groups
+
+
+def _first(source: Source, kinds: Sequence[re.Pattern[str]], taken: set[str]) -> str | None:
+    for kind in kinds:
+        for key in source.headers:
+            # "game" may hold the title of the game in every row, but one level is still a level.
+            if key not in taken and kind.fullmatch(key) and len(set(source.texts(key)) - {""}) > (kind != _LEVEL):
+                return key
+    return None
+
+
+def _labels(source: Source, key: str) -> Values:
+    """Level 7 is also level 7.0, as programs write it once a cell of the column is empty."""
+    names, places = np.unique(source.texts(key), return_inverse=True)
+    return np.array([re.sub(r"^(\d+)[.,]0$", r"\1", name) for name in names.tolist()])[places]
+
+
+def _block(columns: Sequence[Values]) -> int:
+    """A number of rows well past the distance at which rows stop resembling each other; 0 if neighbours do not."""
+    rows = len(columns[0])
+    ranks = [scipy.stats.rankdata(np.unique(column, return_inverse=True)[1]) for column in columns]
+    # A table may be sorted by a column, which does not make its rows dependent.
+    scores = np.array(
+        [scipy.stats.zscore(rank) for rank in ranks if np.diff(rank).min(initial=0) < 0 < np.diff(rank).max()]
+    )
+    longest = max(rows // _LEAST_BLOCKS // 2 * 2, 2)  # even, as the two rows of a game must not be parted
+    lag = 1
+    while len(scores) and 4 * lag < 2 * longest + 8:
+        if abs(np.einsum("ij,ij->i", scores[:, lag:], scores[:, :-lag])).max() < _LIKENESS * np.sqrt(rows):
+            break
+        lag *= 2
+    return 0 if lag == 1 else min(4 * lag, longest)
