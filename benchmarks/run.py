@@ -10,6 +10,7 @@ PARTS = (
     "start_up",
     "checking",
     "balancing",
+    "bias",
     "reporting",
     "studies",
     "engine",

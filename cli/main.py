@@ -8,12 +8,14 @@ import typer
 import playbench
 from playbench.cli.balance import balance
 from playbench.cli.best_known import best_known
+from playbench.cli.bias import bias
 from playbench.cli.check import check
 from playbench.cli.convert import convert
 from playbench.cli.learn import learn
 from playbench.cli.measures import measures
 from playbench.cli.optimize import optimize
 from playbench.cli.play import play
+from playbench.cli.playthroughs import playthroughs
 from playbench.cli.render import render
 from playbench.cli.report import report
 from playbench.cli.run import run
@@ -28,7 +30,23 @@ USER_MISTAKE = 2
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.add_typer(optimize, name="optimize")
 app.add_typer(play, name="play")
-for command in (balance, best_known, check, convert, learn, measures, render, report, run, serve, tables, train, walk):
+app.add_typer(playthroughs, name="playthroughs")
+for command in (
+    balance,
+    best_known,
+    bias,
+    check,
+    convert,
+    learn,
+    measures,
+    render,
+    report,
+    run,
+    serve,
+    tables,
+    train,
+    walk,
+):
     app.command()(command)
 
 

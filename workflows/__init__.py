@@ -6,6 +6,7 @@ from playbench.workflows.checking import CheckedLevel, CheckReport, check
 from playbench.workflows.deck_design import DeckDesign, design_deck
 from playbench.workflows.level_design import LevelDesign, design_level
 from playbench.workflows.ordering import WishReport
+from playbench.workflows.replays import Replays, read_replays
 from playbench.workflows.reporting import Analysis, StudyReport, report_study
 from playbench.workflows.rerunning import Rerun, rerun_tables
 from playbench.workflows.studies import Results, Study, run_study
@@ -18,6 +19,7 @@ __all__ = [
     "CheckedLevel",
     "DeckDesign",
     "LevelDesign",
+    "Replays",
     "Rerun",
     "Results",
     "Study",
@@ -31,6 +33,7 @@ __all__ = [
     "design_deck",
     "design_level",
     "mario_table",
+    "read_replays",
     "report_study",
     "rerun_tables",
     "run_study",

@@ -59,7 +59,7 @@ def bias(
     if not isinstance(alpha, Real) or not LEAST_ALPHA <= alpha < 1:
         raise InputError(f"alpha must be at least {LEAST_ALPHA} and below 1, not {alpha!r}")
     folds, seed = 0 if folds == 0 else whole_number("folds", folds, 2, MAX_FOLDS), checked_seed(seed)
-    sources = open_sources(tables, decimal=decimal, encoding=encoding, sheet=sheet)
+    sources = open_sources(tables, progress, decimal=decimal, encoding=encoding, sheet=sheet)
     samples = align(sources, outcome, group, _listed(features) or None, _listed(ignore), seed)
     del sources  # a file's cells take far more room than its numbers
     tested = _winners(samples) if winners_only else samples

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,11 +18,14 @@ from playbench.tables.columns import MISSING
 from playbench.tables.sheet import check_size
 from playbench.workflows.bias.playing import of_evaluation, of_recording
 from playbench.workflows.playthroughs import Playthroughs
+from playbench.workflows.replays.features import BOOKKEEPING
+from playbench.workflows.replays.job import Replays, find_replays, read_replays
 
 MAX_TABLES = 8
 
 # Floats with NaN for a missing value, or text with "".
 Values = NDArray[Any]
+Progress = Callable[[int, int], None]
 
 _TRUTHS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 _CATEGORIES = ("none", "unknown")  # among words, these are values
@@ -113,7 +116,7 @@ class FileSource(Source):
         return len(self._table.columns[0].rows)
 
 
-def open_sources(tables: object, **options: Any) -> list[Source]:
+def open_sources(tables: object, progress: Progress, **options: Any) -> list[Source]:
     """Of a list of tables, or a mapping of names to tables. The options are for files."""
     if isinstance(tables, Mapping) and not isinstance(tables, Playthroughs):
         names, items = list(map(str, tables)), list(tables.values())
@@ -126,7 +129,7 @@ def open_sources(tables: object, **options: Any) -> list[Source]:
         raise InputError(f"two tables or more are needed for a comparison, not {len(items)}")
     if len(items) > MAX_TABLES:
         raise LimitError(f"at most {MAX_TABLES} tables can be compared at once, not {len(items)}")
-    return [_open(name, item, options) for name, item in zip(names, items, strict=True)]
+    return [_open(name, item, progress, options) for name, item in zip(names, items, strict=True)]
 
 
 def _names(items: Sequence[Any]) -> list[str]:
@@ -145,12 +148,17 @@ def _names(items: Sequence[Any]) -> list[str]:
     return [f"{name} ({place + 1})" if names.count(name) > 1 else name for place, name in enumerate(names)]
 
 
-def _open(name: str, table: Any, options: Mapping[str, Any]) -> Source:
+def _open(name: str, table: Any, progress: Progress, options: Mapping[str, Any]) -> Source:
     if isinstance(table, str | os.PathLike):
         path = Path(table)
         if not path.is_dir() and path.suffix.lower() != SUFFIX:
             return FileSource(name, path, options)
-        table = _of_files(path)
+        table = _in_folder(path, progress) if path.is_dir() else Recording.load(path)
+    if isinstance(table, Replays):
+        if not table.games:
+            raise InputError(f"{name} has no replay that can be used; {table.left_out[0]}")
+        columns = [(header, column) for header, column in table.items() if header not in BOOKKEEPING]
+        return Source(name, columns, [f"{name} is without {line}." for line in table.left_out])
     if isinstance(table, Evaluation):
         table = of_evaluation(table)
     elif isinstance(table, list | tuple) and table and all(isinstance(item, Playthrough) for item in table):
@@ -162,8 +170,12 @@ def _open(name: str, table: Any, options: Mapping[str, Any]) -> Source:
     return Source(name, [(header, _array(column)) for header, column in table.items()])
 
 
-def _of_files(path: Path) -> object:
-    return Recording.load(path)
+def _in_folder(folder: Path, progress: Progress) -> Replays | list[Playthrough]:
+    if find_replays(folder):
+        return read_replays(folder, progress=progress)
+    if not (recordings := sorted(folder.rglob(f"*{SUFFIX}"))):
+        raise InputError(f"{folder} is a folder, but holds neither .SC2Replay files nor recordings ({SUFFIX})")
+    return [playthrough for path in recordings for playthrough in Recording.load(path)]
 
 
 def _array(column: object) -> Values:

@@ -1,0 +1,148 @@
+"""`playbench playthroughs`: tables for `playbench bias`, from agents and from replays."""
+
+import json
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from playbench.cli import deck_options as deck
+from playbench.cli.common import Dialect, Force, Json, Mode, Seed, Timer, UnknownAsEmpty
+from playbench.errors import InputError
+from playbench.files import check_free
+from playbench.progress import progress_bar
+
+if TYPE_CHECKING:
+    from playbench.workflows.playthroughs import Playthroughs
+
+playthroughs = typer.Typer(
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    help="""Write a table with a row for each playthrough, for `playbench bias`.
+
+    \b
+    Example:
+      playbench playthroughs mario --agent average --episodes 20 --out average.csv
+    """,
+)
+
+Out = Annotated[Path, typer.Option(metavar="FILE", help="A .csv or .xlsx file.")]
+
+
+@playthroughs.command()
+def mario(
+    out: Out,
+    sources: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[LEVEL]...", help="Files or folders. The default is the shipped corpus."),
+    ] = None,
+    agent: Annotated[str, typer.Option(metavar="NAME", help="As for `playbench play mario`.")] = "astar",
+    episodes: Annotated[int, typer.Option(help="Playthroughs of each level.")] = 1,
+    mode: Mode = 0,
+    timer: Timer = None,
+    dialect: Dialect = "framework",
+    unknown_as_empty: UnknownAsEmpty = False,
+    seed: Seed = 0,
+    as_json: Json = False,
+    force: Force = False,
+) -> None:
+    """Let an agent play Mario levels.
+
+    \b
+    Example:
+      playbench playthroughs mario my-levels --agent novice --episodes 20 --out novice.csv
+    """
+    from playbench.levels.sources import load_levels
+    from playbench.workflows import mario_table
+
+    _check(out, force)
+    levels = load_levels(sources or None, dialect, unknown_as_empty)
+    with redirect_stdout(sys.stderr):  # what a user's policy prints is no result
+        table = mario_table(levels, agent, episodes, seed, mode=mode, timer=timer)
+    _save(table, out, force, as_json)
+
+
+@playthroughs.command()
+def toptrumps(
+    out: Out,
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[DECK]...", help="CSV or xlsx files. The default is the example deck."),
+    ] = None,
+    agent: Annotated[str, typer.Option(metavar="NAME", help="As for `playbench play toptrumps`.")] = "p4",
+    opponent: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The agent in all other seats. The default is the same.")
+    ] = None,
+    episodes: Annotated[int, typer.Option(help="Games with each deck.")] = 2000,
+    players: deck.Players = 2,
+    keep_cards: deck.KeepCards = False,
+    pot: deck.Pot = False,
+    max_rounds: deck.MaxRounds = None,
+    lower_wins: deck.LowerWins = None,
+    higher_wins: deck.HigherWins = None,
+    ignore: deck.Ignore = None,
+    names: deck.Names = None,
+    decimal: deck.Decimal = None,
+    encoding: deck.Encoding = "utf-8",
+    sheet: deck.Sheet = None,
+    seed: Seed = 0,
+    as_json: Json = False,
+    force: Force = False,
+) -> None:
+    """Let agents play TopTrumps. Each seat has a row.
+
+    \b
+    Example:
+      playbench playthroughs toptrumps cars.csv --agent p0 --out p0.csv
+    """
+    from playbench.envs.toptrumps import Rules
+    from playbench.workflows import deck_table
+
+    _check(out, force)
+    rules = Rules(players, keep_cards, pot, max_rounds)
+    reading = lower_wins, higher_wins, ignore, names, decimal, encoding, sheet
+    decks = [deck.load_deck(file, *reading) for file in files] if files else None
+    with redirect_stdout(sys.stderr):
+        table = deck_table(decks, [agent, *[opponent or agent] * (players - 1)], rules, games=episodes, seed=seed)
+    _save(table, out, force, as_json)
+
+
+@playthroughs.command()
+def starcraft(
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="Of .SC2Replay files, at any depth.")],
+    out: Out,
+    unfiltered: Annotated[bool, typer.Option("--unfiltered", help="Keep idle, very short and thrown games.")] = False,
+    workers: Annotated[int | None, typer.Option(help="Processes. The default is one a core.")] = None,
+    as_json: Json = False,
+    force: Force = False,
+) -> None:
+    """Read StarCraft II replays of one against one. Those that cannot be used are listed with the reason.
+
+    \b
+    Example:
+      playbench playthroughs starcraft ladder-replays --out ladder.csv
+    """
+    from playbench.workflows import read_replays
+
+    _check(out, force)
+    with progress_bar("Reading replays") as progress:
+        table = read_replays(folder, filters=not unfiltered, workers=workers, progress=progress)
+    for line in table.left_out:
+        print(f"Left out: {line}", file=sys.stderr)
+    if not table.games:
+        raise InputError(f"no replay in {folder} can be used")
+    _save(table, out, force, as_json, games=table.games, unreadable=table.unreadable, dropped=table.dropped)
+
+
+def _check(out: Path, force: bool) -> None:
+    if out.suffix.lower() not in (".csv", ".xlsx"):
+        raise InputError(f"--out takes a .csv or .xlsx file, not {out.name!r}")
+    check_free(out, overwrite=force)
+
+
+def _save(table: "Playthroughs", out: Path, force: bool, as_json: bool, **more: object) -> None:
+    table.save(out, overwrite=force)
+    summary = {"path": str(out), "rows": table.rows, "columns": list(table), **more}
+    print(json.dumps(summary) if as_json else f"Wrote {table.rows:,} rows to {out}")

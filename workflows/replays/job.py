@@ -1,0 +1,112 @@
+"""A folder of replays, read on all cores."""
+
+import threading
+from collections.abc import Callable
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+
+from playbench.errors import InputError, LimitError
+from playbench.files import PathLike
+from playbench.parallel import spread
+from playbench.processes import Died, Worker
+from playbench.workflows.playthroughs import Playthroughs
+from playbench.workflows.replays.features import Game, read_game, sc2reader
+
+MAX_REPLAYS = 100_000
+
+_FEW = 12  # replays, which are read before a process has started
+
+
+class Replays(Playthroughs):
+    """A table with two rows a game.
+
+    Attributes:
+        unreadable: The reason for each file that is damaged or unsupported.
+        dropped: The reason for each that a filter drops, or that repeats another.
+    """
+
+    unreadable: dict[str, str]
+    dropped: dict[str, str]
+
+    @property
+    def games(self) -> int:
+        return self.rows // 2
+
+    @property
+    def left_out(self) -> list[str]:
+        return [f"{file}: {reason}" for file, reason in (self.unreadable | self.dropped).items()]
+
+    def __repr__(self) -> str:
+        return f"<Replays of {self.games:,} games; {len(self.unreadable):,} unreadable, {len(self.dropped):,} dropped>"
+
+
+def find_replays(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.rglob("*") if path.suffix.lower() == ".sc2replay")
+
+
+def read_replays(
+    folder: PathLike,
+    *,
+    filters: bool = True,
+    workers: int | None = None,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Replays:
+    """Read every .SC2Replay file in a folder and below it. docs/bias.md lists the columns.
+
+    Args:
+        filters: Drop the games that the thesis drops.
+        workers: Processes, the caller's among them. The default is one a core.
+    """
+    folder = Path(folder)
+    if not (paths := find_replays(folder)):
+        raise InputError(f"{folder} holds no .SC2Replay file" if folder.is_dir() else f"{folder} is not a folder")
+    if len(paths) > MAX_REPLAYS:
+        raise LimitError(f"{folder} holds {len(paths):,} replays, and the limit is {MAX_REPLAYS:,}")
+    sc2reader()
+    table, rows = Replays(), []
+    table.name, table.unreadable, table.dropped = folder.name, {}, {}
+    first_files: dict[str, str] = {}
+    for path, game in zip(paths, _read_all(paths, workers, progress), strict=True):
+        file = path.relative_to(folder).as_posix().encode(errors="replace").decode()
+        if game.problem:
+            table.unreadable[file] = game.problem
+        elif filters and game.dropped:
+            table.dropped[file] = game.dropped
+        elif (first := first_files.setdefault(game.rows[0]["game"], file)) != file:
+            table.dropped[file] = f"a copy of {first}"
+        else:
+            rows += [{"file": file} | row for row in game.rows]
+    table.update({column: np.array([row[column] for row in rows]) for column in (rows[0] if rows else ())})
+    return table
+
+
+def _read_all(paths: list[Path], workers: int | None, progress: Callable[[int, int], None]) -> list[Game]:
+    """sc2reader holds the GIL, so each thread but the caller's hands its replays to a process."""
+    caller, done = threading.get_ident(), count(1)
+    processes: dict[int, Worker] = {}
+
+    def ask(thread: int, path: Path) -> Game:
+        try:
+            if thread not in processes:
+                processes[thread] = Worker("playbench.workflows.replays.worker")
+                processes[thread].receive()
+            processes[thread].send(path)
+            game: Game = processes[thread].receive()
+        except Died as death:
+            processes.pop(thread).close()
+            return Game([], f"the process that read it {death}")
+        return game
+
+    def read(path: Path) -> Game:
+        thread = threading.get_ident()
+        game = read_game(path) if thread == caller or len(paths) <= _FEW else ask(thread, path)
+        progress(next(done), len(paths))
+        return game
+
+    try:
+        return spread(read, paths, workers)
+    finally:
+        for process in list(processes.values()):
+            process.close()
