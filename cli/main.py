@@ -11,6 +11,7 @@ from playbench.cli.best_known import best_known
 from playbench.cli.bias import bias
 from playbench.cli.check import check
 from playbench.cli.convert import convert
+from playbench.cli.judges import judges
 from playbench.cli.learn import learn
 from playbench.cli.measures import measures
 from playbench.cli.optimize import optimize
@@ -37,6 +38,7 @@ for command in (
     bias,
     check,
     convert,
+    judges,
     learn,
     measures,
     render,

@@ -4,6 +4,7 @@ from playbench.workflows.balancing import balance
 from playbench.workflows.bias import BiasReport, bias, deck_table, mario_table
 from playbench.workflows.checking import CheckedLevel, CheckReport, check
 from playbench.workflows.deck_design import DeckDesign, design_deck
+from playbench.workflows.judges import JudgeComparison, compare_judges, fit_stand_in
 from playbench.workflows.level_design import LevelDesign, design_level
 from playbench.workflows.ordering import WishReport
 from playbench.workflows.replays import Replays, read_replays
@@ -18,6 +19,7 @@ __all__ = [
     "CheckReport",
     "CheckedLevel",
     "DeckDesign",
+    "JudgeComparison",
     "LevelDesign",
     "Replays",
     "Rerun",
@@ -29,9 +31,11 @@ __all__ = [
     "balance",
     "bias",
     "check",
+    "compare_judges",
     "deck_table",
     "design_deck",
     "design_level",
+    "fit_stand_in",
     "mario_table",
     "read_replays",
     "report_study",
