@@ -35,9 +35,9 @@ def games_named(game: str, contents: Sequence[str] = (), dialect: str = "framewo
         from playbench.envs.toptrumps.general import TopTrumps
         from playbench.levels.deck import EXAMPLE_PATH, Deck
 
-        return [TopTrumps(Deck.load(path)) for path in contents or [EXAMPLE_PATH]]
+        return [TopTrumps(Deck.load(path)) for path in contents or [str(EXAMPLE_PATH)]]
     if game in CONTENT:
-        return [Programme(game, content).staging().game for content in contents or [None]]
+        return [Programme(game, content).staging().game for content in [*contents] or [None]]
     if ".py" in game:
         return [Player(Programme(OWN, game, "random")).game]
     raise unknown_name("game", game, [*CONTENT, "FILE.py:CLASS"])

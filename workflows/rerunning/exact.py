@@ -13,10 +13,14 @@ _DRAWS = Counter(itertools.combinations(sorted(GAINS), SHOWN))
 Choice = Callable[[int, list[tuple[int, float]]], float]
 
 
+def _best(gain: int, cards: list[tuple[int, float]]) -> float:
+    return max(worth for _, worth in cards)
+
+
 class CardValues:
     """The final score to expect if each turn's worth is what `choice` makes of it. The default is optimal play."""
 
-    def __init__(self, choice: Choice = lambda gain, cards: max(worth for _, worth in cards)) -> None:
+    def __init__(self, choice: Choice = _best) -> None:
         self._choice, self._before = choice, functools.cache(self._before_draw)
 
     def at_start(self) -> float:

@@ -28,6 +28,7 @@ _THESIS_SHARES = {
     "motif": {"thesis-first": 1, "thesis-second": 0.8},
 }
 _THESIS_TIMES = {"cards": {"mcts": 3.408, "neat": 0.005, "thesis-first": 118.45, "thesis-second": 1.029}}
+_TOUR_MEASURES = {"length": ("Length", 1, 2), "excess": ("% too long", 100, 1), "seconds": ("ms", 1000, 1)}
 _DISCOVERY = 100_000  # steps
 
 
@@ -101,10 +102,14 @@ def times(outcomes: Outcomes) -> Table:
 
 
 def tours(study: TourStudy) -> Table:
-    cells = [["Cities", "Algorithm", "Length", "Over the optimum, %", "Milliseconds"]]
-    for row in study.rows:
-        figures = _shown(row, "length", ".3f"), _shown(row, "excess", ".2f", 100), _shown(row, "seconds", ".1f", 1000)
-        cells.append([str(row["cities"]), row["algorithm"], *figures])
+    lines = {("Measure", "Cities"): list(dict.fromkeys(row["algorithm"] for row in study.rows))}
+    for name, (measure, unit, digits) in _TOUR_MEASURES.items():
+        for row in study.rows:
+            if row[name] is not None:
+                mean, half = unit * row[name], unit * (row[f"{name}_high"] - row[name])
+                lines.setdefault((measure, str(row["cities"])), []).append(f"{mean:.{digits}f} ± {half:.{digits}f}")
+    width = len(lines["Measure", "Cities"])  # the exact optimum is last, and only for the small sizes
+    cells = [[*key, *own, *[""] * (width - len(own))] for key, own in lines.items()]
     note = f"Means of {study.rows[0]['runs']} runs on random points in the unit square. The thesis gives only plots."
     return Table("The study of tours", note, study.rows, cells)
 
@@ -122,8 +127,6 @@ def _share(name: str, parts: Floats, wholes: Floats) -> dict[str, float]:
 
 
 def _shown(row: Row, name: str, form: str, unit: float = 1) -> str:
-    if row[name] is None:
-        return ""
     return "{} ({} to {})".format(*(format(unit * row[name + end], f"z{form}") for end in ("", "_low", "_high")))
 
 

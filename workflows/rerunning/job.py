@@ -32,7 +32,7 @@ GENERATIONS = 100  # as the shipped networks had
 MAX_EPISODES = 100_000
 TOURS: dict[str, dict[str, Any] | None] = {
     "none": None,
-    "quick": {"sizes": (5, 10), "runs": 2},
+    "quick": {"sizes": (5, 10), "runs": 5},
     "usual": {},
     "full": {"full": True},
 }

@@ -56,7 +56,7 @@ class Rerun:
         networks = "newly trained" if self.trained else "the shipped"
         return (
             f"Each agent played the same {self.episodes:,} games, from seed {self.seed}, with {networks} networks. "
-            "95% intervals are in brackets."
+            "All intervals are of 95%."
         )
 
     def summary(self) -> dict[str, Any]:

@@ -64,7 +64,7 @@ class Sight:
 
     def inputs(self, data: Floats) -> Floats:
         """What is absent counts as its mean."""
-        scaled = (data.take(self._columns, axis=1) - self._means) / self._spreads
+        scaled: Floats = (data.take(self._columns, axis=1) - self._means) / self._spreads
         scaled[~(abs(scaled) < _HUGE)] = 0
         return scaled
 

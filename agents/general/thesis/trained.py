@@ -90,7 +90,8 @@ class Trained:
         inputs, goals, hold = fields["senses"]
         senses = Senses([Input(*each) for each in inputs], [SubObjective(*goal) for goal in goals], hold)
         networks = [Network(ins, outs, [Node(*node) for node in nodes]) for ins, outs, nodes in fields["networks"]]
-        made = cls(**fields | {"actions": tuple(fields["actions"]), "senses": senses, "networks": networks})
+        parts: dict[str, Any] = {"actions": tuple(fields["actions"]), "senses": senses, "networks": networks}
+        made = cls(**fields | parts)
         design = DESIGNS[made.agent]
         whole_number("hold", hold, 1, MAX_HOLD)
         whole_number("length", made.length, min(design.LENGTH, 1), MAX_LENGTH * bool(design.LENGTH))

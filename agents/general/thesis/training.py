@@ -18,7 +18,7 @@ from playbench.agents.general.thesis.networks import Network, Networks, Node
 from playbench.agents.general.thesis.players import Seats
 from playbench.agents.general.thesis.senses import Senses, Sight
 from playbench.agents.general.thesis.trained import DESIGNS, MAX_LENGTH, Trained, read_learnt
-from playbench.envs.general.simulator import Floats, Seeds, Simulator
+from playbench.envs.general.simulator import Floats, Seeds, Simulator, View
 from playbench.errors import InputError, checked_seed, import_extra, unknown_name, whole_number
 from playbench.files import PathLike, writing
 
@@ -116,7 +116,7 @@ def play_batch(
             if not len(running := np.flatnonzero(view.status == 0)) or push == pushes:
                 break
             if len(running) < len(games):
-                games, states, view = games[running], states[running], view._make(part[running] for part in view)
+                games, states, view = games[running], states[running], View._make(part[running] for part in view)
             imagination.step(states, players.choose(games, states, view), agent.senses.hold)
     return scores
 
