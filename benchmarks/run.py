@@ -23,6 +23,7 @@ PARTS = (
     "general",
     "toptrumps",
     "games",
+    "rectangle",
     "search",
     "defaults",
     "serving",

@@ -119,7 +119,8 @@ def tour_study(
 
         spread(work, missing, workers)
     groups = {
-        group: np.array([found[job.key] for job in own]) for group, own in itertools.groupby(jobs, lambda job: job[:2])
+        group: np.array([found[job.key] for job in own])
+        for group, own in itertools.groupby(jobs, lambda job: (job.cities, job.algorithm))
     }
     return TourStudy([_row(*group, results, groups.get((group[0], EXACT))) for group, results in groups.items()])
 

@@ -93,7 +93,7 @@ class ThesisRectangle:
             self._rng.integers(Action.MORPH_UP, len(Action)),
             self._rng.integers(Action.LEFT, Action.MORPH_UP),
         ):
-            yield from [Action(action)] * int(self._rng.integers(30, 120))
+            yield from [Action(int(action))] * int(self._rng.integers(30, 120))
 
 
 def _morph(body: Body, morph: Action) -> Iterator[Action]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from playbench.envs.general.compiled import blank_view, one_for_each
-from playbench.envs.general.simulator import Numbers, Seeds, Simulator, States, View, objects
+from playbench.envs.general.simulator import Datum, Numbers, Seeds, Simulator, States, View, objects
 from playbench.envs.rectangle.rules import make_room, play_all, show_all
 from playbench.envs.rectangle.state import BODY, CONTACT, FRAME, MAX_CONTACTS, SIDE, Action, World, walls_of
 from playbench.errors import InputError
@@ -27,9 +27,8 @@ class Rectangle(Simulator):
         self.walls = walls_of(self.level)
         self.diamonds = np.array(self.level.diamonds, np.float64)
         self.frames = round(self.level.time_limit / FRAME)
-        player = ("x", "y", "vx", "vy", "angle", "spin", "width", "height")
         self.data = (
-            *objects("player", 1, **dict.fromkeys(player, "number")),
+            *(Datum("player", 0, name) for name in ("x", "y", "vx", "vy", "angle", "spin", "width", "height")),
             *objects("diamond", len(self.diamonds), x="number", y="number", taken="flag"),
             *objects("game", 1, time_left="number"),
         )
