@@ -37,7 +37,7 @@ def games_named(game: str, contents: Sequence[str] = (), dialect: str = "framewo
 
         return [TopTrumps(Deck.load(path)) for path in contents or [str(EXAMPLE_PATH)]]
     if game in CONTENT:
-        return [Programme(game, content).staging().game for content in [*contents] or [None]]
+        return [Programme(game, content).staging().game for content in contents] or [Programme(game).staging().game]
     if ".py" in game:
         return [Player(Programme(OWN, game, "random")).game]
     raise unknown_name("game", game, [*CONTENT, "FILE.py:CLASS"])
