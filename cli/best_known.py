@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -12,15 +13,18 @@ from playbench.errors import InputError
 
 if TYPE_CHECKING:
     from playbench.suites import BestKnown
+    from playbench.suites.best_known_file import Key
 
-_REPEAT = "Repeat it for several."
+
+def _numbers(kind: str) -> Any:
+    return typer.Option(f"--{kind}", metavar="NUMBERS", help=f'Only these {kind}s, as in "1-3,9".')
 
 
 def best_known(
     suite: Annotated[str | None, typer.Argument(help="Only this suite.")] = None,
-    functions: Annotated[list[int] | None, typer.Option("--function", help=f"Only this function. {_REPEAT}")] = None,
-    instances: Annotated[list[int] | None, typer.Option("--instance", help=f"Only this instance. {_REPEAT}")] = None,
-    dimensions: Annotated[list[int] | None, typer.Option("--dimension", help=f"Only this dimension. {_REPEAT}")] = None,
+    functions: Annotated[list[str] | None, _numbers("function")] = None,
+    instances: Annotated[list[str] | None, _numbers("instance")] = None,
+    dimensions: Annotated[list[str] | None, _numbers("dimension")] = None,
     file: Annotated[Path | None, typer.Option(help="Your own file of values, in place of the shipped one.")] = None,
     improve: Annotated[
         bool, typer.Option("--improve", help="Search, and keep what is better in --file. A new one begins as a copy.")
@@ -47,27 +51,32 @@ def best_known(
     """
     if (improve or studies) and file is None:
         raise InputError(f"{'--improve' if improve else '--from'} needs a --file to keep its results in")
-    if not improve and (fresh or rounds != 1):
-        raise InputError("--rounds and --fresh are for --improve")
+    if not improve and rounds != 1:
+        raise InputError("--rounds are for --improve")
+    if fresh and not (improve or studies):
+        raise InputError("--fresh is for --improve or --from")
     from playbench.suites import SUITES_VERSION
     from playbench.suites.best_known import SHIPPED, current_entries, key_of
     from playbench.workflows import best_known as searching
+    from playbench.workflows.studies.sections import numbers
 
-    chosen = suite, functions or None, instances or None, dimensions or None
+    def listed(option: str, given: list[str] | None) -> list[int] | None:
+        return numbers(option, given) if given and "all" not in given else None
+
+    chosen = suite, listed("--function", functions), listed("--instance", instances), listed("--dimension", dimensions)
     keys = searching.chosen_keys(*chosen)
+    gained: list[Key] = []
     if studies and file is not None:
-        from playbench.workflows import Results
-
-        runs = (run for study in studies for run in Results(study) if run.case.is_game and not run.error)
-        gained = searching.offer(file, ((run.case.record, run.best_points) for run in runs))
+        gained = searching.offer(file, _found_by(studies, keys), fresh=fresh)
         print(f"Problems on which the studies did better: {len(gained):,}", file=sys.stderr)
-        keys = gained
     if improve and file is not None:
         with resumable(file):
-            keys = searching.improve(
+            better = searching.improve(
                 file, *chosen, rounds=rounds, seed=seed, workers=workers, fresh=fresh, progress=True
             )
-        print(f"Problems with better values: {len(keys):,}", file=sys.stderr)
+        print(f"Problems with better values: {len(better):,}", file=sys.stderr)
+        gained = sorted({*gained, *better})
+    keys = gained if improve or studies else keys
     entries = current_entries(file or SHIPPED)
     found = [(key, entry) for key in keys if (entry := entries.get(key_of(key._asdict())))]
     if as_json:
@@ -80,6 +89,20 @@ def best_known(
             print(_row(*key, best, typical, len(entry.values), f"{entry.evaluations:,}", "yes" * entry.optimal))
     elif not improve and not studies:
         print(f"{file or SHIPPED} has none of these problems", file=sys.stderr)
+
+
+def _found_by(studies: list[Path], keys: list["Key"]) -> Iterator[tuple[dict[str, Any], Any]]:
+    """The best vectors of the studies' runs on these problems."""
+    from playbench.suites.best_known import key_of
+    from playbench.workflows import Results
+
+    wanted, count = {key_of(key._asdict()) for key in keys}, 0
+    for run in (run for study in studies for run in Results(study)):
+        if run.case.is_game and run.case.weights != "published" and not run.error and key_of(run.case.record) in wanted:
+            count += 1
+            yield run.case.record, run.best_points
+    if not count:
+        raise InputError("--from found no finished run on these problems of the game suites, with built-in generators")
 
 
 def _facts(entry: "BestKnown") -> dict[str, Any]:

@@ -3,15 +3,19 @@
 import json
 import re
 import sys
+from collections import Counter
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from playbench.cli.common import Json, resumable
 from playbench.errors import InputError
 
-_SHOWN_FAILURES = 5
+if TYPE_CHECKING:
+    from playbench.workflows import Results
+
+_SHOWN_CAUSES = 10
 
 
 def run(
@@ -28,7 +32,9 @@ def run(
     batch: Annotated[
         str | None, typer.Option(metavar="K/N", help="Run only part K of N, counting from 1, as a job array does.")
     ] = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only check the study, and give its size.")] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Only check the study and DIR, and give the size.")
+    ] = False,
     show: Annotated[bool, typer.Option("--show", help="Only print the study's file, to copy and change it.")] = False,
     force: Annotated[
         bool, typer.Option("--force", help="If DIR holds another study, keep only the runs that both share.")
@@ -46,7 +52,9 @@ def run(
       playbench run study.toml --out results
       playbench report results
     """
+    from playbench.workflows.reporting.output import FOLDER, PAGE
     from playbench.workflows.studies import Study, run_study
+    from playbench.workflows.studies.running import check_folder
     from playbench.workflows.studies.study import find_study
     from playbench.workflows.studies.tables import TABLES
 
@@ -62,17 +70,19 @@ def run(
     summary = {"name": plan.name, **sizes, "runs": len(plan), "evaluations": plan.evaluations}
     factors = " x ".join(f"{size:,} {kind[: -1 if size == 1 else None]}" for kind, size in sizes.items())
     headline = f"{plan.name}: {factors} = {len(plan):,} runs, with up to {plan.evaluations:,} evaluations"
+    out = out or Path(f"{find_study(study).stem}-results")
     if dry_run:
+        check_folder(out, plan, force)
         print(json.dumps(summary) if as_json else headline)
         return
     print(headline, file=sys.stderr)
-    out = out or Path(f"{find_study(study).stem}-results")
     with resumable():
         parts = (int(part[1]), int(part[2])) if part else None
         results = run_study(loaded, out, workers=workers, cluster=cluster, batch=parts, overwrite=force, progress=True)
     counts = results.counts
-    for _, failed in zip(range(_SHOWN_FAILURES), results.failures(), strict=False):
-        print(f"Failed: {failed.algorithm} on {failed.case.name}, seed {failed.seed}: {failed.error}", file=sys.stderr)
+    _tell_failures(results)
+    if (page := out / FOLDER / PAGE).is_file() and page.stat().st_mtime < results.changed_at:
+        print(f"The report in {page.parent} is of earlier results; make it again", file=sys.stderr)
     tables = [] if counts["missing"] else list(TABLES)
     if as_json:
         print(json.dumps({**summary, **counts, "out": str(out), "tables": tables}))
@@ -85,3 +95,16 @@ def run(
         if tables:
             print(f"Wrote {', '.join(tables)} to {out}. For the page, run: playbench report {out}", file=sys.stderr)
     raise typer.Exit(1 if counts["failed"] else 0)
+
+
+def _tell_failures(results: "Results") -> None:
+    """A line for each cause, so that a common one hides no other."""
+    firsts: dict[str | None, str] = {}
+    counts: Counter[str | None] = Counter()
+    for failed in results.failures():
+        firsts.setdefault(failed.error, f"{failed.algorithm} on {failed.case.name}, seed {failed.seed}")
+        counts[failed.error] += 1
+    for error, count in counts.most_common(_SHOWN_CAUSES):
+        print(f"Failed: {firsts[error]}{f', and {count - 1:,} more' * (count > 1)}: {error}", file=sys.stderr)
+    if len(counts) > _SHOWN_CAUSES:
+        print(f"These are {_SHOWN_CAUSES} of {len(counts):,} causes", file=sys.stderr)

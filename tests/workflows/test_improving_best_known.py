@@ -10,6 +10,7 @@ from playbench.cli.main import main
 from playbench.errors import InputError
 from playbench.suites import best_known, best_known_file, problem
 from playbench.suites.best_known import SHIPPED, current_entries
+from playbench.workflows import run_study
 from playbench.workflows.best_known import improve, improving, offer
 from playbench.workflows.best_known.space import best_of
 
@@ -169,11 +170,41 @@ def test_the_command_shows_and_improves(weak, capsys):
     assert [[p(shown["points"][0])]] == shown["values"] == best_known(p, weak).values.tolist()
 
 
+def test_the_command_takes_what_a_study_did_better(weak, tmp_path, capsys):
+    p, before = problem("top-trumps", 3), dict(current_entries(weak))
+    (tmp_path / "mine.py").write_text(
+        "import numpy\ndef knowing(function, lower, upper, budget, seed):\n"
+        f"    function(numpy.clip({best_known(p).points[0].tolist()}, lower, upper))"
+    )
+    decks = {"suite": "top-trumps", "functions": 3, "instances": "1-2", "dimensions": 88}
+    study = {"budget": 1, "algorithms": {"code": f"{tmp_path / 'mine.py'}:knowing"}, "problems": decks}
+    run_study(study, tmp_path / "results", workers=1)
+
+    def gained(file, *chosen):
+        assert main(["best-known", *chosen, "--from", str(tmp_path / "results"), "--file", str(file), "--json"]) == 0
+        return {(it["suite"], it["function"], it["instance"]) for it in json.loads(capsys.readouterr().out)["problems"]}
+
+    first = "top-trumps", "--function", "1-3", "--instance", "1"
+    assert best_known(p, weak).values > best_known(p).values
+    assert ("top-trumps", 3, 1) in gained(weak, *first)
+    assert best_known(p, weak).values == best_known(p).values
+    assert current_entries(weak).keys() == before.keys()
+    assert_true_and_no_worse(weak, before)
+    assert not gained(weak, *first)
+    assert {instance for _, _, instance in gained(tmp_path / "new.npz", "--fresh")} == {1, 2}
+    assert len(current_entries(tmp_path / "new.npz")) < 100
+    assert main(["best-known", "mario-gan", "--from", str(tmp_path / "results"), "--file", str(weak)]) == 2
+    assert "no finished run on these problems" in capsys.readouterr().err
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
         ("--improve", "needs a --file"),
         ("--rounds 3", "are for --improve"),
+        ("--fresh", "is for --improve or --from"),
+        ("--from absent --file new.npz", "holds no study's results"),
+        ("mario-gan --function 3-1", "--function must be numbers or rising ranges"),
         ("--function 3", "need a suite"),
         ("mario-gun", "did you mean 'mario-gan'"),
         ("top-trumps --dimension 10", "one of 88"),

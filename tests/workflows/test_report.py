@@ -13,6 +13,7 @@ from playbench.cli.main import main
 from playbench.errors import InputError, OverwriteError
 from playbench.suites import best_known_file, problem
 from playbench.workflows import Analysis, Results, report_study, run_study
+from playbench.workflows.reporting.chapters import Chapter
 from playbench.workflows.reporting.output import LIST, replacing
 from playbench.workflows.studies.arrivals import arrivals
 from playbench.workflows.studies.cases import Case
@@ -23,6 +24,7 @@ from support import run_python
 ODD = r"=<b>$\x_1$ & 5%/../日"
 CODE = """
 def sphere(x): return x @ x
+def pit(x): return -float("inf")
 def broken(function, lower, upper, budget, seed): raise ValueError("<i>no</i>")
 """
 # The lists that cocopp would fetch at its first import.
@@ -210,9 +212,18 @@ def test_failed_and_missing_runs_are_told(tmp_path):
     text, (suite,) = Page(report.page).text, report.summary()["suites"]
     assert (suite["blocks_left_out"], suite["algorithms_left_out"], suite["pooled"]["units"]) == (1, ["broken"], 2)
     assert all(it in text for it in ("3 have failed and 1 are missing", "<i>no</i>", "all algorithms finished 2."))
+    assert "no finished run here: broken. Only 2 of 3 pairs" in str(report)
     shutil.rmtree(results / "journals")
     assert "No run is done" in Page(report_study(results).page).text
     assert not (results / "report/figures").exists()
+
+
+def test_a_wrong_optimum_is_told_and_minus_infinity_does_not_beat_itself(tmp_path):
+    problems = [own(tmp_path, optimum=100), own(tmp_path, code=f"{tmp_path / 'code.py'}:pit")]
+    analysis = Analysis(run_in(tmp_path, budget=3, algorithms=["random"], problems=problems))
+    wrong, endless = (Chapter(group, analysis) for group in analysis.groups)
+    assert wrong.caveats[0].startswith("1 of the runs beat the optimum. So that is wrong")
+    assert (endless.caveats, endless.standings.ranking.scores) == ([], {"random": 1})
 
 
 def test_only_a_reports_own_files_are_replaced(tmp_path):

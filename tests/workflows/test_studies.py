@@ -59,6 +59,16 @@ def stray(function, lower, upper, budget, seed):
 
 def idle(function, lower, upper, budget, seed):
     pass
+
+def stubborn(function, lower, upper, budget, seed, beyond=0):
+    for x in (upper + beyond, lower, lower):
+        try:
+            function(x)
+        except Exception:
+            pass
+
+def patchy(x):
+    return 1 / int(x[0] < 0)
 """
 SLOW = """\
 budget = 5
@@ -103,8 +113,8 @@ def wait_for(condition):
 
 
 @contextlib.contextmanager
-def started(*arguments):
-    process = subprocess.Popen([sys.executable, "-m", *arguments], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+def started(*arguments, stderr=subprocess.DEVNULL):
+    process = subprocess.Popen([sys.executable, "-m", *arguments], stdout=subprocess.PIPE, stderr=stderr)
     try:
         yield process
     finally:
@@ -231,6 +241,33 @@ def test_failures_are_recorded_and_tried_again(folder, capsys):
     assert json.loads(capsys.readouterr().out)["done"] == 1
 
 
+def test_an_optimiser_cannot_hide_a_failure_and_each_cause_is_told(folder, capsys):
+    (folder / "hidden.toml").write_text("""
+budget = 5
+seeds = 12
+algorithms = [{ code = "mine.py:stubborn" }, { code = "mine.py:stubborn", name = "astray", options = { beyond = 1 } }]
+problems = [{ code = "mine.py:patchy", lower = -1, upper = [1, 1] }]
+""")
+    assert main(["run", "hidden.toml", "--workers", "1"]) == 1
+    first, second = (line for line in capsys.readouterr().err.splitlines() if line.startswith("Failed"))
+    assert "stubborn on patchy, seed 1, and 11 more: the objective failed with ZeroDivisionError" in first
+    assert second.endswith("and 11 more: the optimiser offered a point outside the bounds")
+
+
+def test_a_dry_run_checks_the_folder_and_an_old_report_is_told_of(folder, unbroken, capsys):
+    shutil.copytree(unbroken, "slow-results")
+    (folder / "slow-results/report").mkdir()
+    (folder / "slow-results/report/index.html").touch()
+    assert main(["run", "slow.toml"]) == 0
+    assert "earlier results" not in capsys.readouterr().err
+    (folder / "slow.toml").write_text(SLOW.replace("40", "39"))
+    assert (main(["run", "slow.toml", "--dry-run"]), main(["run", "slow.toml", "--dry-run", "--force"])) == (2, 0)
+    assert "it has the seed 40" in capsys.readouterr().err
+    assert len(Results("slow-results")) == 40
+    assert main(["run", "slow.toml", "--force"]) == 0
+    assert "is of earlier results" in capsys.readouterr().err
+
+
 def test_a_study_may_grow_but_a_changed_one_never_mixes(folder):
     run_study(small(), "out", workers=1)
     grown = small(seeds=3, problems=[own(name="sphere", upper=3) | {"name": "wide"}, own()])
@@ -307,11 +344,11 @@ def test_batches_at_once_make_the_whole(folder, unbroken):
     assert main(["run", "slow.toml", "--batch", "0/3"]) == main(["run", "slow.toml", "--batch", "3"]) == 2
 
 
-def test_a_cluster_that_loses_a_worker_gives_the_same(folder, unbroken):
+def test_a_cluster_that_loses_a_worker_gives_the_same_and_a_lost_scheduler_gets_one_line(folder, unbroken):
     loopback = ("--host", "127.0.0.1", "--no-dashboard", "--scheduler-file", "scheduler.json")
     worker = ("distributed.cli.dask_worker", *loopback, "--no-nanny", "--nthreads", "1", "--local-directory", "dask")
     scheduler = ("distributed.cli.dask_scheduler", *loopback, "--port", "0", "--dashboard-address", "127.0.0.1:0")
-    with started(*scheduler), started(*worker) as doomed:
+    with started(*scheduler) as head, started(*worker) as doomed:
         wait_for(lambda: (folder / "scheduler.json").exists() and (folder / "scheduler.json").stat().st_size)
         address = json.loads((folder / "scheduler.json").read_text())["address"]
         with started("playbench", "run", "slow.toml", "--cluster", address, "--json") as study:
@@ -319,4 +356,10 @@ def test_a_cluster_that_loses_a_worker_gives_the_same(folder, unbroken):
             with started(*worker):
                 doomed.kill()
                 assert json.loads(study.communicate(timeout=90)[0])["done"] == 40
+        command = ("playbench", "run", "slow.toml", "--cluster", address, "--out", "lost")
+        with started(*command, stderr=subprocess.PIPE) as study:
+            assert any(b"Waiting for workers" in line for line in study.stderr)
+            head.kill()
+            (line,) = study.stderr.read().splitlines()
+            assert study.wait() == 2 and b"was lost" in line
     assert tables("slow-results") == tables(unbroken)

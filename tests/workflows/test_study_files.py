@@ -32,6 +32,10 @@ def blind(function, lower, upper, budget, seed, width=1):
 def short(function):
     pass
 
+class Cost:
+    def __call__(self, x):
+        return 0
+
 number = 3
 """
 
@@ -108,6 +112,11 @@ def test_other_spellings_give_the_same_study(load, old, new):
         ("dimensions = 10", 'dimensions = 10\n[[problems]]\nsuite = "mario-gan"\nfunctions = 1', "stands 2 times"),
         ("dimensions = 10", '[[problems]]\ncode = "mine.py:sphere"', "give the bounds of sphere"),
         ("dimensions = 10", '[[problems]]\ncode = "mine.py:sphere"\nlower = 0\nupper = 1', "number of variables"),
+        ("dimensions = 10", '[[problems]]\ncode = "mine.py:Cost"', "Cost is a class; make an instance"),
+        ('"cma"', '"mine.py:blind"', 'needs a table, as in { code = "mine.py:blind" }'),
+        ('"mario-gan"', '"mine.py:sphere"', "needs a table"),
+        ('"cma"', '{ code = "mine.py:short", options = { width = 2 } }', "unknown key 'width'; it takes none"),
+        ("seeds = 2", 'seeds = "5"', r"write 5 for so many, or \[5\] for that one"),
         ("seeds = 2", "seeds = 2 2", r"this is not TOML: .*line 2"),
     ],
 )
@@ -115,6 +124,10 @@ def test_a_mistake_is_named(load, old, new, message):
     assert old in CLEAN
     with pytest.raises(InputError, match=f"study.toml: .*{message}"):
         load(CLEAN.replace(old, new))
+
+
+def test_all_is_the_default(load):
+    assert load(CLEAN.replace("= 10", '= "all"')).plan == load(CLEAN.replace("dimensions = 10", "")).plan
 
 
 def test_a_mistake_leaves_no_folder(tmp_path):

@@ -94,17 +94,19 @@ def improve(
     return ledger.improved
 
 
-def offer(path: PathLike, found: Iterable[tuple[Problem | Mapping[str, Any], ArrayLike]]) -> list[Key]:
+def offer(
+    path: PathLike, found: Iterable[tuple[Problem | Mapping[str, Any], ArrayLike]], *, fresh: bool = False
+) -> list[Key]:
     """Evaluate vectors from elsewhere, keep those that are better, and return the problems that gained.
 
     A vector is first moved within the bounds, and a deck's is rounded. It is tried on all problems of its content.
 
     Args:
-        path: As for `improve`.
+        path, fresh: As for `improve`.
         found: Pairs of a problem or its record, and its (n, dimension) vectors. Those of published generators or of
             another version of the suites are passed over.
     """
-    ledger, offered = Ledger(path), defaultdict[Place, list[Floats]](list)
+    ledger, offered = Ledger(path, fresh=fresh), defaultdict[Place, list[Floats]](list)
     for problem, points in found:
         record = problem.record if isinstance(problem, Problem) else problem
         key = key_of(record)

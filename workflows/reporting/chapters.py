@@ -93,6 +93,22 @@ class Chapter:
         return f"{answer}. It is significantly ahead of {count} of the {len(others)} others."
 
     @property
+    def caveats(self) -> list[str]:
+        """What the `answer` should not be read without."""
+        caveats, compared, begun = [], len(self.group.blocks), len(self.group.all_blocks)
+        if self.beaten:
+            doubt = " So that is wrong or the values are noisy, and the scores mislead." * (
+                self.group.source == "optimum"
+            )
+            source = self.group.source.removeprefix("COCO's ")
+            caveats.append(f"{len(self.beaten):,} of the runs beat the {source}.{doubt}")
+        if self.absent:
+            caveats.append(f"Left out, with no finished run here: {', '.join(self.absent)}.")
+        if 0 < compared < begun:
+            caveats.append(f"Only {compared:,} of {begun:,} pairs of a problem and a seed are compared.")
+        return caveats
+
+    @property
     def unit_note(self) -> str:
         return {
             "function": "The unit is the function: seeds, instances and dimensions are averaged first.",

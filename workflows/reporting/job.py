@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from playbench.files import PathLike
 from playbench.progress import progress_bar
 from playbench.workflows.reporting.analysis import Analysis
-from playbench.workflows.reporting.output import FORMAT, PAGE, replacing
+from playbench.workflows.reporting.output import FOLDER, FORMAT, PAGE, replacing
 
 if TYPE_CHECKING:
     from playbench.workflows.reporting.chapters import Chapter
@@ -28,7 +28,7 @@ class StudyReport:
         return {**about, "seed": self.analysis.seed, "suites": [chapter.summary() for chapter in self.chapters]}
 
     def __str__(self) -> str:
-        lines = [f"{chapter.title}: {chapter.answer}" for chapter in self.chapters] or ["No run is done."]
+        lines = [" ".join([f"{it.title}: {it.answer}", *it.caveats]) for it in self.chapters] or ["No run is done."]
         counts = self.analysis.results.counts
         if counts["failed"] or counts["missing"]:
             lines.append(f"{counts['failed']:,} runs have failed, and {counts['missing']:,} are missing.")
@@ -61,7 +61,7 @@ def report_study(
     from playbench.workflows.reporting.tables import write_tables
 
     analysis = Analysis(folder, known=known, seed=seed, progress=progress)
-    out = Path(folder, "report") if out is None else Path(out)
+    out = Path(folder, FOLDER) if out is None else Path(out)
     with replacing(out, overwrite=overwrite) as scratch:
         chapters = [Chapter(group, analysis) for group in analysis.groups]
         with progress_bar("Drawing", wanted=progress) as report:

@@ -10,6 +10,7 @@ from pathlib import Path
 from playbench.errors import InputError
 from playbench.files import check_free, writing
 
+FOLDER = "report"  # by default, among the results
 PAGE = "index.html"
 LIST = ".playbench-report.json"
 FORMAT = 1  # of the list and all tables

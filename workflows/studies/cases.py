@@ -133,8 +133,9 @@ def tasks_of(given: object, budgets: Section, folder: Path, place: int) -> list[
         return [_own_task(entry, budgets, folder, place)]
     known = [*SUITES, *coco_problems.FUNCTIONS]
     if entry["suite"] not in (*known, *RELEASE_SUITES):
+        sections.refuse_bare_code(entry["suite"])
         raise unknown_name("suite", entry["suite"], known)
-    filters = {key: sections.numbers(key, entry[key]) for key in _FILTERS if key in entry}
+    filters = {key: sections.numbers(key, entry[key]) for key in _FILTERS if str(entry.get(key, "all")) != "all"}
     cases = _coco_cases if entry["suite"] in coco_problems.FUNCTIONS else _game_cases
     return [Task(case) for case in cases(entry, filters, budgets, folder)]
 
@@ -177,7 +178,8 @@ def _coco_cases(entry: Section, filters: dict[str, list[int]], budgets: Section,
 def _own_task(entry: Section, budgets: Section, folder: Path, place: int) -> Task:
     code = OwnCode.named("code", entry["code"], folder)
     stand_in = OwnCode.named("stand_in", entry["stand_in"], folder) if "stand_in" in entry else None
-    function = code.load()
+    if isinstance(function := code.load(), type):
+        raise InputError(f"{code.name} is a class; make an instance of it in {code.path.name}, and name that")
     lower, upper, integers, objectives = (
         entry.get(key, getattr(function, key, None)) for key in ("lower", "upper", "integers", "objectives")
     )

@@ -4,6 +4,7 @@ import contextlib
 import itertools
 import logging
 import time
+from collections.abc import Iterator
 from typing import Any
 
 from playbench.errors import InputError, PlaybenchError, error_text, import_extra
@@ -24,7 +25,7 @@ def run_on_cluster(jobs: Jobs, keep: Keep, address: str) -> None:
         client = distributed.Client(address, timeout=_CONNECTING, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"no Dask scheduler answers at {address}: {error_text(error)}") from None
-    with client:
+    with _without_tracebacks(), client:
         if not client.nthreads():
             logging.getLogger("playbench").warning("Waiting for workers to join %s", address)
         try:
@@ -35,6 +36,21 @@ def run_on_cluster(jobs: Jobs, keep: Keep, address: str) -> None:
             raise PlaybenchError(f"the scheduler at {address} was lost; run this again to go on") from None
         with contextlib.suppress(OSError):  # a worker that has just left has nothing to release
             client.run(_release, on_error="ignore")
+
+
+@contextlib.contextmanager
+def _without_tracebacks() -> Iterator[None]:
+    """Dask's client logs one when it loses the scheduler, which we tell of ourselves."""
+
+    def is_plain(record: logging.LogRecord) -> bool:
+        return not record.exc_info
+
+    logger = logging.getLogger("distributed.client")
+    logger.addFilter(is_plain)
+    try:
+        yield
+    finally:
+        logger.removeFilter(is_plain)
 
 
 def _feed(client: Any, jobs: Jobs, keep: Keep, distributed: Any) -> None:

@@ -1,11 +1,12 @@
 """A problem as an outside optimiser gets it: every evaluation is kept, and none is made past the budget."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from playbench.errors import InputError
+from playbench.errors import InputError, PlaybenchError
 from playbench.optim.arrays import Floats, as_floats, describe
 from playbench.optim.box import Box
 from playbench.optim.evaluation import evaluate
@@ -13,7 +14,7 @@ from playbench.optim.values import is_failure, squeezed
 
 
 class Finished(BaseException):
-    """The budget is spent or the last target reached. An optimiser's `except Exception` must not swallow it."""
+    """The run has ended, well or not. An optimiser's `except Exception` must not swallow it."""
 
 
 class Counted:
@@ -22,6 +23,7 @@ class Counted:
     Attributes:
         integers: The indices of the integer variables.
         stand_in: A cheap function whose calls are free, or None.
+        error: Why the run has failed, or None. The optimiser never sees it, as it might hide it or go on for ever.
     """
 
     def __init__(self, problem: Any, budget: int, target: float | None) -> None:
@@ -30,13 +32,22 @@ class Counted:
         self.integers, self.objectives, self.stand_in = self._box.integers, problem.objectives, problem.stand_in
         self.points: list[Floats] = []
         self.values: list[Floats] = []
+        self.error: PlaybenchError | None = None
 
     def __call__(self, x: ArrayLike) -> Any:
-        values = self._evaluate(self._checked(x, 1)[np.newaxis])[0]
+        values = self._or_finish(lambda: self._evaluate(self._checked(x, 1)[np.newaxis]))[0]
         return float(values) if self.objectives == 1 else values
 
     def evaluate(self, X: ArrayLike) -> Floats:
-        return self._evaluate(self._checked(X, 2))
+        return self._or_finish(lambda: self._evaluate(self._checked(X, 2)))
+
+    def _or_finish(self, evaluation: Callable[[], Floats]) -> Floats:
+        if self.error is None:
+            try:
+                return evaluation()
+            except PlaybenchError as error:
+                self.error = error
+        raise Finished
 
     def _checked(self, given: ArrayLike, dimensions: int) -> Floats:
         box, points = self._box, as_floats(given)

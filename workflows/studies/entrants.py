@@ -84,6 +84,8 @@ class Entrant:
                 run_peer(self.algorithm, counted, lower, upper, seed)
             else:
                 self.algorithm.load()(counted, lower.copy(), upper.copy(), budget, seed, **self.options)
+        if counted.error:
+            raise counted.error
         if not counted.values:
             raise ObjectiveError("the optimiser evaluated nothing")
         return np.array(counted.points), np.array(counted.values)
@@ -124,6 +126,7 @@ def entrant_of(given: object, folder: Path) -> Entrant:
         raise InputError('name one with algorithm = "NAME", or your own with code = "FILE.py:NAME"')
     algorithm, known = given["algorithm"], [*ALGORITHMS, *PEERS, *PRESETS]
     if algorithm not in known:
+        sections.refuse_bare_code(algorithm)
         raise unknown_name(
             "algorithm", algorithm, known, f"choose from {', '.join([*ALGORITHMS, *PEERS])}, or a preset"
         )

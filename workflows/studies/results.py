@@ -89,6 +89,11 @@ class Results:
         missing, failed, done = np.bincount(self._states, minlength=3).tolist()
         return {"done": done, "failed": failed, "missing": missing}
 
+    @property
+    def changed_at(self) -> float:
+        """When the plan or a run was last stored, as a file's time."""
+        return max(path.stat().st_mtime for path in (self.folder / PLAN_FILE, *self._journals))
+
     def is_done(self, run: int) -> bool:
         return bool(self._states[run] == _DONE)
 

@@ -70,19 +70,24 @@ def run_study(
     return results
 
 
-def _adopt(folder: Path, plan: Plan, overwrite: bool) -> None:
-    """Make the folder this plan's. Journals are never removed: a run that the plan lacks is only passed over."""
-    path, text = folder / PLAN_FILE, plan.to_json()
-    if not path.exists():
+def check_folder(folder: Path, plan: Plan, overwrite: bool) -> None:
+    """Refuse a folder in which this plan would displace something."""
+    if not (folder / PLAN_FILE).exists():
         for name in TABLES:
             check_free(folder / name, overwrite=overwrite)
-    elif path.read_bytes() == text.encode():
-        return
     elif not overwrite and (old := Results(folder)).counts["done"] and (loss := plan.loss(old.plan)):
         raise OverwriteError(
             f"{folder} holds the results of another study: {loss}. Choose another folder, or pass --force (in Python, "
             "overwrite=True) to keep only the runs that both share"
         )
+
+
+def _adopt(folder: Path, plan: Plan, overwrite: bool) -> None:
+    """Make the folder this plan's. Journals are never removed: a run that the plan lacks is only passed over."""
+    path, text = folder / PLAN_FILE, plan.to_json()
+    if path.exists() and path.read_bytes() == text.encode():
+        return
+    check_folder(folder, plan, overwrite)
     for name in TABLES:  # they number the old plan's runs
         (folder / name).unlink(missing_ok=True)
     with writing(path, overwrite=True) as scratch:

@@ -32,7 +32,7 @@ def section(given: object, keys: Iterable[str], required: Iterable[str] = ()) ->
     keys = list(keys)
     for key in given:
         if key not in keys:
-            raise unknown_name("key", key, keys)
+            raise unknown_name("key", key, keys, "" if keys else "it takes none")
     for key in required:
         if key not in given:
             raise InputError(f"the key {key!r} is missing")
@@ -81,6 +81,12 @@ def name(key: str, given: object) -> str:
     if not isinstance(given, str) or not given.strip() or not given.isprintable() or len(given) > MAX_NAME:
         raise InputError(f"{key} must be one line of text with at most {MAX_NAME} characters, not {given!r:.60}")
     return given
+
+
+def refuse_bare_code(given: object) -> None:
+    """For what stands where the name of an algorithm or a suite should."""
+    if isinstance(given, str) and ".py:" in given:
+        raise InputError(f"your own code needs a table, as in {{ code = {json.dumps(given)} }}")
 
 
 def fingerprint(description: object) -> str:

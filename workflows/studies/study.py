@@ -116,6 +116,10 @@ def _seeds(given: object) -> list[int]:
     """A number says how many there are."""
     if isinstance(given, int | float):
         return list(range(1, sections.count("seeds", given, 1, sections.MAX_NUMBERS) + 1))
+    if isinstance(given, str) and (number := given.strip()).isdecimal():
+        raise InputError(
+            f"seeds = {given!r:.30} is unclear; write {number:.30} for so many, or [{number:.30}] for that one"
+        )
     return [checked_seed(seed, "each seed") for seed in sections.numbers("seeds", given)]
 
 

@@ -20,6 +20,7 @@ HYPERVOLUME = np.concatenate([10 ** (np.arange(0, -51, -1) / 10), [0], -(10 ** (
 RELATIVE = 10 ** (np.arange(0, -51, -1) / 25)
 SLACK = 1e-9  # a gap that differs from a target by less than this share of it is rounding, as in cocopp
 _MARGIN = 0.1  # of a front's range, by which the reference point lies beyond it, so that its ends count
+_LIMIT = np.finfo(float).max / 8  # stands for infinity, as minus infinity is a legal value
 _VOLUMES = 100  # computed for a run of more than two objectives
 
 
@@ -46,7 +47,7 @@ class Yardstick:
 
     def gaps(self, values: Floats) -> Floats:
         """After each row of a run's `values` or `potential`. A gap below 0 has beaten the best known."""
-        scaled = (values - self.ideal) / (self.nadir - self.ideal)
+        scaled = (np.maximum(values, -_LIMIT) - self.ideal) / (self.nadir - self.ideal)
         if scaled.shape[1] == 1:
             return scaled[:, 0]
         volumes = _areas(scaled) if scaled.shape[1] == 2 else _volumes(scaled)
@@ -70,9 +71,8 @@ def yardstick(case: Case, runs: Sequence[Run], known: PathLike | None = None) ->
         return Yardstick("COCO's reference", HYPERVOLUME, ideal, nadir, case.known["volume"])
     if case.is_game and (best := best_known(case.record, known)):
         return _relative("best known", best.values, best.typical)
-    limit = np.finfo(float).max / 8  # minus infinity is a legal value
-    values = np.clip(np.vstack([run.best_values for run in runs]), -limit, limit)
-    firsts = np.clip([run.values[0] for run in runs], -limit, limit)
+    values = np.clip(np.vstack([run.best_values for run in runs]), -_LIMIT, _LIMIT)
+    firsts = np.clip([run.values[0] for run in runs], -_LIMIT, _LIMIT)
     return _relative("best of this study", values[non_dominated(values)], np.median(firsts, axis=0))
 
 
