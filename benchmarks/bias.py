@@ -14,7 +14,7 @@ ROWS, FEATURES = 100_000, 30
 
 
 def write_large(path, seed, shift):
-    """Two rows a game, with all the digits that pandas writes."""
+    """Two rows a game, with twelve digits a number."""
     import pandas as pd
 
     rng = np.random.default_rng(seed)
@@ -69,7 +69,7 @@ def rates(repetitions):
     print("| Tables | False alarms | With rows taken as independent | A shift is found |\n|---|---|---|---|")
     for name, ((groups, repeats), (others, other_repeats), column, shared) in DESIGNS.items():
         alarms = naive = found = 0
-        for seed in range(repetitions):
+        for seed in range(1000, 1000 + repetitions):
             rng = np.random.default_rng(seed)
             effects = rng.normal(size=(groups, 5))
             first = table(rng, effects, repeats, column)
@@ -84,4 +84,4 @@ def rates(repetitions):
 
 
 if __name__ == "__main__":
-    rates(int(sys.argv[1]) if sys.argv[1:] else 400)
+    rates(int(sys.argv[1]) if sys.argv[1:] else 300)

@@ -15,8 +15,9 @@ from playbench.workflows.bias.sources import Values
 
 _MOST_TERMS = 256  # a sum of independent terms is one too, so more groups are added up to so many
 _CELLS = 2_000_000  # groups times steps
+_IMAGINED = 3  # groups
 _DRAWS_AT_ONCE = 500
-_ENOUGH = 20  # draws as extreme as the data
+_ENOUGH = 100  # draws as extreme as the data
 
 
 class Terms(NamedTuple):
@@ -83,6 +84,11 @@ def _between_groups(bins: Codes, groups: Codes, in_second: Values, text: bool) -
     pairs = [size @ (size - 1) for size in sizes]
     alike = (sum(np.einsum("gs,gs->s", each, each) for each in excess) - len(bins) * single) / max(sum(pairs), 1)
     variances = sum(single / count + alike * pair / count**2 for count, pair in zip(rows, pairs, strict=True))
+    # That likeness is underrated if one table's few large groups happen to lack a rare value. So the table that rests
+    # on it more is given imagined groups whose rows are all the same. Between equals, the signs are fair without them.
+    own = [size[(size > 0) & (other == 0)] for size, other in zip(sizes, reversed(sizes), strict=True)]
+    reliance = [size @ (size - 1) / count**2 / max(len(size), 1) for size, count in zip(own, rows, strict=True)]
+    variances += _IMAGINED * single * abs(reliance[0] - reliance[1])
     return Terms(parts.sum(axis=0), parts, variances - 2 * np.einsum("gs,gs->s", *excess) / rows[0] / rows[1])
 
 

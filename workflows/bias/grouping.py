@@ -17,7 +17,9 @@ Codes = NDArray[np.intp]
 _SUFFIX = "(id|name|no|nr|num|number|index|key|hash|file|path|seed|#)?"
 _LEVEL = re.compile(f"(level|deck|stage|track|puzzle){_SUFFIX}")
 _GAME = re.compile(f"(game|match|replay){_SUFFIX}")
-_OTHER = re.compile(f"(group|session|episode|playthrough|run|trial){_SUFFIX}|id|uuid|file(name)?|path|seed")
+_OTHER = re.compile(
+    f"(group|participant|user|session|episode|playthrough|run|trial){_SUFFIX}|id|uuid|file(name)?|path|seed"
+)
 _LIKENESS = 3.5  # standard errors of an autocorrelation
 _LEAST_BLOCKS = 20
 

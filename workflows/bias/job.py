@@ -7,7 +7,7 @@ from math import comb
 from numbers import Real
 from typing import Any, Literal
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from playbench.errors import InputError, checked_seed, whole_number
 from playbench.workflows.bias.correlations import correlate
@@ -104,7 +104,7 @@ def _on_groups(tables: Sequence[Sample], declared: bool) -> Iterator[str]:
             "No grouping column was found, but neighbouring rows are related, "
             f"so runs of rows stand in for groups ({', '.join(runs)}). {fix}"
         )
-    weak = {}
+    weak: dict[str, int] = {}
     for first, second in combinations(tables, 2):
         unit = unit_of(first.groups, second.groups)
         if unit == WITHIN:

@@ -38,7 +38,7 @@ def plot_distribution(columns: Sequence[Floats], categories: Sequence[str] | Non
 
 def _draw_histograms(axes: Axes, columns: Sequence[Floats]) -> None:
     """The outer bins also take the farthest hundredth of a table, which would otherwise squeeze the rest."""
-    ends = np.array([np.quantile(values, [0, 0.005, 0.995, 1]) for values in columns if len(values)] or [[0] * 4])
+    ends = np.array([np.quantile(values, [0, 0.005, 0.995, 1]) for values in columns if len(values)] or [np.zeros(4)])
     low, high = ends[:, 1].min(), ends[:, 2].max()
     if low == high:
         low, high = ends.min(), ends.max()

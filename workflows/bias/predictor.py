@@ -17,6 +17,7 @@ MAX_CLASSES = 10
 MAX_TRAINING_ROWS = 5000
 
 _NEURONS, _PENALTY, _ITERATIONS = 10, 1.0, 200
+_SHARED_LESSONS = 0.5  # the variance that is added, as each fold's rows have also trained the other folds' networks
 _GIVEN_AWAY = 0.99  # of the rows of a class, and of the others
 _LEAST_ROWS = 8  # of each, below which chance alone could part them
 
@@ -125,7 +126,8 @@ def _train_and_test(
         tick()
     for table, mark, unseen in zip(tables, marks, strangers, strict=True):
         between_networks = float(mark[:, unseen].mean(axis=1).var(ddof=1) * unseen.mean()) if unseen.any() else 0.0
-        estimate = _interval(np.nanmean(mark, axis=0, dtype=float), table.groups.codes, between_networks)
+        widening = 1 + _SHARED_LESSONS * float((~unseen).mean())
+        estimate = _interval(np.nanmean(mark, axis=0, dtype=float), table.groups.codes, between_networks, widening)
         baseline = float(np.unique(table.outcomes, return_counts=True)[1].max() / len(table))
         yield Accuracy(teacher.name, table.name, *estimate, baseline, len(table), table.groups.count)
 
@@ -150,7 +152,7 @@ def _train(inputs: Floats, outcomes: Values, seed: int) -> Callable[[Floats], Va
     return lambda rows: classes[network.predict(standard(rows))]
 
 
-def _interval(marks: Floats, groups: Codes, between_networks: float) -> tuple[float, float, float]:
+def _interval(marks: Floats, groups: Codes, between_networks: float, widening: float) -> tuple[float, float, float]:
     """Wilson's, for as many independent rows as would vary as much as the groups and the networks do."""
     groups = np.unique(groups, return_inverse=True)[1]
     mean, sizes = float(marks.mean()), np.bincount(groups)
@@ -159,6 +161,7 @@ def _interval(marks: Floats, groups: Codes, between_networks: float) -> tuple[fl
     variance = np.square(np.bincount(groups, marks - mean)).sum() / len(marks) ** 2 * len(sizes) / (len(sizes) - 1)
     variance += between_networks
     trials = min(mean * (1 - mean) / variance, len(marks)) if variance > 1e-12 else len(sizes)
+    trials /= widening
     student = scipy.special.stdtrit(len(sizes) - 1, 0.975)
     pull = student**2 / (trials + student**2)
     centre, half = mean + pull * (0.5 - mean), math.sqrt(pull * (1 - pull) * mean * (1 - mean) + pull**2 / 4)

@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -13,8 +14,9 @@ from numpy.typing import NDArray
 from playbench.agents import Evaluation
 from playbench.envs.mario.recording import SUFFIX, Playthrough, Recording
 from playbench.errors import InputError, LimitError
-from playbench.tables import Table, naming
+from playbench.tables import Column, Table, naming
 from playbench.tables.columns import MISSING
+from playbench.tables.numerals import is_number
 from playbench.tables.sheet import check_size
 from playbench.workflows.bias.playing import of_evaluation, of_recording
 from playbench.workflows.playthroughs import Playthroughs
@@ -27,6 +29,8 @@ MAX_TABLES = 8
 Values = NDArray[Any]
 Progress = Callable[[int, int], None]
 
+_LONGEST = 200  # characters of a text that count
+_SUMMARY = re.compile(r"(grand )?totals?:?|sum:?|mean:?|average:?|median:?", re.I)
 _TRUTHS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 _CATEGORIES = ("none", "unknown")  # among words, these are values
 
@@ -61,7 +65,7 @@ class Source:
         column = self._columns[key]
         if column.dtype.kind == "f":
             return _cleaned([f"{value:.17g}" for value in column.tolist()])
-        return _cleaned([str(value).strip() for value in column.tolist()])
+        return _cleaned(["" if value is None else str(value).strip() for value in column.tolist()])
 
     def read(self, keys: Sequence[str]) -> list[Values]:
         """As numbers where they are numbers."""
@@ -99,7 +103,10 @@ class FileSource(Source):
     def __init__(self, name: str, path: Path, options: Mapping[str, Any]) -> None:
         with naming(path):
             self._table = Table(path, **options)
-        super().__init__(name, [(column.header, column) for column in self._table.columns])
+        columns = self._table.columns
+        footer = _footer(columns)
+        notes = [f"{name}: row {row + 1} is left out, as it is no playthrough." for row in footer]
+        super().__init__(name, [(column.header, column.without(set(footer))) for column in columns], notes)
 
     def texts(self, key: str) -> Values:
         with naming(self._table.path):
@@ -113,7 +120,19 @@ class FileSource(Source):
         return [found[key] if key in found else _words(self.texts(key)) for key in keys]
 
     def _count_rows(self) -> int:
-        return len(self._table.columns[0].rows)
+        return max((len(column.rows) for column in self._columns.values()), default=0)
+
+
+def _footer(columns: Sequence[Column]) -> list[int]:
+    """The last rows, if they are totals or lone remarks."""
+    rows, end = columns[0].rows, len(columns[0].rows)
+    while end > 1 and (filled := [column for column in columns if column.cells[end - 1] != ""]):
+        label = filled[0].cells[end - 1]
+        lone = len(filled) == 1 and len(columns) > 2 and not is_number(label)
+        if not (lone or (_SUMMARY.fullmatch(str(label)) and filled[0].cells.count(label) == 1)):
+            break
+        end -= 1
+    return list(rows[end:])
 
 
 def open_sources(tables: object, progress: Progress, **options: Any) -> list[Source]:
@@ -184,10 +203,10 @@ def _array(column: object) -> Values:
 
 
 def _cleaned(texts: Sequence[str]) -> Values:
-    missing = {text for text in set(texts) if MISSING.fullmatch(text) and text.casefold() not in _CATEGORIES}
-    missing.add("None")
     # NumPy gives every text the room of the longest.
-    return np.array(["" if text in missing else text[:200] for text in texts])
+    cleaned = {text: unicodedata.normalize("NFC", text)[:_LONGEST] for text in set(texts)}
+    cleaned |= {text: "" for text in cleaned if MISSING.fullmatch(text) and text.casefold() not in _CATEGORIES}
+    return np.array([cleaned[text] for text in texts])
 
 
 def _words(texts: Values) -> Values:

@@ -23,6 +23,11 @@ BOOKKEEPING = ("file", "player", "version", "category", "human", "map_id", "stat
 _SHORTEST = 30  # seconds
 _LEAST_SPENT = 50  # minerals
 _REAL_TIME_BUILD = 34784  # from this one on, the game's clock shows real seconds
+# From the first, sc2reader tells the expansion, which for bots is the last one. The second is the map.
+_OFFLINE_HANDLES = [
+    SimpleNamespace(server="", hash=hashlib.sha256(b"Standard Data: Void.SC2Mod").hexdigest()),
+    SimpleNamespace(server="", hash=""),
+]
 
 
 class Game(NamedTuple):
@@ -61,7 +66,7 @@ def _parse(data: bytes) -> Any:
             # Games between bots are played offline and name no map on a server, which sc2reader takes for granted.
             for part in {"replay.details", "replay.details.backup"} & self.raw_data.keys():
                 details = self.raw_data[part]
-                details["cache_handles"] = details["cache_handles"] or [SimpleNamespace(server="", hash="")]
+                details["cache_handles"] = details["cache_handles"] or _OFFLINE_HANDLES
             super().load_details()
 
     return Replay(io.BytesIO(data), load_level=3, engine=None, debug=False)

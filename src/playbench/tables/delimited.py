@@ -109,14 +109,16 @@ def _separator(text: str) -> str:
 
 def _records(text: str, start: int, separator: str) -> Iterator[tuple[int, list[Cell]]]:
     """Each row's offset and cells."""
+    inner = rf'[^"{re.escape(separator)}]*+'
+    needless_quotes = re.compile(rf'(?:(?:"{inner}"|{inner})(?:{re.escape(separator)}|$))*+')
     while line := start < len(text) and _LINE.match(text, start):
         cells: list[Cell]
-        if '"' in line[1] or "'" in line[1]:
+        if "'" in line[1] or ('"' in line[1] and not needless_quotes.fullmatch(line[1])):
             spans = list(islice(_spans(text, start, separator), MAX_COLUMNS + 1))
             cells = [_content(text[first:last]) for first, last in spans]
             line = _LINE.match(text, spans[-1][1]) or line
         else:
-            cells = list(map(str.strip, line[1].split(separator, MAX_COLUMNS)))
+            cells = list(map(str.strip, line[1].replace('"', "").split(separator, MAX_COLUMNS)))
         yield start, cells
         start = line.end()
 
