@@ -99,7 +99,8 @@ def compare_judges(
     dear, cheap = values[:, 0]
     unseen = splitting.permutation(len(names)) < UNSEEN_SHARE * len(names)
     band = ErrorBand.fit(cheap[~unseen], dear[~unseen], alpha, seed) if (~unseen).sum() >= needed else None
-    agreement = Agreement.of(dear, cheap, ranking)
+    # Episodes of one number share their luck, such as a deal, and that would pass for agreement.
+    agreement = Agreement.of(dear, values[1, 1], ranking)
     return JudgeComparison(*problems, names, contents, vectors, values, agreement, lost, alpha, band, unseen, seed)
 
 

@@ -30,7 +30,7 @@ class _Stored:
     band: ErrorBand
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class StandInModel:
     """For `Surrogate(model=...)`. It predicts from the stand-in alone, and pickles if that does.
 
@@ -43,14 +43,23 @@ class StandInModel:
     stand_in: Any
     band: ErrorBand
     negated: bool = False
-    sample: Result | None = field(default=None, compare=False, repr=False)
+    sample: Result | None = field(default=None, repr=False)
+    _last: dict[bytes, float] = field(default_factory=dict, init=False, repr=False)
 
     def __call__(self, points: Floats, *_evaluations: Floats) -> tuple[Floats, Floats, Floats]:
-        values = _values(self.stand_in, np.asarray(points, float))
+        values = self._recalled(np.asarray(points, float))
         if not self.negated:
             return self.band(values)
         prediction, low, high = self.band(-values)
         return -prediction, -high, -low
+
+    def _recalled(self, points: Floats) -> Floats:
+        """SAPEO asks again about the rest of a pool after each batch, and the stand-in need not play that again."""
+        keys, known = [point.tobytes() for point in points], dict(self._last)
+        if new := [row for row, key in enumerate(keys) if key not in known]:
+            known.update(zip((keys[row] for row in new), _values(self.stand_in, points[new]).tolist(), strict=True))
+        self._last = {key: known[key] for key in keys}
+        return np.array([known[key] for key in keys])
 
     def coverage(
         self,
@@ -129,9 +138,11 @@ def _sample(function: Any, lower: ArrayLike | None, upper: ArrayLike | None, cou
 
 
 def _values(stand_in: Any, points: Floats) -> Floats:
-    if hasattr(stand_in, "evaluate"):
-        return call("the stand-in", stand_in.evaluate, points)
-    return call_each("the stand-in", stand_in, points, 1)[:, 0]
+    if not hasattr(stand_in, "evaluate"):
+        return call_each("the stand-in", stand_in, points, 1)[:, 0]
+    if (values := call("the stand-in", stand_in.evaluate, points)).shape != (len(points),):
+        raise InputError(f"the stand-in must give one value for each of {len(points)} points, not {values.shape}")
+    return values
 
 
 def _name(function: Any) -> str:

@@ -53,9 +53,15 @@ def percentiles(values: Floats) -> Floats:
 
 
 def furthest_apart(judge: Floats, stand_in: Floats, most: int) -> list[int]:
-    """The rows that the judge ranks furthest above the stand-in, and then furthest below. Equal values agree."""
-    lead = np.where(judge == stand_in, 0, percentiles(judge) - percentiles(stand_in))
-    return [int(row) for side in (lead, -lead) for row in np.argsort(-side, kind="stable")[:most] if side[row] > 0]
+    """The rows that the judge ranks furthest above the stand-in, and then furthest below."""
+    rows = []
+    for higher, lower in ((judge, stand_in), (stand_in, judge)):
+        # A plateau has a middling rank, though its judge could give no more, or no less.
+        at_limit = (lower == lower.max()) | (higher == higher.min())
+        agreed = (higher == lower) | (at_limit & (higher < lower))
+        lead = np.where(agreed, 0, percentiles(higher) - percentiles(lower))
+        rows += [int(row) for row in np.argsort(-lead, kind="stable")[:most] if lead[row] > 0]
+    return rows
 
 
 def _kendall(both: Floats) -> float:
