@@ -101,7 +101,9 @@ def compare_judges(
     band = ErrorBand.fit(cheap[~unseen], dear[~unseen], alpha, seed) if (~unseen).sum() >= needed else None
     # Episodes of one number share their luck, such as a deal, and that would pass for agreement.
     agreement = Agreement.of(dear, values[1, 1], ranking)
-    return JudgeComparison(*problems, names, contents, vectors, values, agreement, lost, alpha, band, unseen, seed)
+    return JudgeComparison(
+        problems[0], problems[1], names, contents, vectors, values, agreement, lost, alpha, band, unseen, seed
+    )
 
 
 def _named(content: Any) -> dict[Level | Deck, str]:

@@ -61,7 +61,7 @@ def _plot(found: JudgeComparison) -> str:
     for label, (rows, colour) in kinds.items():
         places, counts = np.unique(np.column_stack([cheap, dear])[rows], axis=0, return_counts=True)
         sizes = 12 * np.minimum(counts, _MOST_DOTS) ** 0.7
-        axes.scatter(*places.T, s=sizes, color=colour, alpha=0.7, linewidths=0)
+        axes.scatter(places[:, 0], places[:, 1], s=sizes, color=colour, alpha=0.7, linewidths=0)
         axes.plot([], [], "o", color=colour, markersize=5, label=label)
     if found.band:
         figure.legend(loc="outside upper center", ncols=5, frameon=False, fontsize=8)

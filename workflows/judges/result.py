@@ -164,10 +164,11 @@ class JudgeComparison:
         has_model = self.vectors is not None and self.band is not None
         header = ["name", "judge", "judge_again", "stand_in", "stand_in_again", "unseen", "format_version"]
         cells = zip(self.names, self.values.reshape(4, -1).T.tolist(), self.unseen.tolist(), strict=True)
+        rows: list[list[Any]] = [[name, *values, int(unseen), FORMAT] for name, values, unseen in cells]
         with writing_all(folder, FILES if has_model else FILES[:-1], overwrite=overwrite) as paths:
             paths[0].write_text(page_of(self), "utf-8", "replace")
             paths[1].write_text(json.dumps(self.summary()) + "\n", "utf-8")
-            paths[2].write_bytes(new_file([header, *([name, *it, int(unseen), FORMAT] for name, it, unseen in cells)]))
+            paths[2].write_bytes(new_file([header, *rows]))
             if has_model:
                 self.model.save(paths[3])
         if overwrite and not has_model:  # it would pass for this comparison's
