@@ -1,6 +1,6 @@
 """Comparing tables of playthroughs.
 
-Run by itself, it prints the rates of false alarms and of finds in docs/bias.md: python benchmarks/bias.py [REPETITIONS]
+Run by itself, it prints the rates of errors in docs/bias.md: python benchmarks/bias.py [REPETITIONS]
 """
 
 import sys
@@ -77,11 +77,27 @@ def rates(repetitions):
             null = bias([first, table(rng, *second)], seed=seed)
             alarms += bool(null.shifted)
             naive += min(test.p_rows for test in null.tests) <= 0.05 / len(null.tests)
-            if seed % 4 == 0:
+            if seed % 10 == 0:
                 found += "a" in bias([first, table(rng, *second, shift=0.7)], seed=seed).shifted
-        shares = alarms / repetitions, naive / repetitions, found / len(range(0, repetitions, 4))
+        shares = alarms / repetitions, naive / repetitions, found / len(range(0, repetitions, 10))
         print(f"| {name} | {shares[0]:.1%} | {shares[1]:.1%} | {shares[2]:.0%} |", flush=True)
 
 
+def coverage(repetitions=40):
+    """Where the outcome cannot be predicted, the true accuracy is a half, and cross-validation is at its least sure."""
+    from playbench.workflows import bias
+
+    def unpredictable(rng, first):
+        won = rng.normal(size=60).repeat(4) + 0.5 * rng.normal(size=240) > 0
+        return table(rng, rng.normal(size=(60, 5)), 4, "level", first) | {"won": won}
+
+    generators = map(np.random.default_rng, range(1000, 1000 + repetitions))
+    found = [each for rng in generators for each in bias([unpredictable(rng, 0), unpredictable(rng, 60)]).accuracies]
+    for name, own in ("its own table", True), ("the other", False):
+        held = [each.low <= 0.5 <= each.high for each in found if (each.trained == each.tested) == own]
+        print(f"Intervals that hold the true accuracy of a predictor on {name}: {sum(held)} of {len(held)}")
+
+
 if __name__ == "__main__":
-    rates(int(sys.argv[1]) if sys.argv[1:] else 300)
+    rates(int(sys.argv[1]) if sys.argv[1:] else 500)
+    coverage()

@@ -89,7 +89,8 @@ def _between_groups(bins: Codes, groups: Codes, in_second: Values, text: bool) -
     own = [size[(size > 0) & (other == 0)] for size, other in zip(sizes, reversed(sizes), strict=True)]
     reliance = [size @ (size - 1) / count**2 / max(len(size), 1) for size, count in zip(own, rows, strict=True)]
     variances += _IMAGINED * single * abs(reliance[0] - reliance[1])
-    return Terms(parts.sum(axis=0), parts, variances - 2 * np.einsum("gs,gs->s", *excess) / rows[0] / rows[1])
+    variances -= 2 * np.einsum("gs,gs->s", *excess) / rows[0] / rows[1]
+    return Terms(parts.sum(axis=0), parts, variances * shape[0] / max(shape[0] - 1, 1))  # the shares are estimates
 
 
 def _within_levels(bins: Codes, levels: Codes, games: Codes, in_second: Values, text: bool) -> Terms:

@@ -21,7 +21,7 @@ _OTHER = re.compile(
     f"(group|participant|user|session|episode|playthrough|run|trial){_SUFFIX}|id|uuid|file(name)?|path|seed"
 )
 _LIKENESS = 3.5  # standard errors of an autocorrelation
-_LEAST_BLOCKS = 20
+_LEAST_BLOCKS = 14
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,9 +7,8 @@ from math import comb
 from numbers import Real
 from typing import Any, Literal
 
-from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
-
 from playbench.errors import InputError, checked_seed, whole_number
+from playbench.optim.blas import one_blas_thread
 from playbench.workflows.bias.correlations import correlate
 from playbench.workflows.bias.outcomes import WIN
 from playbench.workflows.bias.predictor import cross_predict, find_giveaways
@@ -70,7 +69,7 @@ def bias(
 
     notes = [*samples.notes, *_on_groups(tested.tables, group is False)]
     # The matrices are too small to gain from threads, and sums must not depend on how many there are.
-    with threadpool_limits(1):
+    with one_blas_thread():
         shifts = find_shifts(tested.tables, list(samples.categories), alpha, seed, tick)
         correlations = correlate(tested, alpha)
         accuracies, lacking = cross_predict(samples, folds, seed, tick) if folds and samples.outcome else ([], [])

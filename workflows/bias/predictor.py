@@ -9,6 +9,7 @@ import numpy as np
 import scipy
 
 from playbench.optim.arrays import Floats
+from playbench.optim.blas import one_blas_thread
 from playbench.workflows.bias.grouping import Codes
 from playbench.workflows.bias.samples import Sample, Samples
 from playbench.workflows.bias.sources import Values
@@ -147,7 +148,7 @@ def _train(inputs: Floats, outcomes: Values, seed: int) -> Callable[[Floats], Va
         return np.nan_to_num((rows[:, varied] - mean) / deviation, copy=False)
 
     network = MLPClassifier((_NEURONS,), solver="lbfgs", alpha=_PENALTY, max_iter=_ITERATIONS, random_state=seed)
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning), one_blas_thread():
         network.fit(standard(inputs), labels)
     return lambda rows: classes[network.predict(standard(rows))]
 

@@ -141,7 +141,7 @@ class BiasReport:
         for table in self.tables:
             grouped = f" in {table['groups']:,} groups by {table['group']}" if table["group"] else ""
             lines.append(f"{table['name']}: {table['rows']:,} rows{grouped}")
-        lines += ["", f"{self.headline}, with at most a {self.alpha * 100:g}% chance of any false alarm."]
+        lines += ["", f"{self.headline}, allowing a {self.alpha * 100:g}% chance of any false alarm."]
         width = max(map(len, self.features))
         for test in self.ranked:
             if test.shifted:
