@@ -74,7 +74,7 @@ def cross_predict(
     if not (tables := [table for table in tables if len(table)]):
         return [], notes
     fold_of, inputs = assign_folds(tables, folds), [_inputs(table, samples.categories) for table in tables]
-    accuracies = []
+    accuracies: list[Accuracy] = []
     for place, table in enumerate(tables):
         if (table.outcomes == table.outcomes[0]).all():
             single = f"it has a single class, as {samples.outcome} is {str(table.outcomes[0])!r} in every row"
@@ -145,7 +145,8 @@ def _train(inputs: Floats, outcomes: Values, seed: int) -> Callable[[Floats], Va
     mean, deviation = np.nanmean(inputs[:, varied], axis=0), np.nanstd(inputs[:, varied], axis=0)
 
     def standard(rows: Floats) -> Floats:
-        return np.nan_to_num((rows[:, varied] - mean) / deviation, copy=False)
+        scores: Floats = (rows[:, varied] - mean) / deviation
+        return np.nan_to_num(scores, copy=False)
 
     network = MLPClassifier((_NEURONS,), solver="lbfgs", alpha=_PENALTY, max_iter=_ITERATIONS, random_state=seed)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning), one_blas_thread():

@@ -98,8 +98,8 @@ def align(
     own = [{name: columns[place] for name, columns in shared.items()} for place in range(len(sources))]
     clues = None if group is False else [[*values.values(), ends] for values, ends in zip(own, outcomes, strict=True)]
     tables, notes = [], [note for source in sources for note in source.notes]
-    for source, *parts in zip(sources, own, outcomes, read_groups(sources, group_keys, clues, seed), strict=True):
-        table = Sample(source.name, *parts)
+    groups = read_groups(sources, group_keys, clues, seed)
+    for table in map(Sample, (source.name for source in sources), own, outcomes, groups):
         if unknown := int((table.groups.codes < 0).sum()):
             if unknown == len(table):
                 raise InputError(f"{table.name}: the group column {table.groups.column!r} is empty")

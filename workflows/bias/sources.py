@@ -74,7 +74,7 @@ class Source:
     def _values(self, key: str) -> Values:
         column = self._columns[key]
         if column.dtype.kind in "biuf":
-            values = column.astype(float)
+            values: Values = column.astype(float)
         else:
             texts = self.texts(key)
             try:
