@@ -36,7 +36,7 @@ class MotifScene(Scene):
                 mark, colour = ("\N{CHECK MARK}", GREEN) if right else ("\N{BALLOT X}", RED)
                 write(surface, mark, place, 24, colour, bold=True, align="center")
             else:
-                write(surface, str(cell), place, 18, NIGHT if own[cell] else MIST, align="center")
+                write(surface, str(cell + 1), place, 18, NIGHT if own[cell] else MIST, align="center")
         return pixels_of(surface, NIGHT)
 
     def action_at(self, point: tuple[int, int]) -> int | None:

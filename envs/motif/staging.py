@@ -17,8 +17,8 @@ class MotifStaging(Staging):
     """Observation: The player's cells and the target's, 1 if on, and the share of the turns that are played."""
 
     title, pace = "Motif", 1
-    keys = MappingProxyType({str(cell): cell for cell in range(CELLS)})
-    controls = "0 to 8 or click: flip a cell"
+    keys = MappingProxyType({str(cell + 1): cell for cell in range(CELLS)})
+    controls = "1 to 9 or click: flip a cell"
 
     def __init__(self) -> None:
         self.game = Motif()

@@ -46,7 +46,7 @@ class PtspScene(Scene):
             disc(surface, point, 14, mix(NIGHT, GREEN if done else AMBER, 0.22))
             disc(surface, point, 10, mix(NIGHT, GREEN, 0.45) if done else AMBER)
             place = pygame.Rect(0, 0, 20, 20).move_to(center=point)
-            write(surface, str(index), place, 12, LIGHT if done else NIGHT, bold=True, align="center")
+            write(surface, str(index + 1), place, 12, LIGHT if done else NIGHT, bold=True, align="center")
         thrusts = action is not None and "thrust" in self._game.actions[action]
         sprite = _ship(pygame.Vector2(ship[DX], ship[DY]), thrusts)
         surface.blit(sprite, sprite.get_rect(center=self._point(ship[X], ship[Y])))

@@ -178,9 +178,9 @@ def test_a_person_plays_motif_by_key_and_mouse():
     sitting, told = sitting_of("motif", episodes=1)
     first, *rest = np.flatnonzero(sitting.staging.game.view(sitting.showing._state).data[0, 9:18]).tolist()
     before, points = sitting.frame(), [(90 + 98 * (cell % 3), 180 + 98 * (cell // 3)) for cell in rest]
-    sitting.advance([Event("point", point=points[0]), Event("click", point=(1, 1)), Event("key", "9")], set())
+    sitting.advance([Event("point", point=points[0]), Event("click", point=(1, 1)), Event("key", "0")], set())
     assert (sitting.frame() != before).any()
-    press(sitting, str(first))
+    press(sitting, str(first + 1))
     sitting.advance([Event("click", point=point) for point in points * 2], set())
     assert told == ["Game 1: you scored 9 in 5 moves, and won"] and not sitting.ended
     press(sitting, "return")
