@@ -60,10 +60,10 @@ class Experience:
                 views.append(self.imagination.view(state))
         self.games += _games(views, np.array([len(views) - 1]))
 
-    def probe(self, hold: int) -> tuple[Floats, bool]:
+    def probe(self, hold: int) -> Floats:
         """The share of states in which the choice of push changes each column, and in a second row, chance does.
 
-        Also whether chance changed anything at all.
+        The last two columns are the score and the status.
         """
         imagination, count = self.imagination, len(self._snapshots)
         rng, legal = imagination.rng, imagination.view(self._snapshots).legal
@@ -78,12 +78,15 @@ class Experience:
         first = any_legal(legal, rng)
         view, usual = outcome(first, 0)
         lucky = outcome(first, 1)[1] != usual
-        steered = np.zeros_like(lucky)
+        steered, ending = np.zeros_like(lucky), np.zeros_like(lucky)
         for action in rng.permutation(legal.shape[1])[:16]:
             other_view, other = outcome(np.where(legal[:, action], action, first), 0)
             # All stops at the end of a game, which is no sign of control.
             steered |= (other != usual) & ((view.status | other_view.status) == Status.RUNNING)[:, np.newaxis]
-        return np.mean([steered, lucky], axis=1)[:, :-2], bool(lucky.any())
+            ending |= other != usual
+        # But it is the only sign where each choice is whether to go on.
+        shares: Floats = np.mean([steered if steered.any() else ending, lucky], axis=1)
+        return shares
 
 
 def _games(views: Sequence[View], lengths: Numbers) -> list[Played]:
@@ -96,8 +99,8 @@ def _games(views: Sequence[View], lengths: Numbers) -> list[Played]:
 
 def roles_from(
     experiences: Sequence[Experience], patterns: Sequence[Pattern], hold: int
-) -> tuple[tuple[Role, ...], float | None, bool]:
-    """Each pattern's role, the `base` of a hidden score, and whether the game has chance."""
+) -> tuple[tuple[Role, ...], float | None, bool, bool]:
+    """Each pattern's role, the `base` of a hidden score, and whether the game has chance, and gambles."""
     probes = [experience.probe(hold) for experience in experiences]
     groups = [columns_by_pattern(experience.data) for experience in experiences]
     roles = []
@@ -105,7 +108,7 @@ def roles_from(
         parts = [
             (part, group.get((pattern.kind, pattern.name), [])) for part, group in zip(experiences, groups, strict=True)
         ]
-        shares = [probe[0][:, columns] for probe, (_, columns) in zip(probes, parts, strict=True)]
+        shares = [probe[:, columns] for probe, (_, columns) in zip(probes, parts, strict=True)]
         control, luck = np.hstack(shares).mean(axis=1).tolist()
         moved = np.concatenate(
             [np.diff(game.data[::hold, columns], axis=0).ravel() for part, columns in parts for game in part.games]
@@ -127,7 +130,7 @@ def roles_from(
         Role(role.control, role.luck, role.grain, role.milestone, worth)
         for role, worth in zip(roles, worths, strict=True)
     ]
-    return tuple(roles), base, any(probe[1] for probe in probes)
+    return tuple(roles), base, any(probe[1].any() for probe in probes), any(probe[1, -2:].any() for probe in probes)
 
 
 def _worths(

@@ -57,6 +57,7 @@ class Knowledge:
         stride: The gain of score that counts as progress.
         value: The score still to come, for the method "sample".
         effort: The steps that learning simulated.
+        has_gambles: Whether chance was seen to decide a push's score, or the game's end.
     """
 
     game: str
@@ -71,6 +72,7 @@ class Knowledge:
     stride: float = 1.0
     value: Value | None = None
     effort: int = 0
+    has_gambles: bool = False
 
     def roles_of(self, data: Sequence[Datum]) -> list[Role]:
         """For each column. A datum that was never seen gets a blank role."""
@@ -78,9 +80,7 @@ class Knowledge:
         return [named.get((datum.kind, datum.name), _BLANK) for datum in data]
 
     def check(self, simulator: Simulator) -> None:
-        if (self.game, self.actions) != (simulator.name, simulator.actions):
-            other = "with other actions" if self.game == simulator.name else f"and not for {simulator.name}"
-            raise InputError(f"this was learnt for the game {self.game}, {other}")
+        check_game(self.game, self.actions, simulator)
 
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
         with writing(path, overwrite=overwrite) as scratch:
@@ -136,6 +136,13 @@ class Knowledge:
             self.base is not None
         )
         return "\n".join([*lines, " ".join([*facts, f"The agent {held}{way}."])])
+
+
+def check_game(game: str, actions: tuple[str, ...], simulator: Simulator) -> None:
+    """Refuse what was learnt of another game."""
+    if (game, actions) != (simulator.name, simulator.actions):
+        other = "with other actions" if game == simulator.name else f"and not for {simulator.name}"
+        raise InputError(f"this was learnt for the game {game}, {other}")
 
 
 class Standing:

@@ -32,6 +32,8 @@ _MAX_TRIALS = 200  # games
 
 
 def as_simulator(game: Game) -> Simulator:
+    if Simulator in getattr(game, "__mro__", ()):
+        raise InputError("expected a compiled game such as Cards(), and not that class")
     return game if isinstance(game, Simulator) else PlainGame(game)
 
 
@@ -42,6 +44,15 @@ def learn(game: Game | Iterable[Game], *, seed: int = 0, effort: int | None = No
         game: A `Simulator` or a plain game's class, or several with different content of one game.
         effort: About how many steps to simulate. The default is a thousand moves' budgets.
     """
+    return _learn(game, seed, effort, may_sample=True)
+
+
+def learn_hold(game: Game) -> int:
+    """The `hold` that `learn` would find, without the rest of its work."""
+    return _learn(game, 0, None, may_sample=False).hold
+
+
+def _learn(game: Game | Iterable[Game], seed: int, effort: int | None, *, may_sample: bool) -> Knowledge:
     simulators = [as_simulator(each) for each in (game if isinstance(game, Iterable) else [game])]
     if not simulators or len({(each.name, each.actions) for each in simulators}) > 1:
         raise InputError("learn takes one game, on one content or several")
@@ -54,7 +65,7 @@ def learn(game: Game | Iterable[Game], *, seed: int = 0, effort: int | None = No
             Experience(Imagination(each, each.budget, rng), games, max(share // 6, 1000)) for each in simulators
         ]
         knowledge = _best_search(experiences, share // 3)
-        if knowledge.has_chance:
+        if may_sample and knowledge.has_chance:
             sampler = learn_value(knowledge, experiences, effort // 2)
             knowledge = max(sampler, knowledge, key=lambda each: _trial(each, experiences, share // 10))
     return replace(knowledge, effort=sum(each.imagination.spent for each in experiences))
@@ -123,12 +134,12 @@ def _summarise(experiences: Sequence[Experience], hold: int) -> Knowledge:
     simulator, patterns = experiences[0].imagination.simulator, list[Pattern]()
     for experience in experiences:
         patterns = discover(experience.data, (game.data for game in experience.games), patterns)
-    roles, base, has_chance = roles_from(experiences, patterns, hold)
+    roles, base, has_chance, has_gambles = roles_from(experiences, patterns, hold)
     has_death = any(game.status == Status.DEAD for each in experiences for game in each.games)
     knowledge = Knowledge(
         simulator.name, simulator.actions, tuple(patterns), roles, hold, "search", has_chance, has_death, base
     )
-    return replace(knowledge, stride=_stride(knowledge, experiences))
+    return replace(knowledge, stride=_stride(knowledge, experiences), has_gambles=has_gambles)
 
 
 def _stride(knowledge: Knowledge, experiences: Sequence[Experience]) -> float:

@@ -7,7 +7,7 @@ from pathlib import Path
 from playbench.agents.general.baselines import RandomMind
 from playbench.agents.general.knowledge import Knowledge
 from playbench.agents.general.layered import Layered
-from playbench.agents.general.learning import Game, as_simulator, learn
+from playbench.agents.general.learning import Game, as_simulator, learn, learn_hold
 from playbench.agents.general.mcts import Mcts
 from playbench.agents.general.mind import Agent
 from playbench.agents.general.playing import Playthrough, play_out
@@ -41,6 +41,10 @@ def trained_for(agent: str, simulator: Simulator, learnt: PathLike | None = None
     return trained
 
 
+def _mcts(simulator: Simulator, learnt: PathLike | None) -> Mcts:
+    return Mcts(knowledge_of(simulator, learnt).hold if learnt or _is_ours(simulator) else learn_hold(simulator))
+
+
 def _is_ours(simulator: Simulator) -> bool:
     return type(simulator).__module__.startswith(f"playbench.envs.{simulator.name}")
 
@@ -55,12 +59,14 @@ GENERAL_AGENTS: dict[str, Callable[[Simulator, PathLike | None], Agent]] = {
     "layered": lambda simulator, learnt: Layered(knowledge_of(simulator, learnt)),
     "layered-no-emergency": lambda simulator, learnt: Layered(knowledge_of(simulator, learnt), emergency=False),
     **{name: functools.partial(trained_for, name) for name in DESIGNS},
-    "mcts": lambda simulator, learnt: Mcts(knowledge_of(simulator, learnt).hold),
+    "mcts": _mcts,
     "random": lambda simulator, learnt: RandomMind,
 }
 
 
 def general_agent(agent: str | Agent, simulator: Simulator, learnt: PathLike | None = None) -> Agent:
+    if isinstance(agent, Knowledge):
+        raise InputError('the agent is "layered", or Layered(knowledge)')
     if callable(agent):
         return agent
     if not isinstance(agent, str) or agent not in GENERAL_AGENTS:

@@ -21,7 +21,7 @@ class Prospects:
         self.standing, self.valuer = Standing(knowledge, simulator.data), Valuer(knowledge.value, simulator.data)
         self._hold, self._width = knowledge.hold, len(simulator.actions)
         # Where chance touches nothing that the player does, one sample tells all.
-        self.is_noisy = any(role.luck and role.control for role in knowledge.roles)
+        self.is_noisy = knowledge.has_gambles or any(role.luck and role.control for role in knowledge.roles)
 
     def __call__(self, view: View) -> Floats:
         return self.standing(view) + np.where(view.status, 0, self.valuer(view.data))

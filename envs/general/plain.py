@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from playbench.envs.general.honesty import check_copies
 from playbench.envs.general.simulator import Datum, Numbers, Seeds, Simulator, Sort, States, Status, View
 from playbench.errors import InputError, LimitError, ObjectiveError, PlaybenchError, one_line, whole_number
 
@@ -71,7 +72,7 @@ class PlainGame(Simulator):
             self.actions = tuple(map(str, self._actions))
             self.data = self._survey()
         self._columns = {datum[:3]: column for column, datum in enumerate(self.data)}
-        self._refuse_foresight()
+        check_copies(self, deals_anew=hasattr(first, "copy"))
 
     def start(self, seeds: Seeds) -> States:
         states = np.empty(len(seeds), object)
@@ -113,6 +114,7 @@ class PlainGame(Simulator):
                 if not isinstance(score := state.game.score, numbers.Real | np.bool_) or not math.isfinite(score):
                     raise InputError(f"the score of {self.name} must be a finite number, not {score!r:.60}")
                 scores[row] = score
+        data[np.isinf(data)] = np.nan
         status = np.array([state.status for state in states], np.uint8)
         return View(np.ascontiguousarray(data[:, :-1]), legal, scores, status)
 
@@ -126,16 +128,20 @@ class PlainGame(Simulator):
         if not hasattr(game, "legal"):
             return range(len(self._actions))
         offered = list(game.legal())
-        if not offered or any(action not in self._actions for action in offered):
+        if not offered or any(action not in self._actions for action in offered) or self._is_mask(offered):
             raise InputError(f"while {self.name} runs, legal() must give some of its actions, not {offered!r:.60}")
         return [self._actions.index(action) for action in offered]
+
+    def _is_mask(self, offered: list[Any]) -> bool:
+        """True and False would pass for the actions 1 and 0."""
+        return _is_flag(offered[0]) and not any(map(_is_flag, self._actions))
 
     def _values(self, game: Any) -> Iterator[tuple[tuple[str, int, str], Any]]:
         kinds = game.objects()
         try:
             for kind, things in kinds.items():
-                for number, thing in enumerate([things] if isinstance(things, Mapping) else things):
-                    for name, value in thing.items():
+                for number, thing in enumerate([things] if isinstance(things, Mapping | None) else things):
+                    for name, value in () if thing is None else thing.items():
                         yield (kind, number, name), value
         except (AttributeError, TypeError):
             example = '{"player": {"x": 1}, "coin": [{"x": 3}, {"x": 5}]}'
@@ -153,9 +159,8 @@ class PlainGame(Simulator):
                     if not isinstance(value, numbers.Real | np.bool_ | str | None):
                         raise InputError(f"a {kind}'s {name} must be a number, a bool or a string, not {value!r:.60}")
                     if value is not None:
-                        flag = isinstance(value, bool | np.bool_)
                         sorts.setdefault(kind, {})[name] = (
-                            "label" if isinstance(value, str) else "flag" if flag else "number"
+                            "label" if isinstance(value, str) else "flag" if _is_flag(value) else "number"
                         )
                     most[kind] = max(most.get(kind, 0), number + 1)
                     if not step:
@@ -175,25 +180,6 @@ class PlainGame(Simulator):
             for name, sort in names.items()
         )
 
-    def _refuse_foresight(self) -> None:
-        """Games that start alike must have copies that go alike, or those tell an agent what a player cannot know."""
-        rows = np.arange(_SURVEY_GAMES)
-        states = self.copy(self.start(rows.astype(np.uint64)), rows, np.zeros(len(rows), np.uint64))
-        view, firsts = self.view(states), dict[bytes, int]()
-        alike = [
-            firsts.setdefault(data.tobytes() + legal.tobytes(), row)
-            for row, data, legal in zip(rows, *view[:2], strict=True)
-        ]
-        preferences = np.random.default_rng(0).random((_SURVEY_STEPS // 10, len(self.actions)))
-        for preference in preferences:
-            self.step(states, (view.legal + preference).argmax(axis=1))
-            view = self.view(states)
-            if not all(np.array_equal(part, part[alike], equal_nan=True) for part in view):
-                raise InputError(
-                    f"games of {self.name} that look alike go differently, so an agent's copies would know too much; "
-                    "draw only from the chance that step() gets, and deal whatever is hidden anew in copy(chance)"
-                )
-
     @contextmanager
     def _their_code(self) -> Iterator[None]:
         try:
@@ -202,6 +188,10 @@ class PlainGame(Simulator):
             raise
         except Exception as error:
             raise ObjectiveError(f"the game {self.name} failed with {one_line(error)}") from error
+
+
+def _is_flag(value: Any) -> bool:
+    return isinstance(value, bool | np.bool_)
 
 
 def _number(value: Any) -> Any:

@@ -1,6 +1,7 @@
 """Every game through the general interface, and what no agent may see through it."""
 
 import copy
+import random
 
 import numpy as np
 import pytest
@@ -179,6 +180,54 @@ def test_hidden_parts_are_dealt_anew_by_a_games_own_copy():
     assert 8 < np.mean([play_game(game, Mcts(), episode=episode).score for episode in range(10)]) < 12
 
 
+class Blackjack:
+    """Few of its games start alike, and those that do hide different cards."""
+
+    actions = ("hit", "stand")
+
+    def __init__(self, chance):
+        self.deck = chance.sample([min(value, 10) for value in range(1, 14)] * 4, 52)
+        self.total, self.dealer = self.deck.pop() + self.deck.pop(), self.deck.pop()
+        self.score, self.end = 0, None
+
+    def objects(self):
+        return {"player": {"total": self.total}, "dealer": {"total": self.dealer}}
+
+    def step(self, action, chance):
+        if action == "hit":
+            self.total += self.deck.pop()
+            self.score, self.end = (-1, "dead") if self.total > 21 else (0, None)
+            return
+        while self.dealer < 17:
+            self.dealer += self.deck.pop()
+        self.score, self.end = 1 if self.dealer > 21 else int(np.sign(self.total - self.dealer)), "over"
+
+
+def blackjack_whose_copy(deals):
+    def twin(self, chance):
+        made = copy.copy(self)
+        made.deck = deals(self.deck, chance)
+        return made
+
+    return type("Blackjack", (Blackjack,), {"copy": twin})
+
+
+def test_a_copy_may_shuffle_the_hidden_cards_as_they_lie():
+    game = blackjack_whose_copy(lambda deck, chance: chance.sample(deck, len(deck)))
+    assert "Sub-objectives:\n  increase player's total" in str(learn(game, effort=10_000))
+
+
+def test_what_is_none_or_infinite_is_absent():
+    def objects(self):
+        return {"key": None if self.tosses else {"x": 1}, "foe": {"distance": np.inf if self.tosses else 2}}
+
+    game = PlainGame(changed(objects=objects))
+    state = game.start(seeds(0))
+    assert game.view(state).data.tolist() == [[1, 2]]
+    game.step(state, np.zeros(1, np.int64))
+    assert np.isnan(game.view(state).data).all()
+
+
 @pytest.mark.parametrize(
     ("game", "error", "message"),
     [
@@ -194,6 +243,12 @@ def test_hidden_parts_are_dealt_anew_by_a_games_own_copy():
         (changed(step=lambda self, action, chance: setattr(self, "end", True)), InputError, "must be None, .won"),
         (changed(step=lambda self, action, chance: setattr(self, "score", "1")), InputError, "finite number"),
         (Stacked, InputError, "would know too much"),
+        (Blackjack, InputError, "would know too much"),
+        (blackjack_whose_copy(lambda deck, chance: deck[:]), InputError, "would know too much"),
+        (changed(copy=lambda self, chance: self), InputError, "changes the game itself"),
+        (changed(step=lambda self, action, chance: Guess.step(self, action, random)), InputError, "do not repeat"),
+        (changed(actions=(0, 1), legal=lambda self: [True, False]), InputError, r"legal\(\) must give some"),
+        (Cards, InputError, "not that class"),
         (changed(__init__=keep_chance), InputError, "must not keep its chance"),
     ],
 )

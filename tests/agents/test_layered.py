@@ -124,6 +124,35 @@ def test_plain_games_of_chance():
     assert mean_score(Rain, Layered(learn(Rain, effort=10_000)), 3) == 40
 
 
+class Bets:
+    """Chance shows in the score alone. One sample would favour the long shot a third of the time."""
+
+    actions = ("sure", "long shot")
+
+    def __init__(self, chance):
+        self.turn = self.score = 0
+        self.end = None
+
+    def objects(self):
+        return {"game": {"turn": self.turn}}
+
+    def step(self, action, chance):
+        self.score += 2 if action == "sure" else 3 * (chance.random() < 1 / 3)
+        self.turn += 1
+        self.end = "over" if self.turn == 5 else None
+
+
+def test_a_gamble_is_judged_by_many_samples():
+    game = PlainGame(Bets)
+    agent = Layered(learn(game, effort=30_000))
+    assert not any(any(play_game(game, agent, episode=episode).actions) for episode in range(5))
+
+
+def test_knowledge_is_no_agent():
+    with pytest.raises(InputError, match=r"Layered\(knowledge\)"):
+        play_game(Cards(), Knowledge.load(SHIPPED / "cards.json"))
+
+
 def test_toptrumps_is_played_better_than_at_random():
     game = TopTrumps(Deck(np.random.default_rng(0).integers(1, 100, (22, 4))))
     assert mean_score(game, Layered(learn(game, effort=30_000)), 100) > mean_score(game, "random", 100) + 1

@@ -234,3 +234,29 @@ def test_mistakes_are_named(monkeypatch):
     assert play_game(Cards(), "neat").status
     with pytest.raises(MissingExtraError, match=r"\[neat\]"):
         train(Cards())
+
+
+class Ledge:
+    """The first action, which an untrained network takes, dies at once. The others last 40 steps."""
+
+    actions = ("fall", "walk", "wait")
+
+    def __init__(self, chance):
+        self.x = self.score = 0
+        self.end = None
+
+    def objects(self):
+        return {"player": {"x": self.x}}
+
+    def step(self, action, chance):
+        self.x, self.score = self.x + (action == "walk"), self.score + 1
+        self.end = "dead" if action == "fall" else "over" if self.score == 40 else None
+
+
+def test_the_effort_holds_though_the_untrained_die_at_once():
+    assert train(Ledge, "neat", effort=10_000).effort < 30_000
+
+
+def test_training_needs_data_that_vary():
+    with pytest.raises(InputError, match="data that vary"):
+        train(type("Still", (Ledge,), {"objects": lambda self: {"player": {"x": 0}}}), "neat", effort=10_000)

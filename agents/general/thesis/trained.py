@@ -10,7 +10,7 @@ from typing import Any, get_args
 
 import numpy as np
 
-from playbench.agents.general.knowledge import MAX_BYTES, MAX_HOLD
+from playbench.agents.general.knowledge import MAX_BYTES, MAX_HOLD, check_game
 from playbench.agents.general.mind import Imagination, Move
 from playbench.agents.general.subobjectives import Order, SubObjective
 from playbench.agents.general.thesis.first import First
@@ -64,9 +64,7 @@ class Trained:
         return [Seats(Networks([network]), _ONLY) for network in self.networks]
 
     def check(self, simulator: Simulator) -> None:
-        if (self.game, self.actions) != (simulator.name, simulator.actions):
-            other = "with other actions" if self.game == simulator.name else f"and not for {simulator.name}"
-            raise InputError(f"this was learnt for the game {self.game}, {other}")
+        check_game(self.game, self.actions, simulator)
 
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
         with writing(path, overwrite=overwrite) as scratch:

@@ -81,8 +81,8 @@ def train(
     simulators = [as_simulator(each) for each in (game if isinstance(game, Iterable) else [game])]
     default = max([MIN_EFFORT, *(_MOVES_OF_EFFORT * each.budget for each in simulators)])
     discovery = max(min(effort or default, default) // _DISCOVERY, MIN_EFFORT)
-    untrained = _untrained(simulators, agent, seed, length, targets, discovery)
-    schedule = Schedule(generations) if generations else _afford(untrained, simulators, effort or default)
+    untrained, pushes = _untrained(simulators, agent, seed, length, targets, discovery)
+    schedule = Schedule(generations) if generations else _afford(untrained, simulators, effort or default, pushes)
     training = _Training(untrained, simulators, schedule)
     if checkpoint and Path(checkpoint).exists():
         training.restore(checkpoint)
@@ -123,8 +123,8 @@ def play_batch(
 
 def _untrained(
     simulators: Sequence[Simulator], agent: str, seed: int, length: int, targets: bool, steps: int
-) -> Trained:
-    """With the sub-objectives discovered, and networks that have no links."""
+) -> tuple[Trained, int]:
+    """With the sub-objectives discovered, and networks that have no links; and the pushes of a long random game."""
     knowledge, rng = learn(simulators, seed=seed, effort=steps), np.random.default_rng(seed)
     steps = max(steps // 6 // len(simulators), 1000)
     games = min(max(steps // 100, 8), 256)
@@ -135,18 +135,25 @@ def _untrained(
     elif not senses.goals:
         raise InputError(f"the agent {agent} needs sub-objectives, and no action changes the data of {knowledge.game}")
     shapes = DESIGNS[agent].shapes(senses, len(knowledge.actions), length)
+    if not all(inputs for inputs, _ in shapes):
+        raise InputError(f"the agent {agent} needs data that vary, and those of {knowledge.game} never do")
     networks = [Network(inputs, outputs, [Node(0.0, [], [])] * outputs) for inputs, outputs in shapes]
     effort = knowledge.effort + sum(each.imagination.spent for each in experiences)
-    return Trained(agent, knowledge.game, knowledge.actions, senses, length, networks, seed, 0, 0, [], effort)
+    pushes = max(len(game.scores) - 1 for each in experiences for game in each.games) // senses.hold
+    return Trained(agent, knowledge.game, knowledge.actions, senses, length, networks, seed, 0, 0, [], effort), pushes
 
 
-def _afford(agent: Trained, simulators: Sequence[Simulator], effort: int) -> Schedule:
-    """By the cost of one game on each content."""
+def _afford(agent: Trained, simulators: Sequence[Simulator], effort: int, longest: int) -> Schedule:
+    """By the cost of one game on each content, or of `longest` pushes, as an untrained agent may die at once."""
     rng = np.random.default_rng(agent.seed)
-    imaginations = [Imagination(each, each.budget, rng) for each in simulators[:GAMES]]
-    for imagination in imaginations:
-        play_batch(agent, imagination, agent.seats, rng.bit_generator.random_raw(1), _MAX_PUSHES)
-    games = effort * len(imaginations) / max(sum(each.spent for each in imaginations), 1)
+
+    def cost(pushes: int) -> float:
+        imaginations = [Imagination(each, each.budget, rng) for each in simulators[:GAMES]]
+        for imagination in imaginations:
+            play_batch(agent, imagination, agent.seats, rng.bit_generator.random_raw(1), pushes)
+        return sum(each.spent for each in imaginations) / len(imaginations)
+
+    games = effort / max(cost(_MAX_PUSHES), cost(1) * min(longest, _MAX_PUSHES), 1)
     games /= 1 + 2 * (_CHALLENGERS + 1) / _FINAL
     share = games / _FEW_GENERATIONS
     each = min(max(round(math.sqrt(share * GAMES / POPULATION)), 1), GAMES)
