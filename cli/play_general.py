@@ -48,7 +48,8 @@ def _play(
 ) -> None:
     unseen = as_json or explain or video is not None or game == "own"
     if game == "own" and (video or agent is None):
-        raise InputError("a game of your own has no picture: give an agent, as in --agent layered, and no --video")
+        advice = "leave out --video" if video else "give an agent, as in --agent layered"
+        raise InputError(f"a game of your own has no picture: {advice}")
     if agent is None and (unseen or learnt or budget is not None):
         raise InputError(
             "--json, --video, --explain, --learnt and --budget need an agent to play: add one, as in --agent layered"
@@ -160,7 +161,7 @@ def rectangle(
 
 @_command
 def own(game: Annotated[str, typer.Argument(metavar="FILE.py:CLASS", help="The game, in plain Python.")]) -> str:
-    """Let an agent play a game of your own, unseen.
+    """Let a general agent play a game of your own, unseen. It takes no policy, and makes no video.
 
     \b
     Example:

@@ -122,7 +122,7 @@ class Model(Module):
         if choices != self._choices:
             raise InputError(
                 f"the model has {self._choices} actions, but the game has {choices}; "
-                "it needs the actions= that it learnt with, or a deck with as many categories"
+                "it needs a game with the actions that it learnt with (in Mario, actions=)"
             )
 
 
