@@ -231,7 +231,7 @@ def ppo():
 
 def decks():
     problem, stand_in = (judged_by(player, "margin", game="toptrumps", workers=1) for player in ("p4", "p0"))
-    savings([[(problem, {"": stand_in}, 1, None)]] * 6, "`cma`")
+    savings([[(problem, {"": stand_in}, 1, None)]] * 20, "`cma`")
 
 
 if __name__ == "__main__":

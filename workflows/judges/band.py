@@ -1,7 +1,7 @@
 """Where the judge's value lies, given the stand-in's: the lopsided interval of Volz, section 4.2.1.
 
-It is split conformal prediction with each tail calibrated apart (Lei and others, 2018), in groups of similar values of
-the stand-in (Vovk's Mondrian kind). It assumes no distribution, and ties only make it safer.
+It is split conformal prediction with each tail calibrated apart, in groups of similar values of the stand-in.
+It assumes no distribution, and ties only make it safer.
 """
 
 import itertools
