@@ -2,15 +2,15 @@
 
 import itertools
 from collections.abc import Iterator
-from contextlib import closing
 from pathlib import Path
 
 import numpy as np
 from PIL import GifImagePlugin, Image
 
 from playbench.envs.mario.drawing.saving import MAX_FRAMES, MAX_MP4_FRAMES, check_video_path
+from playbench.envs.mp4 import write_mp4
 from playbench.envs.pictures import Pixels
-from playbench.errors import LimitError, PlaybenchError, import_extra
+from playbench.errors import LimitError
 from playbench.files import PathLike, writing
 
 FPS = 25
@@ -53,16 +53,4 @@ def _write_gif(frames: Frames, path: Path, size: tuple[int, ...]) -> None:
 
 
 def _write_mp4(frames: Frames, path: Path, size: tuple[int, ...]) -> None:
-    path.touch()  # so that a folder which cannot be written gets the usual error
-    encoding = ["-preset", "veryfast", "-crf", "18", "-movflags", "+faststart"]
-    encoder = import_extra("imageio_ffmpeg", "video", "writing MP4").write_frames(
-        f"file:{path}", size, fps=FPS, quality=None, codec="libx264", macro_block_size=2, output_params=encoding
-    )
-    try:
-        with closing(encoder):
-            encoder.send(None)
-            for frame, stands in frames:
-                for _ in range(stands):
-                    encoder.send(frame)
-    except OSError as error:
-        raise PlaybenchError(f"ffmpeg could not write the MP4: {str(error).splitlines()[0]}") from None
+    write_mp4(frames, path, size, 1000 // FPS)

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import pygame
 
-from playbench.envs.mario.codes import SCREEN
-from playbench.envs.mario.drawing.canvas import checked_scale
+from playbench.envs.mario.codes import SCREEN, TICK_MS
+from playbench.envs.mario.drawing.canvas import checked_scale, to_rgb
 from playbench.envs.mario.drawing.frame import draw_frame, draw_label
 from playbench.envs.mario.drawing.gif import write_gif
-from playbench.envs.mario.drawing.mp4 import ffmpeg, write_mp4
 from playbench.envs.mario.drawing.palette import GOLD
 from playbench.envs.mario.recording import Playthrough
 from playbench.envs.mario.replay import Actions
+from playbench.envs.mp4 import ffmpeg, write_mp4
 from playbench.envs.pictures import check_suffix
 from playbench.errors import InputError, LimitError
 from playbench.files import PathLike, check_free, writing
@@ -26,7 +26,13 @@ MAX_MP4_PIXELS = 64_000_000_000
 MAX_MP4_SIDE = 4096  # pixels; browsers play no more
 
 _HOLD = 40  # ticks for which a playthrough's last frame stands
-_FORMATS = {".gif": (write_gif, MAX_FRAMES, MAX_GIF_PIXELS), ".mp4": (write_mp4, MAX_MP4_FRAMES, MAX_MP4_PIXELS)}
+
+
+def _write_mp4(frames: Iterator[tuple[pygame.Surface, int]], path: Path, width: int, scale: int) -> None:
+    write_mp4(((to_rgb(surface, 1), ticks) for surface, ticks in frames), path, (width, SCREEN), TICK_MS, scale)
+
+
+_FORMATS = {".gif": (write_gif, MAX_FRAMES, MAX_GIF_PIXELS), ".mp4": (_write_mp4, MAX_MP4_FRAMES, MAX_MP4_PIXELS)}
 VIDEO_SUFFIXES = tuple(_FORMATS)
 
 

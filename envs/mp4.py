@@ -6,10 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-import pygame
-
-from playbench.envs.mario.codes import SCREEN, TICK_MS
-from playbench.envs.mario.drawing.canvas import to_rgb
+from playbench.envs.pictures import Pixels
 from playbench.errors import PlaybenchError, import_extra
 
 _ENCODING = (
@@ -24,9 +21,12 @@ def ffmpeg() -> str:
     return str(import_extra("imageio_ffmpeg", "video", "writing MP4").get_ffmpeg_exe())
 
 
-def write_mp4(frames: Iterable[tuple[pygame.Surface, int]], path: Path, width: int, scale: int) -> None:
-    """Each frame comes with the ticks for which it stands."""
-    source = f"-loglevel error -f rawvideo -pix_fmt rgb24 -s {width}x{SCREEN} -framerate 1000/{TICK_MS} -i -"
+def write_mp4(
+    frames: Iterable[tuple[Pixels, int]], path: Path, size: tuple[int, ...], tick_ms: int, scale: int = 1
+) -> None:
+    """Each frame is of this width and even height, and comes with the ticks for which it stands."""
+    width, height = size
+    source = f"-loglevel error -f rawvideo -pix_fmt rgb24 -s {width}x{height} -framerate 1000/{tick_ms} -i -"
     # H.264 needs an even width.
     filters = f"pad=iw+{width * scale % 2}:ih,scale=iw*{scale}:ih*{scale}:flags=neighbor:out_color_matrix=bt709"
     command = [ffmpeg(), *source.split(), "-vf", filters, *_ENCODING.split(), "-y", f"file:{path}"]
@@ -38,8 +38,8 @@ def write_mp4(frames: Iterable[tuple[pygame.Surface, int]], path: Path, width: i
             subprocess.Popen(command, stdin=subprocess.PIPE, stderr=complaints) as encoder,
         ):
             assert encoder.stdin
-            for surface, ticks in frames:
-                encoder.stdin.writelines([to_rgb(surface, 1).data] * ticks)
+            for pixels, ticks in frames:
+                encoder.stdin.writelines([pixels.tobytes()] * ticks)
         if encoder.wait():
             complaints.seek(0)
             cause = complaints.readline().decode(errors="replace").strip() or f"status {encoder.returncode}"
