@@ -1,17 +1,22 @@
-"""A user's whole jobs. The commands call these."""
+"""A user's whole jobs. The commands call these. Each is imported at first use, so that none waits for the others."""
 
-from playbench.workflows.balancing import balance
+import importlib
+from typing import TYPE_CHECKING
+
 from playbench.workflows.bias import BiasReport, bias, deck_table, mario_table
-from playbench.workflows.checking import CheckedLevel, CheckReport, check
-from playbench.workflows.deck_design import DeckDesign, design_deck
-from playbench.workflows.judges import JudgeComparison, compare_judges, fit_stand_in
-from playbench.workflows.level_design import LevelDesign, design_level
-from playbench.workflows.ordering import WishReport
-from playbench.workflows.replays import Replays, read_replays
-from playbench.workflows.reporting import Analysis, StudyReport, report_study
-from playbench.workflows.rerunning import Rerun, rerun_tables
-from playbench.workflows.studies import Results, Study, run_study
-from playbench.workflows.walking import Walk, survey, walk
+
+if TYPE_CHECKING:
+    from playbench.workflows.balancing import balance
+    from playbench.workflows.checking import CheckedLevel, CheckReport, check
+    from playbench.workflows.deck_design import DeckDesign, design_deck
+    from playbench.workflows.judges import JudgeComparison, compare_judges, fit_stand_in
+    from playbench.workflows.level_design import LevelDesign, design_level
+    from playbench.workflows.ordering import WishReport
+    from playbench.workflows.replays import Replays, read_replays
+    from playbench.workflows.reporting import Analysis, StudyReport, report_study
+    from playbench.workflows.rerunning import Rerun, rerun_tables
+    from playbench.workflows.studies import Results, Study, run_study
+    from playbench.workflows.walking import Walk, survey, walk
 
 __all__ = [
     "Analysis",
@@ -44,3 +49,28 @@ __all__ = [
     "survey",
     "walk",
 ]
+
+_HOMES = {
+    "balancing": "balance",
+    "checking": "CheckedLevel CheckReport check",
+    "deck_design": "DeckDesign design_deck",
+    "judges": "JudgeComparison compare_judges fit_stand_in",
+    "level_design": "LevelDesign design_level",
+    "ordering": "WishReport",
+    "replays": "Replays read_replays",
+    "reporting": "Analysis StudyReport report_study",
+    "rerunning": "Rerun rerun_tables",
+    "studies": "Results Study run_study",
+    "walking": "Walk survey walk",
+}
+
+if not TYPE_CHECKING:  # or mypy would take any name for one of these
+
+    def __getattr__(name: str) -> object:
+        for module, names in _HOMES.items():
+            if name in names.split():
+                return getattr(importlib.import_module(f"{__name__}.{module}"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return __all__
