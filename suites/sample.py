@@ -25,6 +25,11 @@ SUITE_TICKS_A_SEGMENT = 300
 _NOISY_STARTS = 5  # rows and columns, from the top left
 
 
+def suite_timer(segments: int) -> float:
+    """In seconds. The step in which the clock runs out is no tick."""
+    return (SUITE_TICKS_A_SEGMENT * segments + 1) * TICK_MS / 1000
+
+
 class Repeated(NamedTuple):
     """An agent that plays each level so many times."""
 
@@ -69,8 +74,7 @@ class Sample:
         if (agent, suite_rules) not in self._games:
             symbols, timer, width = self.symbols, None, SCREEN
             if suite_rules:
-                # The step in which the clock runs out is no tick.
-                timer, width = (SUITE_TICKS_A_SEGMENT * self.segments + 1) * TICK_MS / 1000, SUITE_CAMERA_WIDTH
+                timer, width = suite_timer(self.segments), SUITE_CAMERA_WIDTH
                 if self.noise is not None:
                     symbols = _with_moved_starts(symbols, self.noise)
             if isinstance(agent, str):

@@ -7,12 +7,12 @@ import numpy as np
 from PIL import Image
 
 from playbench.agents import play_deck, rollout
-from playbench.envs.mario.codes import CELL, TICK_MS
+from playbench.envs.mario.codes import CELL
 from playbench.envs.mario.drawing import draw_level
 from playbench.envs.toptrumps.drawing import draw_deck
 from playbench.levels import Deck, Level
 from playbench.suites.play_measures import SUITE_PLAY_MEASURES
-from playbench.suites.sample import SUITE_CAMERA_WIDTH, SUITE_TICKS_A_SEGMENT
+from playbench.suites.sample import SUITE_CAMERA_WIDTH, suite_timer
 from playbench.workflows import pages
 from playbench.workflows.checking.pictures import COLUMNS, MAX_CELLS
 from playbench.workflows.judges.judge import Judge, segments_of
@@ -73,8 +73,7 @@ def _plot(found: JudgeComparison) -> str:
 def _level(level: Level, judges: list[Judge]) -> Exhibit:
     rules: dict[str, Any] = {}
     if judges[0].measure in SUITE_PLAY_MEASURES:
-        timer = (SUITE_TICKS_A_SEGMENT * segments_of(level) + 1) * TICK_MS / 1000
-        rules = {"timer": timer, "camera_width": SUITE_CAMERA_WIDTH}
+        rules = {"timer": suite_timer(segments_of(level)), "camera_width": SUITE_CAMERA_WIDTH}
     played = [rollout(level, judge.agent, **rules) for judge in judges]
     remarks = [
         f"{f'In the first of {judge.episodes} episodes it' if judge.episodes > 1 else 'It'} "

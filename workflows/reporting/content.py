@@ -9,12 +9,11 @@ import numpy as np
 from PIL import Image
 
 from playbench.agents import rollout
-from playbench.envs.mario.codes import TICK_MS
 from playbench.envs.mario.drawing import draw_level, save_gif
 from playbench.envs.toptrumps.drawing import draw_deck
 from playbench.errors import PlaybenchError
 from playbench.levels import Deck, Level
-from playbench.suites.sample import SUITE_CAMERA_WIDTH, SUITE_TICKS_A_SEGMENT
+from playbench.suites.sample import SUITE_CAMERA_WIDTH, suite_timer
 from playbench.workflows.pages import picture_uri
 from playbench.workflows.reporting.group import Group, split
 from playbench.workflows.reporting.measuring import Block, run_of
@@ -67,7 +66,7 @@ def _deck(deck: Deck) -> tuple[str, str]:
 
 def _level(level: Level, segments: int, measures: list[str]) -> tuple[str, str, str]:
     agents = [measure.partition(".")[0] for measure in measures if "." in measure]
-    agent, timer = (*agents, "astar")[0], (SUITE_TICKS_A_SEGMENT * segments + 1) * TICK_MS / 1000
+    agent, timer = (*agents, "astar")[0], suite_timer(segments)
     played = rollout(level, agent, timer=timer, camera_width=SUITE_CAMERA_WIDTH)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "film.gif")
