@@ -253,3 +253,32 @@ def test_the_commands(tmp_path, capsys):
         assert float(next(csv.DictReader(file))["distance"]) == result["tests"][0]["distance"]
     assert main([*command, "--out", str(tmp_path)]) == 2
     assert "exists already" in capsys.readouterr().err
+
+
+def test_no_predictor_is_tested_on_a_copy_of_a_row_that_it_learnt():
+    rng = np.random.default_rng(0)
+    whole = pd.DataFrame(rng.normal(size=(160, 12))).add_prefix("f").assign(won=rng.random(160) < 0.5)
+    report = bias({"whole": whole, "extract": whole[:100], "twice": pd.concat([whole, whole])}, folds=3)
+    assert max(each.accuracy for each in report.accuracies) < 0.65
+    assert any("(420) repeat others" in note for note in report.notes)
+    counts = [pd.DataFrame(rng.poisson(2, (500, 4))).add_prefix("f") for _ in range(2)]
+    assert not any("repeat" in note for note in bias(counts).notes)
+
+
+@pytest.mark.parametrize("key", ["won", "f0"])
+def test_sorting_independent_rows_changes_no_test(key):
+    def table(seed, repeats=1):
+        rng = np.random.default_rng(seed)
+        values = rng.normal(size=(300, 5)) + rng.normal(size=(300 // repeats, 1)).repeat(repeats, axis=0)
+        return pd.DataFrame(values).add_prefix("f").assign(won=values[:, 0] + rng.normal(size=300) > 0)
+
+    plain, ordered = bias([table(1), table(2)], folds=0), bias([table(s).sort_values(key) for s in (1, 2)], folds=0)
+    assert [test.p for test in ordered.tests] == [test.p for test in plain.tests]
+    grouped = bias([table(seed, 10).sort_values("won", kind="stable") for seed in (1, 2)], folds=0)
+    assert {test.unit for test in grouped.tests} == {"groups"}
+
+
+def test_tables_too_small_to_differ_say_so_and_show_their_outcomes():
+    text = str(bias({"a": {"x": [1, 3, 2], "won": ["Win", "Loss", "Win"]}, "b": games(1, 2)}, folds=0))
+    assert "too few rows (3 and 2)" in text and "a: 3 rows (1 loss, 2 win)" in text
+    assert "too few rows" not in str(bias([games(1, 6), games(2, 6)], folds=0))

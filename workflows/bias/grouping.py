@@ -22,6 +22,7 @@ _OTHER = re.compile(
 )
 _LIKENESS = 3.5  # standard errors of an autocorrelation
 _LEAST_BLOCKS = 14
+_MOST_OUTCOMES = 4  # won, lost, tied and missing
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +70,7 @@ def find_columns(sources: Sequence[Source], group: str | Literal[False] | None, 
 def read_groups(
     sources: Sequence[Source], keys: Sequence[str | None], values: Sequence[Sequence[Values]] | None, seed: int
 ) -> list[Groups]:
-    """`values` are each table's other columns, from which groups are guessed if no column tells them."""
+    """`values` are each table's features and then its outcomes, from which groups are guessed if need be."""
     labels, blocks = [], []
     for place, (source, key) in enumerate(zip(sources, keys, strict=True)):
         names = None if key is None else _labels(source, key)
@@ -111,9 +112,8 @@ def _block(columns: Sequence[Values]) -> int:
     rows = len(columns[0])
     ranks = [scipy.stats.rankdata(np.unique(column, return_inverse=True)[1]) for column in columns]
     # A table may be sorted by a column, which does not make its rows dependent.
-    scores = np.array(
-        [scipy.stats.zscore(rank) for rank in ranks if np.diff(rank).min(initial=0) < 0 < np.diff(rank).max()]
-    )
+    mixed = [rank for rank in ranks if not _is_sorted(rank)]
+    scores = np.array([scipy.stats.zscore(rest) for rest in _without_order(np.reshape(mixed, (-1, rows)), ranks)])
     longest = max(rows // _LEAST_BLOCKS // 2 * 2, 2)  # even, as the two rows of a game must not be parted
     lag = 1
     while len(scores) and 4 * lag < 2 * longest + 8:
@@ -121,3 +121,22 @@ def _block(columns: Sequence[Values]) -> int:
             break
         lag *= 2
     return 0 if lag == 1 else min(4 * lag, longest)
+
+
+def _is_sorted(rank: Values) -> bool:
+    return not np.diff(rank).min(initial=0) < 0 < np.diff(rank).max()
+
+
+def _without_order(mixed: Values, ranks: Sequence[Values]) -> Values:
+    """Less the trend that each column gets from a table's being sorted by its outcome, or by a measure."""
+    rows, outcomes, trends = mixed.shape[1], np.unique(ranks[-1]), []
+    if 1 < len(outcomes) <= _MOST_OUTCOMES and np.count_nonzero(np.diff(ranks[-1])) < len(outcomes):
+        trends.append(ranks[-1][:, np.newaxis] == outcomes)
+    # A sorted column with few values may number the very groups that are sought.
+    if any(_is_sorted(rank) and 2 * len(np.unique(rank)) > rows for rank in ranks):
+        trends.append(np.vander(np.linspace(-1, 1, rows), 4))
+    if not trends:
+        return mixed
+    design = np.hstack(trends).astype(float)
+    rest: Values = mixed - (design @ np.linalg.lstsq(design, mixed.T)[0]).T
+    return rest[rest.std(axis=1) > 1e-6]

@@ -7,8 +7,11 @@ from math import comb
 from numbers import Real
 from typing import Any, Literal
 
+import scipy
+
 from playbench.errors import InputError, checked_seed, whole_number
 from playbench.optim.blas import one_blas_thread
+from playbench.workflows.bias.copies import join_copies
 from playbench.workflows.bias.correlations import correlate
 from playbench.workflows.bias.outcomes import WIN
 from playbench.workflows.bias.predictor import cross_predict, find_giveaways
@@ -67,12 +70,13 @@ def bias(
     def tick() -> None:
         progress(next(done), total)
 
-    notes = [*samples.notes, *_on_groups(tested.tables, group is False)]
+    joined, on_copies = join_copies(samples)
+    notes = [*samples.notes, *_on_groups(tested.tables, group is False), *_on_sizes(tested, alpha), *on_copies]
     # The matrices are too small to gain from threads, and sums must not depend on how many there are.
     with one_blas_thread():
         shifts = find_shifts(tested.tables, list(samples.categories), alpha, seed, tick)
         correlations = correlate(tested, alpha)
-        accuracies, lacking = cross_predict(samples, folds, seed, tick) if folds and samples.outcome else ([], [])
+        accuracies, lacking = cross_predict(joined, folds, seed, tick) if folds and samples.outcome else ([], [])
     if folds and not samples.outcome:
         lacking = ["No predictor was trained: name the column of outcomes with --outcome (in Python, outcome=)."]
     giveaways = find_giveaways(samples)
@@ -91,6 +95,17 @@ def _winners(samples: Samples) -> Samples:
             cause = f"no {samples.outcome} in it is 1, true, yes or win" if samples.outcome else "no outcome is named"
             raise InputError(f"only winners are to be tested, but {table.name} has none: {cause}")
     return replace(samples, tables=[table[table.outcomes == WIN] for table in samples.tables])
+
+
+def _on_sizes(samples: Samples, alpha: float) -> Iterator[str]:
+    pairs = list(combinations(samples.tables, 2))
+    for first, second in pairs:
+        # Rows that do not overlap at all are two of all their orders.
+        if 2 * len(pairs) * len(samples.features) / alpha > scipy.special.binom(len(first) + len(second), len(first)):
+            yield (
+                f"{first.name} and {second.name} have too few rows ({len(first):,} and {len(second):,}) "
+                "to show even a complete shift."
+            )
 
 
 def _on_groups(tables: Sequence[Sample], declared: bool) -> Iterator[str]:

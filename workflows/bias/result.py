@@ -140,7 +140,8 @@ class BiasReport:
         lines = []
         for table in self.tables:
             grouped = f" in {table['groups']:,} groups by {table['group']}" if table["group"] else ""
-            lines.append(f"{table['name']}: {table['rows']:,} rows{grouped}")
+            ends = ", ".join(f"{rows:,} {name}" for name, rows in table["outcomes"].items())
+            lines.append(f"{table['name']}: {table['rows']:,} rows{grouped}" + f" ({ends})" * bool(ends))
         lines += ["", f"{self.headline}, allowing a {self.alpha * 100:g}% chance of any false alarm."]
         width = max(map(len, self.features))
         for test in self.ranked:
