@@ -249,3 +249,8 @@ def test_the_manual_gives_each_measure_one_class_and_the_suites_agree():
     problems["Deck"] = suite("top-trumps", instances=1, dimensions=88)
     for game, each in problems.items():
         assert [it.taxonomy for it in each] == [(class_of(game, it.measures[0]),) for it in each]
+
+
+def test_a_player_of_cards_on_levels_is_told_the_option():
+    with pytest.raises(InputError, match="--game toptrumps"):
+        compare_judges(judge="p4", stand_in="p0")

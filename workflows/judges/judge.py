@@ -13,7 +13,7 @@ from playbench.agents.playing import AGENTS, CHANCY
 from playbench.agents.policies.finding import Agent, find_agent
 from playbench.agents.policies.policy import Policy
 from playbench.envs.toptrumps.seats import PLAYERS
-from playbench.errors import unknown_name, whole_number
+from playbench.errors import InputError, unknown_name, whole_number
 from playbench.levels import Deck, Level
 from playbench.optim.arrays import Floats
 from playbench.parallel import MAX_WORKERS, spread
@@ -100,6 +100,8 @@ def make_judge(game: str, agent: Agent, measure: str | None, episodes: int | Non
         return DeckJudge(find_agent(agent, PLAYERS), _measure(measure or "skill", list(PLAY_FIGURES)), games, workers)
     if game != "mario":
         raise unknown_name("game", game, ("mario", "toptrumps"))
+    if isinstance(agent, str) and agent in PLAYERS and agent not in AGENTS:
+        raise InputError(f"{agent} plays TopTrumps: give decks, or --game toptrumps (in Python, game=)")
     found = find_agent(agent, AGENTS)
     chancy = found in CHANCY if isinstance(found, str) else not found.deterministic
     episodes = (_CHANCY_EPISODES if chancy else 1) if episodes is None else episodes
