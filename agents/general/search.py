@@ -15,7 +15,7 @@ _MAX_BYTES = 128 << 20  # of states
 _MOVES_KEPT = 200  # the tree has room for as many moves' budgets
 _ROUNDS = 5  # in a move's budget; fewer would choose less wisely, and more would spend the time in Python
 _MAX_STEERED = 12
-_MAX_SEEN_BITS = 20
+_FEW_NODES = 2048  # so many get a small table of what was seen, as first touching a large one outlasts a short game
 _WON = int(Status.WON)
 
 
@@ -123,6 +123,9 @@ class Search:
 
     def _insert(self, parents: Numbers, actions: Numbers, played: Numbers, states: States, *, forced: bool) -> None:
         view, first = self._imagination.view(states), int(self._head["nodes"][0])
+        if first > _FEW_NODES and len(self._tree.seen) < len(self._states):
+            self._tree = self._tree._replace(seen=np.zeros(2 << len(self._states).bit_length(), tree.SEEN))
+            self._bare = tuple(self._tree)
         standings = self._standing(view)
         kept = tree.insert(self._bare, parents, actions, played, view.data, view.legal, standings, view.status, forced)
         states.take(played[:kept], axis=0, out=self._states[first : first + kept], mode="clip")  # "raise" would buffer
@@ -134,7 +137,7 @@ class Search:
             heads=np.zeros(1, tree.HEAD),
             nodes=np.empty(room, tree.NODE),
             stages=np.empty(tree.MAX_STAGES, tree.STAGE),
-            seen=np.zeros(1 << min(room.bit_length(), _MAX_SEEN_BITS), tree.SEEN),
+            seen=np.zeros(4 * _FEW_NODES, tree.SEEN),
             legal=np.empty((room, self._width), bool),
             sharpness=self._sharpness,
             steered=self._steered,

@@ -14,7 +14,7 @@ from playbench.agents.general.goals import Goals
 from playbench.agents.general.knowledge import Knowledge
 from playbench.agents.general.mind import Imagination, Move, any_legal
 from playbench.agents.general.search import Line, Search
-from playbench.envs.general.simulator import Floats, States, Status
+from playbench.envs.general.simulator import Floats, States, Status, View
 
 # So many pushes must be survivable; and in a game whose actions are held, so many steps.
 _HORIZON, _HORIZON_STEPS = 8, 32
@@ -83,22 +83,21 @@ class SearchingMind:
         else:
             taken, self._wait = legs[-1 if self._is_final else 0], 1
         view = self._imagination.view(line.states)
-        if legs is None:
-            goals = [EXPLORE] * taken
-        else:
-            # A last leg that reaches no milestone is told push by push.
-            ends = legs if len(legs) > 1 or not view.status[-1] or self._knowledge.base is None else range(1, taken + 1)
-            goals = []
-            for end in ends:
-                if len(goals) < taken:
-                    goals += [str(self._goals.served(view.data[len(goals)], view.data[end]) or IMPROVE)] * (
-                        end - len(goals)
-                    )
-        self._follow(line, view.data, goals)
+        self._follow(line, view.data, self._named(view, legs, taken) if legs else [EXPLORE] * taken)
         ending = view.status[-1]
-        self._beyond = (
-            self._horizon + 1 if ending in (Status.WON, Status.OVER) else len(line.states) - 1 - taken - bool(ending)
-        )
+        survived = len(line.states) - 1 - taken - bool(ending)
+        self._beyond = self._horizon + 1 if ending in (Status.WON, Status.OVER) else survived
+
+    def _named(self, view: View, legs: list[int], taken: int) -> list[str]:
+        """The goal of each push that is taken."""
+        # A way to a hidden score that passes no milestone is told push by push.
+        is_told_whole = len(legs) > 1 or not view.status[-1] or self._knowledge.base is None
+        goals: list[str] = []
+        for end in legs if is_told_whole else range(1, taken + 1):
+            if len(goals) < taken:
+                served = self._goals.served(view.data[len(goals)], view.data[end])
+                goals += [str(served or IMPROVE)] * (end - len(goals))
+        return goals
 
     def _follow(self, line: Line, data: Floats, goals: list[str] | list[None]) -> None:
         """Plan a push of the line for each goal, and search on from there."""
