@@ -139,4 +139,4 @@ def _without_order(mixed: Values, ranks: Sequence[Values]) -> Values:
         return mixed
     design = np.hstack(trends).astype(float)
     rest: Values = mixed - (design @ np.linalg.lstsq(design, mixed.T)[0]).T
-    return rest[rest.std(axis=1) > 1e-6]
+    return np.compress(rest.std(axis=1) > 1e-6, rest, axis=0)
