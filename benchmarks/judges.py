@@ -147,7 +147,6 @@ def race(problem, stand_ins, seed, notes):
             run(f"Kriging `with_cheap`{label}", Sapeo().with_cheap(counted), counted)
         model = fit_stand_in(problem, counted, samples=FITTED, seed=seed)
         notes[label, "random"].append(model.coverage(problem, samples=CHECKED, seed=seed).held.mean)
-        # By default SAPEO evaluates a whole generation to validate a model, and then every point in doubt.
         for name, options in (("Band", {}), ("Trusted band", {"cutoff": np.inf, "rounds": 1})):
             free, log = f"{name}{label}, fit not counted", Log()
             run(free, Sapeo(surrogate=Surrogate(model=model), **options), counted, log)

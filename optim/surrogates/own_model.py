@@ -12,7 +12,7 @@ from playbench.optim.surrogates.archive import HUGE
 from playbench.optim.surrogates.calls import call
 from playbench.optim.surrogates.model import Metric, Model
 from playbench.optim.surrogates.prediction import Prediction
-from playbench.optim.surrogates.settings import Assisted, OwnModel
+from playbench.optim.surrogates.settings import Assisted, OwnModel, Sapeo
 
 RECORD = 20  # evaluations that validate it
 
@@ -27,9 +27,22 @@ class UsersModel(Model):
         self._function = function
         self._errors: deque[Floats] = deque(maxlen=RECORD)
         self._sample: tuple[Floats, Floats] | None = None
+        self._untried = isinstance(settings, Sapeo) and settings.cutoff < math.inf
 
     def learn(self, inputs: Floats, values: Floats, predicted: Prediction) -> None:
         super().learn(inputs, values, predicted)
+        self._note_errors(values, predicted)
+
+    def focus(self, around: Floats, metric: Metric | None = None) -> None:
+        """The first evaluations came before any prediction, so it predicts their later half from the earlier."""
+        points, values = self.archive.points, self.archive.values
+        if self._untried and (held := min(len(points) // 2, RECORD)):
+            self._untried = False
+            self.fit(points[:-held][-self.size :], values[:-held][-self.size :], metric)
+            self._note_errors(values[-held:], self.predict(points[-held:]))
+        super().focus(around, metric)
+
+    def _note_errors(self, values: Floats, predicted: Prediction) -> None:
         rows = np.flatnonzero((np.isfinite(values) & np.isfinite(predicted.mean)).all(axis=1))
         predicted = predicted.take(rows)
         with np.errstate(all="ignore"):

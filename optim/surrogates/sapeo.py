@@ -28,13 +28,16 @@ class Lazy(Generations):
         super().__init__(base, model, metric, settings.patience, recorder)
         self._settings = settings
         self._usual_batch = BATCH_OF_GA if isinstance(base, Genetic) else max(1, model.dimension // VARIABLES_A_POINT)
+        self._may_discard = isinstance(base, Genetic) and settings.surrogate.model is not None
 
     def _decide(self, remaining: int) -> tuple[Indices, Indices]:
         settings, belief, unknown = self._settings, self._belief, ~self._evaluated
         ranking, places = self._order(belief.mean), self._base.selected(len(unknown))
-        doubted = np.isnan(belief.mean[:, 0])
-        if settings.cutoff < math.inf:
-            doubted |= belief.validation >= settings.cutoff
+        batch = self._usual_batch if settings.batch is None else max(1, int(settings.batch * len(ranking)))
+        blank = np.isnan(belief.mean[:, 0])
+        doubted = blank | (belief.validation >= settings.cutoff) if settings.cutoff < math.inf else blank
+        if self._may_discard and (doubted & unknown).any() and not (blank & unknown).any():
+            return self._without_model(ranking, doubted & unknown, batch)
         if (doubted & unknown).any() or not unknown.any():
             return ranking, np.flatnonzero(doubted & unknown)
 
@@ -52,7 +55,6 @@ class Lazy(Generations):
             if len(self._base.carried):
                 ranking = self._order(belief.high)
 
-        batch = self._usual_batch if settings.batch is None else max(1, int(settings.batch * len(ranking)))
         if settings.finish:
             owed = ranking[:places][unknown[ranking[:places]]]
             if remaining <= len(owed):
@@ -64,6 +66,12 @@ class Lazy(Generations):
         if settings.confirm and not self._rounds and len(record := self._record(ranking[:places])):
             wanted = np.concatenate([record, wanted[wanted != record]])
         return ranking, wanted[:batch]
+
+    def _without_model(self, ranking: Indices, doubted: Mask, batch: int) -> tuple[Indices, Indices]:
+        """The brood is large only for the model's sake, so evaluate a few, as "ga" alone does, and drop the rest."""
+        if self._rounds < (self._settings.rounds or math.inf):
+            return ranking, np.flatnonzero(doubted)[:batch]
+        return ranking[np.argsort(doubted[ranking], kind="stable")], ranking[:0]
 
     def _swapped(self, selected: Indices) -> Mask:
         """The rows that change sides if the intervals turn out as badly for the selection as they can.

@@ -151,7 +151,9 @@ class Sapeo(Assisted):
 
         Kriging's errors at nearby points are much alike, so its intervals overstate the doubt about their order.
         """
-        alpha, rounds = (ALPHA, math.inf) if self.surrogate.model else _TUNED.get(base, (0.95, math.inf))
+        alpha, rounds = _TUNED.get(base, (0.95, math.inf))
+        if self.surrogate.model:
+            alpha, rounds = ALPHA, 1 if base == "ga" else math.inf
         return dataclasses.replace(self, alpha=self.alpha or alpha, rounds=self.rounds or rounds)
 
 

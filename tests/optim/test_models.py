@@ -134,7 +134,7 @@ def test_a_point_that_a_model_declines_is_evaluated():
     [
         (lambda points, known, values: 1 / 0, "the model raised ZeroDivisionError"),
         (lambda points, known, values: None, "must return numbers"),
-        (lambda points, known, values: points[:, 0], r"each of shape \(6,\)"),
+        (lambda points, known, values: points[:, 0], r"each of shape \(3,\)"),
         (lambda points, known, values: np.ones((3, len(points))) * [[5], [1], [1]], "not the widths"),
     ],
 )

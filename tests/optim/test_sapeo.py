@@ -145,6 +145,27 @@ def test_a_model_that_is_sure_and_wrong_is_not_believed():
     assert run(math.inf).f > 10 * plain.f
 
 
+def median_over_ga(algorithm):
+    return np.median([minimize(sphere, [-5] * 6, 5, algorithm=algorithm, budget=100, seed=s).f for s in range(9)])
+
+
+def test_over_ga_a_right_model_pays_by_default_and_a_wrong_one_costs_little():
+    plain, wrong = median_over_ga("ga"), oracle(lambda x: -sphere(x), 0.01, 0.01)
+    assert median_over_ga(Sapeo(base="ga", surrogate=oracle(sphere, 1, 1))) < plain / 4
+    assert median_over_ga(Sapeo(base="ga", surrogate=wrong)) < 1.5 * plain
+    assert median_over_ga(Sapeo(base="ga", surrogate=wrong, cutoff=math.inf)) > 2 * plain
+
+
+def test_a_model_is_first_validated_on_points_that_it_was_not_given():
+    def nearest(points, known, values):
+        return [values[np.linalg.norm(points[:, None] - known, axis=2).argmin(axis=1)]] * 3
+
+    for surrogate, valid in ((oracle(sphere, 1, 1), True), (Surrogate(model=nearest), False)):
+        log = Log()
+        minimize(sphere, [-5] * 3, 5, algorithm=Sapeo(base="ga", surrogate=surrogate), budget=31, seed=1, log=log)
+        assert (log.predictions[-1].validation.max() < 3) == valid
+
+
 def test_the_final_population_is_evaluated():
     log = Log()
     lazy = Sapeo(surrogate=oracle(spheres), cutoff=math.inf, confirm=False, finish=True, patience=40)
