@@ -58,7 +58,7 @@ def bias(
       playbench bias ladder-replays bot-replays --winners-only --json
     """
     from playbench import workflows
-    from playbench.workflows.bias.result import FILES
+    from playbench.workflows.biasing.result import FILES
 
     if independent and group is not None:
         raise InputError("--independent says that there are no groups, so it does not go with --group")

@@ -47,3 +47,12 @@ def test_installing_from_a_git_url(tmp_path):
         run("git", *command, cwd=repository)
     install(f"git+{repository.as_uri()}", tmp_path / "site")
     make_a_level(tmp_path / "site", tmp_path)
+
+
+def test_a_workflow_waits_for_no_other():
+    code = (
+        "import sys, playbench.workflows as w; w.design_level, w.check, w.run_study; "
+        "assert not {'matplotlib', 'scipy.stats', 'sklearn', 'pandas'} & set(sys.modules); "
+        "assert all(callable(getattr(w, name)) for name in w.__all__)"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)

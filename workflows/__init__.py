@@ -3,10 +3,9 @@
 import importlib
 from typing import TYPE_CHECKING
 
-from playbench.workflows.bias import BiasReport, bias, deck_table, mario_table
-
 if TYPE_CHECKING:
     from playbench.workflows.balancing import balance
+    from playbench.workflows.biasing import BiasReport, bias, deck_table, mario_table
     from playbench.workflows.checking import CheckedLevel, CheckReport, check
     from playbench.workflows.deck_design import DeckDesign, design_deck
     from playbench.workflows.judges import JudgeComparison, compare_judges, fit_stand_in
@@ -51,6 +50,7 @@ __all__ = [
 ]
 
 _HOMES = {
+    "biasing": "BiasReport bias deck_table mario_table",
     "balancing": "balance",
     "checking": "CheckedLevel CheckReport check",
     "deck_design": "DeckDesign design_deck",

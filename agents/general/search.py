@@ -63,6 +63,7 @@ class Search:
         self._steered = np.array(sorted(steered, key=lambda column: -roles[column].control)[:_MAX_STEERED], np.int64)
         self._milestones = np.flatnonzero([role.milestone for role in roles])
         self._states: States = np.empty(0)
+        self._tree: Tree
         self.is_exhausted = False
 
     def plant(self, line: Line) -> None:

@@ -9,8 +9,8 @@ import numpy as np
 import scipy
 from numpy.typing import NDArray
 
-from playbench.workflows.bias.outcomes import column_in_all
-from playbench.workflows.bias.sources import Source, Values
+from playbench.workflows.biasing.outcomes import column_in_all
+from playbench.workflows.biasing.sources import Source, Values
 
 Codes = NDArray[np.intp]
 

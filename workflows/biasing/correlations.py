@@ -8,9 +8,9 @@ import numpy as np
 import scipy
 
 from playbench.optim.arrays import Floats
-from playbench.workflows.bias.grouping import Codes
-from playbench.workflows.bias.outcomes import WIN
-from playbench.workflows.bias.samples import Sample, Samples
+from playbench.workflows.biasing.grouping import Codes
+from playbench.workflows.biasing.outcomes import WIN
+from playbench.workflows.biasing.samples import Sample, Samples
 from playbench.workflows.reporting.statistics import holm
 
 _PARTS = 40  # of the groups, each left out in turn

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from playbench.optim.arrays import Floats
-from playbench.workflows.bias.grouping import Codes, Groups
-from playbench.workflows.bias.sources import Values
+from playbench.workflows.biasing.grouping import Codes, Groups
+from playbench.workflows.biasing.sources import Values
 
 _MOST_TERMS = 256  # a sum of independent terms is one too, so more groups are added up to so many
 _CELLS = 2_000_000  # groups times steps

@@ -18,7 +18,7 @@ from playbench.tables import Column, Table, naming
 from playbench.tables.columns import MISSING
 from playbench.tables.numerals import is_number
 from playbench.tables.sheet import check_size
-from playbench.workflows.bias.playing import of_evaluation, of_recording
+from playbench.workflows.biasing.playing import of_evaluation, of_recording
 from playbench.workflows.playthroughs import Playthroughs
 from playbench.workflows.replays.features import BOOKKEEPING
 from playbench.workflows.replays.job import Replays, find_replays, read_replays

@@ -11,14 +11,14 @@ import scipy
 
 from playbench.errors import InputError, checked_seed, whole_number
 from playbench.optim.blas import one_blas_thread
-from playbench.workflows.bias.copies import join_copies
-from playbench.workflows.bias.correlations import correlate
-from playbench.workflows.bias.outcomes import WIN
-from playbench.workflows.bias.predictor import cross_predict, find_giveaways
-from playbench.workflows.bias.result import BiasReport
-from playbench.workflows.bias.samples import Sample, Samples, align
-from playbench.workflows.bias.shifts import BY_GROUP, FEW_GROUPS, WITHIN, find_shifts, unit_of
-from playbench.workflows.bias.sources import open_sources
+from playbench.workflows.biasing.copies import join_copies
+from playbench.workflows.biasing.correlations import correlate
+from playbench.workflows.biasing.outcomes import WIN
+from playbench.workflows.biasing.predictor import cross_predict, find_giveaways
+from playbench.workflows.biasing.result import BiasReport
+from playbench.workflows.biasing.samples import Sample, Samples, align
+from playbench.workflows.biasing.shifts import BY_GROUP, FEW_GROUPS, WITHIN, find_shifts, unit_of
+from playbench.workflows.biasing.sources import open_sources
 
 MAX_FOLDS = 30
 LEAST_ALPHA = 0.001

@@ -10,9 +10,9 @@ import scipy
 
 from playbench.optim.arrays import Floats
 from playbench.optim.blas import one_blas_thread
-from playbench.workflows.bias.grouping import Codes
-from playbench.workflows.bias.samples import Sample, Samples
-from playbench.workflows.bias.sources import Values
+from playbench.workflows.biasing.grouping import Codes
+from playbench.workflows.biasing.samples import Sample, Samples
+from playbench.workflows.biasing.sources import Values
 
 MAX_CLASSES = 10
 MAX_TRAINING_ROWS = 5000

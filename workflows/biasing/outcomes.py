@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from playbench.errors import InputError, unknown_name
-from playbench.workflows.bias.sources import Source, Values, key_of
+from playbench.workflows.biasing.sources import Source, Values, key_of
 
 WIN, LOSS = "win", "loss"
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import scipy
 
-from playbench.workflows.bias.samples import Sample, Samples
+from playbench.workflows.biasing.samples import Sample, Samples
 
 _CHANCE = 0.001  # of meeting such a row twice among all pairs of rows, were its values drawn one by one
 

@@ -12,8 +12,8 @@ import numpy as np
 from playbench.files import PathLike, writing_all
 from playbench.tables.delimited import new_file
 from playbench.workflows import pages
-from playbench.workflows.bias import plots
-from playbench.workflows.bias.result import FILES, VERSION, BiasReport
+from playbench.workflows.biasing import plots
+from playbench.workflows.biasing.result import FILES, VERSION, BiasReport
 
 _MOST_DRAWN = 48  # features
 _MOST_LISTED = 20  # correlations

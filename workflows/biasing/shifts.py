@@ -8,10 +8,10 @@ from itertools import combinations
 import numpy as np
 import scipy
 
-from playbench.workflows.bias.flipping import Side, flip_test
-from playbench.workflows.bias.grouping import Groups
-from playbench.workflows.bias.samples import Sample
-from playbench.workflows.bias.sources import Values
+from playbench.workflows.biasing.flipping import Side, flip_test
+from playbench.workflows.biasing.grouping import Groups
+from playbench.workflows.biasing.samples import Sample
+from playbench.workflows.biasing.sources import Values
 from playbench.workflows.reporting.statistics import holm
 
 FEW_GROUPS = 12  # with fewer, even a difference in every one of them is not rare enough by chance

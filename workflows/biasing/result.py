@@ -11,10 +11,10 @@ import numpy as np
 
 from playbench.errors import InputError
 from playbench.files import PathLike
-from playbench.workflows.bias.correlations import Correlations
-from playbench.workflows.bias.predictor import MAX_CLASSES, Accuracy, Giveaway
-from playbench.workflows.bias.samples import Sample, Samples, reasons
-from playbench.workflows.bias.shifts import Shift
+from playbench.workflows.biasing.correlations import Correlations
+from playbench.workflows.biasing.predictor import MAX_CLASSES, Accuracy, Giveaway
+from playbench.workflows.biasing.samples import Sample, Samples, reasons
+from playbench.workflows.biasing.shifts import Shift
 
 VERSION = 1
 FILES = ("report.html", "result.json", "tests.csv", "distributions.csv", "correlations.csv", "accuracies.csv")
@@ -105,7 +105,7 @@ class BiasReport:
 
     def save(self, folder: PathLike, *, overwrite: bool = False) -> Path:
         """Write the page and the figures, and return the page's path."""
-        from playbench.workflows.bias.saving import save
+        from playbench.workflows.biasing.saving import save
 
         return save(self, folder, overwrite)
 

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from playbench.optim.arrays import Floats
-from playbench.workflows.bias.predictor import Accuracy
+from playbench.workflows.biasing.predictor import Accuracy
 from playbench.workflows.pages import ACCENT, BAD, GOOD, INK, MUTED, new_plot
 
 COLOURS = (ACCENT, BAD, GOOD, "#7c3aad", "#b8860b", "#0e8f9b", "#c2257d", INK)

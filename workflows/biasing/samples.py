@@ -8,9 +8,9 @@ from typing import Literal
 import numpy as np
 
 from playbench.errors import InputError, LimitError, unknown_name
-from playbench.workflows.bias.grouping import Groups, find_columns, is_identifier, read_groups
-from playbench.workflows.bias.outcomes import column_in_all, find_outcome, read_outcomes
-from playbench.workflows.bias.sources import Source, Values, key_of
+from playbench.workflows.biasing.grouping import Groups, find_columns, is_identifier, read_groups
+from playbench.workflows.biasing.outcomes import column_in_all, find_outcome, read_outcomes
+from playbench.workflows.biasing.sources import Source, Values, key_of
 
 MAX_FEATURES = 200
 MAX_CATEGORIES = 50  # rarer ones count as one
