@@ -55,4 +55,4 @@ def test_a_workflow_waits_for_no_other():
         "assert not {'matplotlib', 'scipy.stats', 'sklearn', 'pandas'} & set(sys.modules); "
         "assert all(callable(getattr(w, name)) for name in w.__all__)"
     )
-    subprocess.run([sys.executable, "-c", code], check=True)
+    run(sys.executable, "-c", code)

@@ -64,6 +64,7 @@ class Search:
         self._milestones = np.flatnonzero([role.milestone for role in roles])
         self._states: States = np.empty(0)
         self._tree: Tree
+        self._head: dict[str, tree.Records]
         self.is_exhausted = False
 
     def plant(self, line: Line) -> None:

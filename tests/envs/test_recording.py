@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from playbench.agents import rollout
-from playbench.envs.mario.drawing import draw_game, mp4, save_video
+from playbench.envs import mp4
+from playbench.envs.mario.drawing import draw_game, save_video
 from playbench.envs.mario.recording import MAX_FILE_BYTES, Playthrough, Recording
 from playbench.errors import InputError, LimitError, MissingExtraError, OverwriteError, PlaybenchError
 from support import level_of, levels, replayed
