@@ -1,5 +1,8 @@
 """The layered agent beside plain MCTS, with the same budgets."""
 
+import gc
+import itertools
+
 import numpy as np
 from scipy.stats import binomtest
 from timing import SHARED, report
@@ -15,8 +18,12 @@ from playbench.levels.ptsp_map import MAP_NAMES, PtspMap
 
 
 def played(games, agent, episodes=1):
-    play_game(Motif(), agent)  # kernels are loaded
-    return [play_game(game, agent, episode=episode) for game in games for episode in range(episodes)]
+    play_game(games[0], agent)  # kernels are loaded
+    runs = []
+    for game, episode in itertools.product(games, range(episodes)):
+        gc.freeze()  # or a move would pay for searching all earlier games for garbage
+        runs.append(play_game(game, agent, episode=episode))
+    return runs
 
 
 def told(runs):

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from playbench.agents.general.mind import Imagination, Move
-from playbench.envs.general.simulator import Floats, Numbers, States
+from playbench.envs.general.simulator import Floats, Numbers, States, Status
 from playbench.kernels import kernel
 
 DEPTH = 10  # pushes of a playout, the tree's part included
@@ -85,7 +85,10 @@ class _Mind:
                     *tree, self._count, paths[ply : ply + 2], not ply, view.legal, view.status, whims, actions
                 )
                 imagination.step(states, actions, hold)
-            _return(self._totals, self._visits, self._range, paths, imagination.view(states).scores)
+            view = imagination.view(states)
+            worst = min(self._range[0], view.scores.min())  # which is what a death counts as
+            scores = np.where(view.status == Status.DEAD, worst, view.scores)
+            _return(self._totals, self._visits, self._range, paths, scores)
             if imagination.left == before:
                 return
 

@@ -8,7 +8,17 @@ from playbench.envs.general.simulator import Status as Ending
 from playbench.envs.mario.batch import Batch, start_games, too_many_sprites
 from playbench.envs.mario.codes import CELL, SCREEN, Button, Status
 from playbench.envs.mario.game import checked_level
-from playbench.envs.mario.state import HEADER, HEADER_WORDS, Records, Words, copy_words, live_words, open_world
+from playbench.envs.mario.state import (
+    HEADER,
+    HEADER_WORDS,
+    MAX_SPRITES,
+    SPRITE_WORDS,
+    Records,
+    Words,
+    copy_words,
+    live_words,
+    open_world,
+)
 from playbench.envs.mario.tick import is_running, step
 from playbench.errors import InputError
 from playbench.kernels import kernel
@@ -29,6 +39,8 @@ _ACTIONS = {
 }
 BUTTONS = np.array(list(_ACTIONS.values()), np.uint8)  # of each action
 _SPRITES = 4
+# A level may reserve room for thousands, which a search would copy at every step. A copy that outgrows this is over.
+_SPRITES_OF_A_COPY = 256
 _PLAYER = objects("player", 1, x="number", y="number", xa="number", ya="number", mode="number", coins="number")
 _PLAYER += objects("player", 1, may_jump="flag")
 _AT = len(_PLAYER)
@@ -60,13 +72,16 @@ class Mario(Simulator):
 
     def _begin(self, batch: Batch) -> None:
         self._first, self._cells = batch.states[:1].copy(), batch.cells[0]
+        header = batch.headers[0]
+        self._room = min(int(header["sprite_room"]), _SPRITES_OF_A_COPY)
+        self._words = HEADER_WORDS + int(header["change_words"]) + self._room * SPRITE_WORDS
 
     def start(self, seeds: Seeds) -> States:
         return self._first.repeat(len(seeds), axis=0)
 
     def copy(self, states: States, rows: Numbers, seeds: Seeds) -> States:
-        copies = np.empty((len(rows), states.shape[1]), np.uint64)
-        if not _copy(states, rows, copies):
+        copies = np.empty((len(rows), self._words), np.uint64)
+        if not _copy(states, rows, self._room, copies):
             raise InputError(f"there are only {len(states)} games to copy from")
         return copies
 
@@ -91,12 +106,16 @@ class Mario(Simulator):
 
 
 @kernel
-def _copy(states: Words, rows: Numbers, copies: Words) -> bool:
+def _copy(states: Words, rows: Numbers, room: int, copies: Words) -> bool:
     for index in range(len(rows)):
         if not 0 <= rows[index] < len(states):
             return False
         source = states[rows[index]]
-        copy_words(source, 0, copies[index], 0, live_words(source[:HEADER_WORDS].view(HEADER)[0]))
+        words = min(live_words(source[:HEADER_WORDS].view(HEADER)[0]), copies.shape[1])
+        copy_words(source, 0, copies[index], 0, words)
+        game = copies[index][:HEADER_WORDS].view(HEADER)[0]
+        game.sprite_room = room
+        game.overflowed |= game.sprite_count > room
     return True
 
 
@@ -107,7 +126,7 @@ def _step(states: Words, cells: Records, actions: Numbers, hold: int, played: Nu
         while played[index] < hold and is_running(world.game) and 0 <= actions[index] < len(BUTTONS):
             step(world, np.int64(BUTTONS[actions[index]]))  # type: ignore[arg-type]
             played[index] += 1
-        if world.game.overflowed:
+        if world.game.overflowed and world.game.sprite_room == MAX_SPRITES:
             return True
     return False
 
@@ -128,4 +147,4 @@ def _view(states: Words, cells: Records, data: Floats, scores: Floats, status: N
                 row[at] = row[at + 1] = row[at + 2] = np.nan
         row[_AT + 3 * _SPRITES] = game.tick
         scores[index] = game.exit_column if game.status == Status.WIN else game.player.x / CELL
-        status[index] = _ENDINGS[game.status]
+        status[index] = _ENDINGS[Status.TIMEOUT.value if game.overflowed else game.status]

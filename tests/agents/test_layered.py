@@ -190,6 +190,16 @@ def test_the_emergency_layer_keeps_mario_out_of_a_pit_too_wide():
     assert not any(move.emergency for move in reckless.moves)
 
 
+def test_a_screen_with_more_sprites_than_a_copy_holds_is_played_to_its_end():
+    level = on_floor("X" * 40, *["--" + "g" * 38] * 12)
+    run, game = rollout(level, "layered", camera_width=640, timer=2), Game(level, camera_width=640, timer=2)
+    assert len(game.sprites()) > 256
+    for action in run.actions:
+        game.step(action)
+    assert game.result() == run.result
+    assert game.status != 0
+
+
 def test_it_judges_levels_like_any_other_agent(tmp_path):
     levels = corpus.load()[:4]
     assert evaluate(levels, "layered").figures["won"].all()
