@@ -37,7 +37,13 @@ def drawn(group, algorithm):
 
 def rival(each, algorithm):
     return minimize(
-        each, each.lower, each.upper, algorithm=algorithm, budget=BUDGETS[algorithm] * each.dimension, seed=1
+        each,
+        each.lower,
+        each.upper,
+        algorithm=algorithm,
+        directions=0,
+        budget=BUDGETS[algorithm] * each.dimension,
+        seed=1,
     )
 
 

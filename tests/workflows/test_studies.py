@@ -268,6 +268,13 @@ def test_a_dry_run_checks_the_folder_and_an_old_report_is_told_of(folder, unbrok
     assert "is of earlier results" in capsys.readouterr().err
 
 
+def test_a_crash_among_brief_runs_costs_only_its_own():
+    study = small(seeds=1, algorithms=[{"name": str(number), "algorithm": "random"} for number in range(24)])
+    study["algorithms"].insert(12, {"code": "mine.py:crash"})
+    assert [run.algorithm for run in run_study(study, "out", workers=1) if run.error] == ["crash"]
+    assert Results("out").counts["done"] == 24
+
+
 def test_a_study_may_grow_but_a_changed_one_never_mixes(folder):
     run_study(small(), "out", workers=1)
     grown = small(seeds=3, problems=[own(name="sphere", upper=3) | {"name": "wide"}, own()])

@@ -75,7 +75,8 @@ def _feed(client: Any, jobs: Jobs, keep: Keep, distributed: Any) -> None:
 
 
 def _perform(job: Job) -> bytes:
-    return _processes.perform(job)
+    (outcome,) = _processes.perform([job])
+    return outcome
 
 
 def _release() -> None:

@@ -1,7 +1,10 @@
 """Jobs done in processes of this machine, so that they share no GIL and a crash costs one job."""
 
+import contextlib
+import itertools
 import threading
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 
 from playbench.errors import PlaybenchError
@@ -10,6 +13,9 @@ from playbench.workflows.studies.job import Job, failure
 
 Jobs = Iterator[tuple[int, Job]]
 Keep = Callable[[int, bytes], None]
+
+# Waking a process costs a millisecond or two, so jobs of fewer seconds than these are handed out several at once.
+_BRIEF, _MOST_AT_ONCE = 0.04, 16
 
 
 class Processes:
@@ -21,23 +27,31 @@ class Processes:
         self._lock = threading.Lock()
         self._stopped = False
 
-    def perform(self, job: Job) -> bytes:
+    def perform(self, jobs: Sequence[Job]) -> Iterator[bytes]:
+        """Each one's outcome, as it ends. They are sent at once, so that the process need not wait between them."""
         worker, ready = self._take()
+        done = 0
         try:
             ready = ready or worker.receive() is None
-            worker.send(job)
-            answer: bytes = worker.receive()
+            with contextlib.suppress(Died):  # the answers that came before tell which job it was
+                for job in jobs:
+                    worker.send(job)
+            while done < len(jobs):
+                yield worker.receive()
+                done += 1
         except Died as death:
             with self._lock:
                 self._busy.remove(worker)
             worker.close()
             if self._stopped or not ready:
                 raise PlaybenchError(f"a worker {death} before it could start; it may lack memory") from None
-            return failure(f"its process {death}")
+            yield failure(f"its process {death}")
+            if rest := jobs[done + 1 :]:
+                yield from self.perform(rest)
+            return
         with self._lock:
             self._busy.remove(worker)
             self._idle.append(worker)
-        return answer
 
     def stop(self) -> None:
         """Make `perform` raise, now and from now on."""
@@ -67,14 +81,17 @@ def run_locally(jobs: Jobs, keep: Keep, workers: int) -> None:
     processes, turn = Processes(), threading.Lock()
 
     def drive() -> None:
+        size = 1
         while True:
             with turn:
-                taken = next(jobs, None)
-            if taken is None:
+                taken = dict(itertools.islice(jobs, size))
+            if not taken:
                 return
-            outcome = processes.perform(taken[1])
-            with turn:
-                keep(taken[0], outcome)
+            start = time.perf_counter()
+            for run, outcome in zip(taken, processes.perform(list(taken.values())), strict=True):
+                with turn:
+                    keep(run, outcome)
+            size = min(2 * size, _MOST_AT_ONCE) if time.perf_counter() - start < _BRIEF * size else 1
 
     try:
         with ThreadPoolExecutor(workers) as threads:
