@@ -73,6 +73,17 @@ class Box:
         self.lower[self.integers], self.upper[self.integers] = low, high
 
 
+def sized_box(lower: ArrayLike, upper: ArrayLike, dimension: int | None, integers: ArrayLike | None) -> Box:
+    """Bounds that are both single numbers need a `dimension`; any others must agree with it."""
+    plain = Box(lower, upper, None)
+    if dimension is None and not np.ndim(lower) and not np.ndim(upper):
+        raise InputError("the bounds are single numbers, so give the number of variables as dimension")
+    size = len(plain.lower) if dimension is None else whole_number("dimension", dimension, 1, MAX_VARIABLES)
+    if len(plain.lower) not in (1, size):
+        raise InputError(f"dimension is {size}, but the bounds have {len(plain.lower)} values")
+    return Box(np.resize(plain.lower, size), np.resize(plain.upper, size), integers)
+
+
 def _bound(name: str, given: ArrayLike) -> Floats:
     bound = as_floats(given)
     if bound is None or bound.ndim > 1 or bound.size == 0:

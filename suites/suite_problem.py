@@ -25,6 +25,7 @@ from playbench.suites.wishes import Floats
 # It changes whenever any value of any problem does.
 SUITES_VERSION = 1
 DOWNLOAD = "download"
+RECORD = ("name", "suite", "function", "instance", "dimension", "version", "weights", "weights_sha256", "noise_seed")
 _FIXED = frozenset({"suite", "function", "instance", "dimension", "noise_seed"})
 
 
@@ -109,8 +110,7 @@ class Problem(ABC):
     @property
     def record(self) -> dict[str, Any]:
         """What to store with a result, fit for JSON."""
-        names = "name suite function instance dimension version weights weights_sha256 noise_seed"
-        return {name: getattr(self, name) for name in names.split()}
+        return {name: getattr(self, name) for name in RECORD}
 
     def __call__(self, x: ArrayLike) -> float | Floats:
         return only_row(self._scores(checked_vectors(x, self.dimension, dimensions=1)[np.newaxis]))

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from playbench.envs.general.compiled import blank_view, one_for_each
 from playbench.envs.general.simulator import Floats, Numbers, Seeds, Simulator, States, View, objects
 from playbench.envs.general.simulator import Status as Ending
 from playbench.envs.mario.batch import Batch, start_games, too_many_sprites
@@ -86,21 +87,14 @@ class Mario(Simulator):
         return copies
 
     def step(self, states: States, actions: Numbers, hold: int = 1) -> Numbers:
-        if len(actions) != len(states):
-            raise InputError(f"expected {len(states)} actions, not {len(actions)}")
-        played = np.zeros(len(states), np.int64)
+        played = np.zeros(one_for_each(states, actions), np.int64)
         if _step(states, self._cells, actions, hold, played):
             raise too_many_sprites()
         return played
 
     def view(self, states: States) -> View:
-        count = len(states)
-        view = View(
-            np.empty((count, len(self.data))),
-            np.ones((count, len(BUTTONS)), bool),
-            np.empty(count),
-            np.empty(count, np.uint8),
-        )
+        view = blank_view(self, len(states))
+        view.legal.fill(True)
         _view(states, self._cells, view.data, view.scores, view.status)
         return view
 

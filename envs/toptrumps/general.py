@@ -5,13 +5,13 @@ import copy
 import numpy as np
 
 from playbench.chance import STRIDE, below, scramble
+from playbench.envs.general.compiled import one_for_each
 from playbench.envs.general.simulator import Numbers, Seeds, Simulator, States, Status, View, objects
 from playbench.envs.toptrumps.batch import DEAL, RUNNING, WAIT, Batch, Tables, checked, new_tables, prepare
 from playbench.envs.toptrumps.lookahead import list_hidden
 from playbench.envs.toptrumps.rules import Rules, Setup
 from playbench.envs.toptrumps.seats import seats_of
 from playbench.envs.toptrumps.table import Cards, Table, place_in_pile, u64
-from playbench.errors import InputError
 from playbench.kernels import Bare, kernel, unnamed
 from playbench.levels.deck import Deck
 
@@ -52,9 +52,7 @@ class TopTrumps(Simulator):
         return _stored(tables, np.empty(len(rows), self._layout))
 
     def step(self, states: States, actions: Numbers, hold: int = 1) -> Numbers:
-        if len(actions) != len(states):
-            raise InputError(f"expected {len(states)} actions, not {len(actions)}")
-        played = np.zeros(len(states), np.int64)
+        played = np.zeros(one_for_each(states, actions), np.int64)
         for _ in range(hold):
             moving = (states["winners"] == RUNNING) & (actions >= 0) & (actions < len(self.actions))
             self._play(states, np.where(moving, actions, WAIT))

@@ -11,10 +11,10 @@ import numpy as np
 
 from playbench.errors import InputError, unknown_name
 from playbench.optim.arrays import as_floats
-from playbench.optim.box import MAX_VARIABLES, Box
+from playbench.optim.box import MAX_VARIABLES, sized_box
 from playbench.optim.values import MAX_OBJECTIVES
 from playbench.suites import RELEASE_SUITES, SUITES, problem, suite
-from playbench.suites.suite_problem import DOWNLOAD
+from playbench.suites.suite_problem import DOWNLOAD, RECORD
 from playbench.workflows.studies import coco_problems, sections
 from playbench.workflows.studies.coco_problems import CocoProblem
 from playbench.workflows.studies.own_code import OwnCode
@@ -72,8 +72,7 @@ class Case:
     @property
     def record(self) -> dict[str, Any]:
         """As a game's `Problem` has it."""
-        names = "name suite function instance dimension version weights weights_sha256 noise_seed"
-        return {name: getattr(self, name) for name in names.split()}
+        return {name: getattr(self, name) for name in RECORD}
 
     @property
     def identity(self) -> dict[str, Any]:
@@ -185,15 +184,8 @@ def _own_task(entry: Section, budgets: Section, folder: Path, place: int) -> Tas
     )
     if lower is None or upper is None:
         raise InputError(f"give the bounds of {code.name} as lower and upper")
-    plain = Box(lower, upper, None)
-    if "dimension" in entry:
-        dimension = sections.count("dimension", entry["dimension"], 1, MAX_VARIABLES)
-        if len(plain.lower) not in (1, dimension):
-            raise InputError(f"dimension is {dimension}, but the bounds have {len(plain.lower)} values")
-        lower, upper = np.resize(plain.lower, dimension), np.resize(plain.upper, dimension)
-    elif not np.ndim(lower) and not np.ndim(upper):
-        raise InputError("the bounds are single numbers, so give the number of variables as dimension")
-    box = Box(lower, upper, integers)
+    size = sections.count("dimension", entry["dimension"], 1, MAX_VARIABLES) if "dimension" in entry else None
+    box = sized_box(lower, upper, size, integers)
     objectives = sections.count("objectives", 1 if objectives is None else objectives, 1, MAX_OBJECTIVES)
     own = {
         **code.description,

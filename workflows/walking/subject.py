@@ -5,20 +5,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from playbench.errors import InputError, LimitError, unknown_name, whole_number
 from playbench.files import PathLike
 from playbench.optim.arrays import describe
-from playbench.optim.box import MAX_VARIABLES, Box
+from playbench.optim.box import Box, sized_box
 from playbench.suites import RELEASE_SUITES, SUITES, Problem, problem, suite
+from playbench.suites.suite_problem import RECORD
 from playbench.workflows.studies import coco_problems
 from playbench.workflows.studies.cases import OWN
 from playbench.workflows.studies.coco_problems import CocoProblem
 from playbench.workflows.studies.own_code import OwnCode
-
-RECORD = ("name", "suite", "function", "instance", "dimension", "version", "weights", "weights_sha256", "noise_seed")
 
 
 @dataclass(frozen=True)
@@ -98,7 +96,9 @@ def subject_of(
     if lower is None or upper is None:
         raise InputError(f"give the bounds of {name} as lower and upper")
     numbered = isinstance(function, Problem | CocoProblem)
-    box = _box(lower, upper, function.dimension if numbered and dimension is None else dimension, integers)
+    box = sized_box(lower, upper, function.dimension if numbered and dimension is None else dimension, integers)
+    if not box.dimension:
+        raise InputError("every variable's bounds are equal, so there is no line to walk")
     if numbered:
         record = {key: getattr(function, key, None) for key in RECORD}
     else:
@@ -114,16 +114,3 @@ def _loaded(key: str, given: Any) -> tuple[Any, OwnCode | None]:
     if not callable(given) and not callable(getattr(given, "evaluate", None)):
         raise InputError(f"{key} must be a function, not {describe(given)}")
     return given, None
-
-
-def _box(lower: ArrayLike, upper: ArrayLike, dimension: int | None, integers: ArrayLike | None) -> Box:
-    plain = Box(lower, upper, None)
-    if dimension is None and not np.ndim(lower) and not np.ndim(upper):
-        raise InputError("the bounds are single numbers, so give the number of variables as dimension")
-    size = len(plain.lower) if dimension is None else whole_number("dimension", dimension, 1, MAX_VARIABLES)
-    if len(plain.lower) not in (1, size):
-        raise InputError(f"dimension is {size}, but the bounds have {len(plain.lower)} values")
-    box = Box(np.resize(plain.lower, size), np.resize(plain.upper, size), integers)
-    if not box.dimension:
-        raise InputError("every variable's bounds are equal, so there is no line to walk")
-    return box
