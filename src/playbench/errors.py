@@ -29,6 +29,10 @@ class OverwriteError(PlaybenchError, FileExistsError):
     """A file is in the way, and nobody asked for it to be replaced."""
 
 
+class DeviceError(PlaybenchError, RuntimeError):
+    """A GPU was asked for, and is not there or has failed."""
+
+
 class MissingExtraError(PlaybenchError, ImportError):
     """An optional dependency is not installed."""
 
