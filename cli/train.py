@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from playbench.cli.common import Dialect, Force, Json, Seed, UnknownAsEmpty, resumable
+from playbench.cli.common import Device, Dialect, Force, Json, Seed, UnknownAsEmpty, resumable
 from playbench.errors import InputError
 from playbench.files import check_free
 from playbench.progress import progress_bar
@@ -33,6 +33,7 @@ def train(
         bool, typer.Option("--all", help="Train the benchmark's 105 generators on the shipped corpora.")
     ] = False,
     workers: Annotated[int | None, typer.Option(help="Processes for --all. By default one a core.")] = None,
+    device: Device = "cpu",
     seed: Seed = 1,
     as_json: Json = False,
     force: Force = False,
@@ -53,6 +54,8 @@ def train(
             raise InputError("--all takes no folder of levels, --recipe, --latent-size or --force")
         if dialect != "framework" or unknown_as_empty:
             raise InputError("--all reads no files of yours, so it takes no --dialect or --unknown-as-empty")
+        if device != "cpu":
+            raise InputError("--all takes no --device: the benchmark's generators must be repeatable, as on the CPU")
         _train_all(out, steps, seed, workers, as_json)
         return
     if workers is not None:
@@ -72,6 +75,7 @@ def train(
             latent_size=latent_size,
             steps=steps,
             seed=seed,
+            device=device,
             checkpoint=checkpoint,
             progress=report,
         )

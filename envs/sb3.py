@@ -1,6 +1,6 @@
 """The compiled batches as Stable-Baselines3 takes them, and a first layer for the grid. This needs the extra `rl`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import gymnasium
@@ -22,7 +22,8 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvS
 def make_vec_env(env_id: str, n_envs: int = 1, seed: int | None = None, **options: Any) -> VecEnv:
     """A compiled batch of "playbench/Mario-v0" or "playbench/TopTrumps-v0", whose episodes SB3 logs.
 
-    `options` are those of the environment. As in SB3's own function, they may come as `env_kwargs`.
+    `options` are those of the environment. As in SB3's own function, they may come as `env_kwargs`. With
+    `device="cuda"` the games run on the card, but SB3 takes only NumPy, so each step's results are copied to the host.
     """
     options |= options.pop("env_kwargs", None) or {}
     if "autoreset_mode" in options:
@@ -93,19 +94,19 @@ class Adapter(VecEnv):
                 self.reset_infos[game] = _by_game(info, self.num_envs)[game]
         self._reset_seeds()
         self._reset_options()
-        return observations
+        return _on_host(observations)
 
     def step_async(self, actions: NDArray[Any]) -> None:
         self._actions = actions
 
     def step_wait(self) -> VecEnvStepReturn:
-        observations, rewards, terminated, truncated, info = self.envs.step(self._actions)
+        *results, info = self.envs.step(self._actions)
+        observations, rewards, terminated, truncated = map(_on_host, results)
         infos, ended = _by_game(info, self.num_envs), terminated | truncated
         games = np.flatnonzero(ended)
-        finals = _by_game({key: values[games] for key, values in info.get("final_info", {}).items()}, len(games))
-        for game, final in zip(games.tolist(), finals, strict=True):
+        for game, final, observation in _endings(info, games):
             self.reset_infos[game], infos[game] = infos[game], final
-            final["terminal_observation"] = info["final_obs"][game]
+            final["terminal_observation"] = observation
             final["TimeLimit.truncated"] = bool(truncated[game] and not terminated[game])
             if "won" in final:
                 final["is_success"] = final["won"]
@@ -138,6 +139,25 @@ class Adapter(VecEnv):
         self, wrapper_class: type[gymnasium.Wrapper[Any, Any, Any, Any]], indices: VecEnvIndices = None
     ) -> list[bool]:
         return [False for _ in self._get_indices(indices)]
+
+
+def _on_host(values: Any) -> Any:
+    if isinstance(values, dict):
+        return {key: _on_host(part) for key, part in values.items()}
+    return values.numpy(force=True) if isinstance(values, torch.Tensor) else values
+
+
+def _endings(info: dict[str, Any], games: NDArray[np.intp]) -> Iterable[tuple[int, dict[str, Any], Any]]:
+    """Each of `games`, which have just ended, with its last info and observation."""
+    if not len(games):
+        return []
+    finals = _by_game({key: _on_host(values)[games] for key, values in info["final_info"].items()}, len(games))
+    if isinstance(info["final_obs"], dict):  # a card gives the whole batch's, and only these rows need be copied
+        parts = {key: _on_host(values[games]) for key, values in info["final_obs"].items()}
+        observations = [{key: part[row] for key, part in parts.items()} for row in range(len(games))]
+    else:
+        observations = _on_host(info["final_obs"][games])
+    return zip(games.tolist(), finals, observations, strict=True)
 
 
 def _by_game(info: dict[str, Any], count: int) -> list[dict[str, Any]]:

@@ -19,6 +19,7 @@ parser.add_argument("--segments", type=int, default=2, help="a level's length, i
 parser.add_argument("--train-levels", type=int, default=5000, help="to learn on")
 parser.add_argument("--test-levels", type=int, default=1000, help="to be judged on")
 parser.add_argument("--seed", type=int, default=1, help="of the levels and the learning")
+parser.add_argument("--device", default="cpu", help="cuda runs the games and the model on a GPU")
 args = parser.parse_args()
 if args.out.exists():
     parser.error(f"{args.out} exists already; choose another --out")
@@ -30,7 +31,7 @@ unseen = GeneratedLevels(gan, args.segments, split="test").take(args.test_levels
 
 model = PPO(
     "MultiInputPolicy",
-    make_vec_env("playbench/Mario-v0", args.games, level=seen, actions="right", frame_skip=3),
+    make_vec_env("playbench/Mario-v0", args.games, level=seen, actions="right", frame_skip=3, device=args.device),
     learning_rate=lambda share_left: 0.002 * share_left,
     n_steps=32,
     batch_size=4 * args.games,
@@ -41,13 +42,14 @@ model = PPO(
     # The grid's values are names, not amounts, so each kind of thing near the player gets a plane of 0s and 1s.
     policy_kwargs={"features_extractor_class": Planes, "net_arch": [64], "activation_fn": torch.nn.ReLU},
     seed=args.seed,
-    device="cpu",
+    device=args.device,
     verbose=1,
 )
+won = {"scared": evaluate(unseen, "scared", device=args.device)["won"]}
 # A model knows the actions and the frame skip with which it learns, so it is an agent as it is.
-won = {"scared": evaluate(unseen, "scared")["won"], "untrained": evaluate(unseen, model)["won"]}
+won["untrained"] = evaluate(unseen, model, device=args.device)["won"]
 model.learn(args.steps, log_interval=50)
-won["trained"] = evaluate(unseen, model)["won"]
+won["trained"] = evaluate(unseen, model, device=args.device)["won"]
 
 args.out.mkdir(parents=True)
 model.save(args.out / "model.zip")

@@ -18,6 +18,7 @@ parser.add_argument("--deck", type=Path, help="a deck's file, in place of the ex
 parser.add_argument("--steps", type=int, default=1_000_000, help="to learn from")
 parser.add_argument("--test-games", type=int, default=20_000, help="to be judged on")
 parser.add_argument("--seed", type=int, default=1, help="of the deals and the learning")
+parser.add_argument("--device", default="cpu", help="cuda runs the training games and the model on a GPU")
 args = parser.parse_args()
 if args.out.exists():
     parser.error(f"{args.out} exists already; choose another --out")
@@ -37,14 +38,14 @@ def lead_over_p0(player):
 
 model = PPO(
     "MlpPolicy",
-    make_vec_env("playbench/TopTrumps-v0", GAMES, deck=deck, opponents="p0"),
+    make_vec_env("playbench/TopTrumps-v0", GAMES, deck=deck, opponents="p0", device=args.device),
     learning_rate=lambda share_left: 0.005 * share_left,
     n_steps=16,
     batch_size=1024,
     n_epochs=3,
     gae_lambda=0.8,
     seed=args.seed,
-    device="cpu",
+    device=args.device,
 )
 leads = {"p0": lead_over_p0("p0"), "p4": lead_over_p0("p4"), "untrained": lead_over_p0(model)}
 model.learn(args.steps)

@@ -72,4 +72,4 @@ def _coarse(weights: Tensor) -> Floats:
 
 
 def _halved(values: Tensor) -> Floats:
-    return values.half().float().numpy()
+    return values.half().float().cpu().numpy()

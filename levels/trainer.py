@@ -22,6 +22,7 @@ from playbench.levels.network import TILES, Network
 
 Part = torch.nn.Module | torch.optim.Optimizer
 
+CPU = torch.device("cpu")
 DEFAULT_STEPS = 6500
 _WARM_SHARE = 0.25  # of the steps, which fit anchors: windows of the corpus, each with a latent code
 _ANCHORS = 400
@@ -52,9 +53,10 @@ class Trainer(ABC):
     revision = 1  # raise a recipe's when its network or steps change, so that older checkpoints are refused
     min_columns = SEGMENT_WIDTH
 
-    def __init__(self, grids: Sequence[Bytes], latent_size: int, steps: int, seed: int) -> None:
+    def __init__(self, grids: Sequence[Bytes], latent_size: int, steps: int, seed: int, device: torch.device) -> None:
         self.done, self.steps = 0, steps
-        self._latent_size, self._seed = latent_size, seed
+        self.origin = {} if device.type == "cpu" else {"device": device.type}  # kept if the CPU finishes a card's run
+        self._latent_size, self._seed, self._device = latent_size, seed, device
         self._columns = np.hstack(grids).T
 
     @abstractmethod
@@ -66,10 +68,12 @@ class Trainer(ABC):
         """The generator so far, for the decoder."""
 
     def state(self) -> dict[str, Any]:
-        return {"done": self.done, **{name: part.state_dict() for name, part in self._parts().items()}}
+        parts = {name: part.state_dict() for name, part in self._parts().items()}
+        return {"done": self.done, "origin": self.origin, **parts}
 
     def restore(self, state: dict[str, Any]) -> None:
         self.done = state["done"]
+        self.origin |= state.get("origin", {})
         for name, part in self._parts().items():
             part.load_state_dict(state[name])
 
@@ -80,21 +84,30 @@ class Trainer(ABC):
     def _step_rng(self) -> np.random.Generator:
         return np.random.default_rng([self._seed, self.done + 1])
 
+    def _tensor(self, values: NDArray[Any]) -> Tensor:
+        return torch.from_numpy(values).to(self._device)
+
     def _cut(self, starts: NDArray[np.int64], width: int) -> Tensor:
         """Pieces of the corpus, of shape (*starts.shape, width, 14)."""
-        return torch.from_numpy(self._columns[starts[..., np.newaxis] + np.arange(width)]).long()
+        return self._tensor(self._columns[starts[..., np.newaxis] + np.arange(width)]).long()
 
 
 class TransportTrainer(Trainer):
     revision = 2
 
     def __init__(
-        self, grids: Sequence[Bytes], latent_size: int, steps: int | None, seed: int, wall_odds: float
+        self,
+        grids: Sequence[Bytes],
+        latent_size: int,
+        steps: int | None,
+        seed: int,
+        wall_odds: float,
+        device: torch.device = CPU,
     ) -> None:
-        super().__init__(grids, latent_size, steps or DEFAULT_STEPS, seed)
+        super().__init__(grids, latent_size, steps or DEFAULT_STEPS, seed, device)
         self._patch_starts = piece_starts(grids, _PATCH_WIDTH)
         row_rates = np.stack([(self._columns == tile).mean(0, np.float32) for tile in range(TILES)])
-        self._rates = torch.from_numpy(row_rates.mean(1))
+        self._rates = self._tensor(row_rates.mean(1))
         self._usual_weights = (self._rates.max() / self._rates.clamp(min=1e-4)) ** 0.2
         self._boosts = torch.ones_like(self._rates)
         by_rarity = np.argsort(row_rates.mean(1), kind="stable")
@@ -108,8 +121,8 @@ class TransportTrainer(Trainer):
         starts = piece_starts(grids, SEGMENT_WIDTH)
         evenly = (np.arange(_ANCHORS) + rng.random(_ANCHORS)) * len(starts) / _ANCHORS
         self._anchors = self._cut(starts[evenly.astype(int)], SEGMENT_WIDTH)
-        self._codes = _spread(torch.from_numpy(rng.standard_normal((_ANCHORS, latent_size), np.float32)))
-        self._network = Network(latent_size, row_rates, rng)
+        self._codes = _spread(self._tensor(rng.standard_normal((_ANCHORS, latent_size), np.float32)))
+        self._network = Network(latent_size, row_rates, rng).to(device)
         self._average = copy.deepcopy(self._network)
         groups = [{"params": tensors} for tensors in (self._network.parameters(), [self._codes.requires_grad_()])]
         self._optimiser = torch.optim.Adam(groups, _CODE_LEARNING_RATE, betas=(0.9, 0.99), fused=True)
@@ -150,26 +163,27 @@ class TransportTrainer(Trainer):
 
     def _fit_anchors(self, rng: np.random.Generator) -> None:
         """Learn to draw the anchors from codes that move too (Bojanowski et al., 2018). It gives variety."""
-        chosen = torch.from_numpy(rng.choice(_ANCHORS, _ANCHOR_BATCH, replace=False))
-        noise = torch.from_numpy(rng.standard_normal((_ANCHOR_BATCH, self._latent_size), np.float32))
+        chosen = self._tensor(rng.choice(_ANCHORS, _ANCHOR_BATCH, replace=False))
+        noise = self._tensor(rng.standard_normal((_ANCHOR_BATCH, self._latent_size), np.float32))
         scores = self._network(self._codes[chosen] * self._latent_size**0.5 + _ANCHOR_NOISE * noise)
         shares = _shares(scores)
-        gradient = _gradient(shares, self._tile_weights(), self._anchors[chosen], torch.arange(shares.shape[2]))
+        places = torch.arange(shares.shape[2], device=self._device)
+        gradient = _gradient(shares, self._tile_weights(), self._anchors[chosen], places)
         torch.autograd.backward(scores, gradient.view_as(scores))
 
     def _fit_partners(self, rng: np.random.Generator) -> None:
         """Lower the cost of turning generated patches into the real ones that they are matched with."""
-        scores = self._network(torch.from_numpy(2 * rng.random((_BATCH, self._latent_size), np.float32) - 1))
+        scores = self._network(self._tensor(2 * rng.random((_BATCH, self._latent_size), np.float32) - 1))
         self._balance(scores.detach())
-        shares, weights, places = _shares(scores), self._tile_weights(), _patch_places(rng)
+        shares, weights, places = _shares(scores), self._tile_weights(), _patch_places(rng, self._device)
         real = self._real_patches(rng)
         partners = _match(_patch_costs(_costs(shares, weights), places, real))
-        matched = real[torch.arange(_ZONES)[:, None], partners]
+        matched = real[torch.arange(_ZONES, device=self._device)[:, None], partners]
         torch.autograd.backward(scores, _gradient(shares, weights, matched, places).view_as(scores))
 
     def _real_patches(self, rng: np.random.Generator) -> Tensor:
         """A sample of the corpus for each zone: (zone, patch, patch width, 14)."""
-        odds = self._boosts.double().numpy()[self._rarest_tiles]
+        odds = self._boosts.cpu().double().numpy()[self._rarest_tiles]
         starts = [
             rng.choice(self._patch_starts, (zones, _REAL_PATCHES), p=chances / chances.sum())
             for zones, chances in ((1, odds * self._opening_odds), (_ZONES - 1, odds))
@@ -220,20 +234,21 @@ def _gradient(shares: Tensor, weights: Tensor, tiles: Tensor, places: Tensor) ->
 
     Autograd would pass over all cells three times as often.
     """
-    cells = (tiles.reshape(-1, HEIGHT) * HEIGHT + torch.arange(HEIGHT)) * shares.shape[2] + places.reshape(-1, 1)
+    rows = torch.arange(HEIGHT, device=tiles.device)
+    cells = (tiles.reshape(-1, HEIGHT) * HEIGHT + rows) * shares.shape[2] + places.reshape(-1, 1)
     pulls = torch.zeros_like(shares)
     pulls.view(-1).index_add_(0, cells.flatten(), (weights / -len(cells)).take(tiles).flatten())
     return pulls.addcmul_(shares, pulls.sum(0), value=-1)
 
 
-def _patch_places(rng: np.random.Generator) -> Tensor:
+def _patch_places(rng: np.random.Generator, device: torch.device) -> Tensor:
     """Random patches of a batch, as (zone, patch, patch width) numbers of its columns."""
     slots = np.arange(_ZONES * _PATCHES_PER_ZONE).reshape(_ZONES, -1, 1)
     shares = (slots + rng.random((_ZONES, _PATCHES_PER_ZONE, _BATCH))) / slots.size
     last = SEGMENT_WIDTH - _PATCH_WIDTH
     offsets = (shares * (last + 1 + 2 * _OVERHANG)).astype(np.int64) - _OVERHANG
     starts = offsets.clip(0, last) + SEGMENT_WIDTH * np.arange(_BATCH)
-    return torch.from_numpy(starts.reshape(_ZONES, -1, 1) + np.arange(_PATCH_WIDTH))
+    return torch.from_numpy(starts.reshape(_ZONES, -1, 1) + np.arange(_PATCH_WIDTH)).to(device)
 
 
 def _patch_costs(costs: Tensor, places: Tensor, real: Tensor) -> Tensor:
@@ -241,8 +256,8 @@ def _patch_costs(costs: Tensor, places: Tensor, real: Tensor) -> Tensor:
     zones, patches, width = places.shape
     # A real patch picks one row of this table for each of its cells, and the rows' sum covers all generated patches.
     table = costs.flatten(0, 1).index_select(1, places.mT.flatten()).clamp_(max=_MAX_CELL_COST).view(-1, patches)
-    strips = torch.arange(zones * width).view(zones, 1, width, 1)
-    rows = (real * HEIGHT + torch.arange(HEIGHT)) * (zones * width) + strips
+    strips = torch.arange(zones * width, device=real.device).view(zones, 1, width, 1)
+    rows = (real * HEIGHT + torch.arange(HEIGHT, device=real.device)) * (zones * width) + strips
     return functional.embedding_bag(rows.view(-1, width * HEIGHT), table, mode="sum").view(zones, -1, patches)
 
 

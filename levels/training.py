@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from playbench import __version__
+from playbench.devices import torch_device
 from playbench.errors import InputError, import_extra, unknown_name, whole_number
 from playbench.files import PathLike, writing
 from playbench.levels.generator import Generator
@@ -18,6 +19,8 @@ from playbench.levels.level import Level
 from playbench.levels.sources import named_levels
 
 if TYPE_CHECKING:
+    import torch
+
     from playbench.levels.trainer import Trainer
 
 RECIPES = ("transport", "wgan")
@@ -36,10 +39,11 @@ def train(
     steps: int | None = None,
     seed: int = 1,
     wall_odds: float = WALL_ODDS,
+    device: str | torch.device = "cpu",
     checkpoint: PathLike | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> Generator:
-    """Train a generator whose segments resemble `levels`. It needs torch, and uses one core.
+    """Train a generator whose segments resemble `levels`. It needs torch, and uses one core or one card.
 
     Args:
         levels: A folder of levels, or a list of levels, files and folders. Each level needs 28 columns or more,
@@ -47,10 +51,12 @@ def train(
         recipe: "transport", which takes under a minute, or "wgan", the published Wasserstein GAN, which takes hours.
         dialect: How files are read, together with `unknown_as_empty`: see `Level.parse`.
         steps: By default 6500 for "transport", and for "wgan" as many as make the published 5000 epochs.
-        seed: On one machine and version of torch, the same seed gives the same weights.
+        seed: On one machine's CPU and one version of torch, the same seed gives the same weights.
         wall_odds: For "transport": how often a segment opens with a high wall, from 0 to 1 times the levels' own rate.
-        checkpoint: A file that is rewritten every few seconds, and kept. If it exists, training goes on from it, and
-            ends with the weights of an unbroken run.
+        device: "cpu", or a card such as "cuda". A card sums in another order, which may change from run to run, so
+            the same seed gives other weights. The generator's origin then has a "device".
+        checkpoint: A file that is rewritten every few seconds, and kept. If it exists, training goes on from it, on
+            either device. On the CPU it ends with the weights of an unbroken run.
         progress: Called with the steps done and their total, after each step.
     """
     if recipe not in RECIPES:
@@ -64,6 +70,7 @@ def train(
     if not named:
         raise InputError("there are no levels to train on")
     torch = import_extra("torch", "train", "training a generator")
+    device = torch_device(device)
     from playbench.levels.trainer import TransportTrainer
     from playbench.levels.wgan import WganTrainer
 
@@ -71,7 +78,7 @@ def train(
     grids = [_grid(name, level, kind.min_columns) for name, level in named]
     with _one_thread(torch), torch.enable_grad():
         common = grids, latent_size, steps, seed
-        trainer = WganTrainer(*common) if recipe == "wgan" else TransportTrainer(*common, wall_odds)
+        trainer = WganTrainer(*common, device) if recipe == "wgan" else TransportTrainer(*common, wall_odds, device)
         steps = trainer.steps
         settings = settings_of(recipe, trainer.revision, grids, latent_size, steps, seed, wall_odds)
         if checkpoint is not None:
@@ -84,7 +91,7 @@ def train(
             if progress is not None:
                 progress(trainer.done, steps)
     versions = {"playbench": __version__, "torch": str(torch.__version__)}
-    return Generator(trainer.layers(), {**settings, "levels": len(grids), **versions})
+    return Generator(trainer.layers(), {**settings, "levels": len(grids), **trainer.origin, **versions})
 
 
 def settings_of(
@@ -131,7 +138,7 @@ def _resume(torch: Any, trainer: Trainer, settings: dict[str, Any], path: PathLi
     advice = "delete it to start afresh"
     with Path(path).open("rb") as file, warnings.catch_warnings(action="ignore"):
         try:
-            saved = torch.load(file, weights_only=True)
+            saved = torch.load(file, map_location="cpu", weights_only=True)
             name = next((name for name, value in settings.items() if saved["settings"][name] != value), None)
             if name is None:
                 trainer.restore(saved["state"])

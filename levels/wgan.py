@@ -17,7 +17,7 @@ from playbench.errors import InputError
 from playbench.levels.decoder import EPSILON, Floats, Layer, geometry
 from playbench.levels.grid import HEIGHT, SEGMENT_WIDTH, Bytes, GridTile
 from playbench.levels.network import TILES
-from playbench.levels.trainer import Part, Trainer, piece_starts
+from playbench.levels.trainer import CPU, Part, Trainer, piece_starts
 
 _EPOCHS = 5000
 _BATCH = 32
@@ -39,7 +39,9 @@ class WganTrainer(Trainer):
 
     min_columns = SEGMENT_WIDTH + 2  # the published samples leave out each level's last two windows
 
-    def __init__(self, grids: Sequence[Bytes], latent_size: int, steps: int | None, seed: int) -> None:
+    def __init__(
+        self, grids: Sequence[Bytes], latent_size: int, steps: int | None, seed: int, device: torch.device = CPU
+    ) -> None:
         self._starts = piece_starts(grids, self.min_columns)
         self._batches = len(self._starts) // _BATCH  # in an epoch
         if not self._batches:
@@ -47,10 +49,10 @@ class WganTrainer(Trainer):
                 f"the recipe wgan needs a batch of {_BATCH} windows, but the levels give {len(self._starts)}; "
                 f"add levels, or use one of {self.min_columns + _BATCH - 1} columns or more"
             )
-        super().__init__(grids, latent_size, steps or _EPOCHS * self._batches, seed)
+        super().__init__(grids, latent_size, steps or _EPOCHS * self._batches, seed, device)
         self._rounds = self._steps_in_round = 0
         rng = np.random.default_rng(seed)
-        self.generator, self.critic = Dcgan(latent_size, rng), Critic(rng)
+        self.generator, self.critic = Dcgan(latent_size, rng).to(device), Critic(rng).to(device)
         self._generator_optimiser = torch.optim.RMSprop(self.generator.parameters(), _LEARNING_RATE)
         self._critic_optimiser = torch.optim.RMSprop(self.critic.parameters(), _LEARNING_RATE)
 
@@ -93,13 +95,13 @@ class WganTrainer(Trainer):
         _lower(self.critic(self._reals()) - self.critic(fakes), self.critic, self._critic_optimiser)
 
     def _fakes(self, rng: np.random.Generator) -> Tensor:
-        return self.generator.forward(torch.from_numpy(rng.standard_normal((_BATCH, self._latent_size), np.float32)))
+        return self.generator.forward(self._tensor(rng.standard_normal((_BATCH, self._latent_size), np.float32)))
 
     def _reals(self) -> Tensor:
         """This step's windows, one-hot, of shape (batch, 13, 32, 32)."""
         epoch, batch = divmod(self.done, self._batches)
         order = np.random.default_rng([self._seed, 0, epoch + 1]).permutation(self._starts)  # no step's seed has the 0
-        fields = torch.full((_BATCH, _FIELD, _FIELD), GridTile.EMPTY.value)
+        fields = torch.full((_BATCH, _FIELD, _FIELD), GridTile.EMPTY.value, device=self._device)
         fields[:, :HEIGHT, :SEGMENT_WIDTH] = self._cut(order[batch * _BATCH :][:_BATCH], SEGMENT_WIDTH).mT
         return functional.one_hot(fields, TILES).permute(0, 3, 1, 2).float()
 
@@ -165,4 +167,4 @@ def _tensor(values: NDArray[np.float64]) -> Tensor:
 
 
 def _array(values: Tensor) -> Floats:
-    return values.detach().numpy().copy()
+    return values.numpy(force=True).copy()
