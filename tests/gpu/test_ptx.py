@@ -115,6 +115,7 @@ def test_float_instructions():
         "copysign.f32 %d, %a, %b": np.copysign(b, a),
         "min.f32 %d, %a, %b": np.where(zeros, -(-a - b), np.fmin(a, b)),
         "max.f32 %d, %a, %b": np.where(zeros, a + b, np.fmax(a, b)),
+        "cvt.sat.f32.f32 %d, %a": np.where(a > 0, np.minimum(a, 1), 0),
         "cvt.rni.f32.f32 %d, %a": np.rint(a),
         "cvt.rpi.f32.f32 %d, %a": np.ceil(a),
         "cvt.rn.f32.u32 %d, %a": np.float32(a.view(np.uint32)),

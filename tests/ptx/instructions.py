@@ -234,6 +234,12 @@ def real_to_real(f, to, kind, d, a):
     )
 
 
+@handles(rf"cvt\.sat\.{FLOAT}\.\1")
+def saturate(f, kind, d, a):
+    positive = f.intrinsic("maximumnum", kind, f.get_real(a, kind), "0.0")
+    f.put_real(d, kind, f.intrinsic("minimumnum", kind, positive, "1.0"))
+
+
 @handles(rf"cvt\.(r[nzmp]i)\.{FLOAT}\.\2")
 def round_real(f, rounding, kind, d, a):
     f.put_real(d, kind, f.intrinsic(ROUNDINGS[rounding], kind, f.get_real(a, kind)))
