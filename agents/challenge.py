@@ -132,7 +132,7 @@ def difficulty(
             raise InputError("the route does not win this level with these settings; leave it out if none is known")
     window = tightest_windows(levels, *rules, None if route is None else [list(route)])[0]
     jump = Jump(window.ticks, Place(window.x, window.y)) if 0 < window.ticks < NO_JUMP else None
-    attempts = {name: _attempts(play_often(levels, name, range(episodes), seed, *rules)[0]) for name in names}
+    attempts = {name: _attempts(play_often(levels, name, range(episodes), seed, rules)[0]) for name in names}
     return Difficulty(episodes, seed, attempts, jump, window.ticks > 0)
 
 

@@ -22,8 +22,13 @@ class Estimate(NamedTuple):
             mean = mean_square = int(np.count_nonzero(samples)) / count
         else:
             mean, mean_square = float(samples.sum()) / count, float(np.square(samples, dtype=float).sum()) / count
-        variance = max(mean_square - mean * mean, 0)
-        return cls(mean, math.sqrt(variance / (count - 1)) if count > 1 else math.inf)
+        return cls(mean, float(cls.of_moments(mean, mean_square, count).se))
+
+    @classmethod
+    def of_moments(cls, mean: Any, mean_square: Any, count: int) -> "Estimate":
+        """Of numbers, or of arrays of them."""
+        variance = np.maximum(mean_square - mean * mean, 0)
+        return cls(mean, np.sqrt(variance / (count - 1)) if count > 1 else variance + math.inf)
 
     @classmethod
     def of_share(cls, count: int, total: int) -> "Estimate":

@@ -11,12 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from playbench.agents.estimates import Interval
-from playbench.agents.mario.following import BATCH_SIZE, Rules, follow
+from playbench.agents.mario.following import follow
 from playbench.agents.mario.human.skills import SKILLS
-from playbench.agents.playing import AGENTS, CHANCY, play, play_often
+from playbench.agents.playing import AGENTS, CHANCY, ON_ANY_DEVICE, Rules, play, play_often
 from playbench.agents.policies.finding import Agent, find_agent
 from playbench.agents.policies.policy import Policy
 from playbench.agents.streams import level_keys
+from playbench.devices import CPU, Device, find_device
 from playbench.envs.mario.arena import AnyLevels, source_of
 from playbench.envs.mario.batch import check_settings
 from playbench.envs.mario.codes import SCREEN, Status
@@ -34,6 +35,7 @@ NUMBERS = tuple(name for name in FIGURES if name not in ("status", "kills_by_typ
 
 _FORMAT = 1
 _GENERATED = 100
+_CELLS_ON_GPU, _EPISODES_ON_GPU = 100_000_000, 1024  # at once; a cell takes about 16 bytes
 _LEVELS_A_CHUNK = 16
 _EPISODES_A_CHUNK = 32  # of an agent with human limits, which studies a level once for them all
 
@@ -120,8 +122,9 @@ def evaluate(
     timer: float | None = None,
     camera_width: int = SCREEN,
     budget: int | None = None,
-    batch_size: int = BATCH_SIZE,
+    batch_size: int | None = None,
     workers: int | None = None,
+    device: str = "cpu",
 ) -> Evaluation:
     """Let an agent play each level so many times. An episode depends only on the seed, its level and its number.
 
@@ -133,14 +136,18 @@ def evaluate(
             stands for its "test" split.
         agent, mode, timer, camera_width, budget: As for `rollout`.
         count: How many generated levels; the default is 100. The seed picks them.
-        batch_size: The most games that a policy plays at once.
+        batch_size: The most games that a policy plays at once. The default is 1024, and on a GPU 65,536.
         workers: Threads for a built-in agent. The default is one a core. A policy runs in the caller's thread.
+        device: "cuda" plays on a GPU: Scared, random, the agents with human limits, and torch's modules and models.
     """
     agent, episodes = find_agent(agent, AGENTS), whole_number("episodes", episodes, 1)
-    seed, batch_size = (
-        checked_seed(seed),
-        whole_number("batch_size", batch_size, 1, MAX_BATCH_SIZE),
-    )
+    seed, where = checked_seed(seed), find_device(device)
+    batch_size = None if batch_size is None else whole_number("batch_size", batch_size, 1, MAX_BATCH_SIZE)
+    if where.is_gpu and not plays_on_gpu(agent):
+        raise InputError(
+            f"the agent {agent if isinstance(agent, str) else agent.name} plays only on the CPU; a GPU takes "
+            f"{', '.join(ON_ANY_DEVICE)}, and torch's modules and models without normalize, transform or masks"
+        )
     check_settings(mode, timer, camera_width)
     source = source_of(levels)
     if isinstance(source, list) and count is not None:
@@ -152,8 +159,17 @@ def evaluate(
         raise LimitError(f"{count * episodes:,} playthroughs are past the limit of {MAX_PLAYTHROUGHS:,} in one call")
     if isinstance(source, GeneratedLevels):
         source = (source if source is levels else GeneratedLevels(source.generator, split="test")).take(count, seed)
-    ends = play_episodes(source, agent, (mode, timer, camera_width), episodes, seed, budget, batch_size, workers)
+    ends = play_episodes(source, agent, (mode, timer, camera_width), episodes, seed, budget, batch_size, workers, where)
     return Evaluation(agent if isinstance(agent, str) else agent.name, source, seed, ends)
+
+
+def gpu_levels(cells: int) -> int:
+    """How many levels of so many cells a GPU takes at once."""
+    return max(_CELLS_ON_GPU // cells, 1)
+
+
+def plays_on_gpu(agent: str | Policy) -> bool:
+    return agent in ON_ANY_DEVICE if isinstance(agent, str) else agent.takes_tensors
 
 
 def play_episodes(
@@ -163,30 +179,32 @@ def play_episodes(
     episodes: int,
     seed: int = 0,
     budget: int | None = None,
-    batch_size: int = BATCH_SIZE,
+    batch_size: int | None = None,
     workers: int | None = None,
+    device: Device = CPU,
 ) -> Records:
     """The (levels, episodes) headers of the games at their end."""
     if isinstance(agent, Policy):
-        return follow(levels, agent, rules, seed, episodes, batch_size)
+        return follow(levels, agent, rules, seed, episodes, batch_size, device)
     ends = np.zeros((len(levels), episodes if agent in CHANCY else 1), HEADER)
     together = _EPISODES_A_CHUNK if agent in SKILLS else 1
+    if device.is_gpu:
+        together, workers = min(ends.shape[1], _EPISODES_ON_GPU), 1
     by_shape = defaultdict(list)
     for index, level in enumerate(levels):
         by_shape[level.symbols.shape].append(index)
-    chunks = [
-        group[first : first + _LEVELS_A_CHUNK]
-        for group in by_shape.values()
-        for first in range(0, len(group), _LEVELS_A_CHUNK)
-    ]
+    chunks = []
+    for shape, group in by_shape.items():
+        size = max(gpu_levels(math.prod(shape)) // together, 1) if device.is_gpu else _LEVELS_A_CHUNK
+        chunks += [group[first : first + size] for first in range(0, len(group), size)]
     mode, timer, width = rules
 
     def play_chunk(job: int) -> None:
         episode, chunk = job // len(chunks) * together, job % len(chunks)
         symbols = np.array([levels[index].symbols for index in chunks[chunk]])
-        if agent in SKILLS:
-            numbers = range(episodes)[episode : episode + together]
-            ends[chunks[chunk], episode : numbers.stop] = play_often(symbols, agent, numbers, seed, *rules)
+        if agent in ON_ANY_DEVICE:
+            numbers = range(ends.shape[1])[episode : episode + together]
+            ends[chunks[chunk], episode : numbers.stop] = play_often(symbols, agent, numbers, seed, rules, device)
             return
         ends[chunks[chunk], episode] = play(
             symbols, agent, mode=mode, timer=timer, camera_width=width, seed=seed, episode=episode, budget=budget

@@ -12,14 +12,18 @@ from playbench.agents.mario.human.skills import SKILLS
 from playbench.agents.mario.learned import play_learned
 from playbench.agents.mario.reflex import play_reflex
 from playbench.agents.streams import episode_streams
+from playbench.devices import CPU, Array, Device
 from playbench.envs.mario.batch import Batch, default_timer, start_games, too_many_sprites
 from playbench.envs.mario.codes import SCREEN, TICK_MS
 from playbench.envs.mario.player import MODE_PAUSE
 from playbench.envs.mario.state import Records
 from playbench.errors import checked_seed, unknown_name, whole_number
 
+Rules = tuple[int, float | None, int]  # the mode, the timer and the camera's width
+
 AGENTS = ("astar", "scared", "random", "ppo", "layered", *SKILLS)
 CHANCY = ("random", "layered", *SKILLS)  # whose episodes differ
+ON_ANY_DEVICE = ("scared", "random", *SKILLS)
 MAX_BUDGET = 10**12
 _UNTIMED_ALLOWANCE = 10  # default timers, after which an agent gives up a game with no time limit
 
@@ -77,7 +81,7 @@ def play(
         plans = play_astar(batch, actions, budget or default_budget(width))
         steps, nodes = plans["steps"], plans["nodes"]
     elif agent in SKILLS:
-        ends, taken = play_human(batch, SKILLS[agent], episode_streams(levels, seed, [episode]), actions)
+        ends, taken = play_human(batch, SKILLS[agent], episode_streams(levels, seed, [episode]), actions, limit)
         headers, steps, nodes = ends[:, 0], taken[:, 0], np.zeros(count, np.int64)
     elif agent == "layered":
         from playbench.agents.mario.layered import play_layered  # the others need not wait for its modules
@@ -97,18 +101,20 @@ def play(
 
 
 def play_often(
-    levels: NDArray[np.uint8],
-    skill: str,
-    episodes: Sequence[int],
-    seed: int,
-    mode: int,
-    timer: float | None,
-    width: int,
+    levels: Array, agent: str, episodes: Sequence[int], seed: int, rules: Rules, device: Device = CPU
 ) -> Records:
-    """The (n, episodes) headers of an agent with human limits, as `play` gives them. `width` is the camera's."""
-    batch = start_games(levels, mode, timer, width)
-    streams = episode_streams(levels, seed, episodes if SKILLS[skill].jitter else episodes[:1])
-    ends, _ = play_human(batch, SKILLS[skill], streams, room_for_actions(batch))
+    """The (n, episodes) headers of one of ON_ANY_DEVICE, as `play` gives them. No actions are kept."""
+    chancy = agent == "random" or (agent in SKILLS and SKILLS[agent].jitter > 0)
+    streams = episode_streams(device.get(levels), seed, episodes) if chancy else np.zeros((len(levels), 1), np.uint64)
+    unkept, batch = device.empty((len(levels), 0), np.uint8), start_games(levels, *rules, device=device)
+    limit = step_limit(levels.shape[2], int(device.get(batch.headers["time_left_ms"][:1]).sum()))
+    if agent in SKILLS:
+        ends, _ = play_human(batch, SKILLS[agent], streams, unkept, limit, device)
+    else:
+        games = np.arange(len(levels)).repeat(streams.shape[1])
+        batch = Batch(*(device.take(part, games) for part in batch)) if streams.shape[1] > 1 else batch
+        play_reflex(batch, device.take(unkept, games), limit, streams.ravel() if chancy else None, device)
+        ends = np.array(device.get(batch.headers)).reshape(streams.shape)
     if ends["overflowed"].any():
         raise too_many_sprites()
     return np.broadcast_to(ends, (len(levels), len(episodes)))

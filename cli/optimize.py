@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from playbench.cli.common import Force, Json, Seed
+from playbench.cli.common import Device, Force, Json, Seed
 from playbench.cli.deck_options import KeepCards, LowerWins, MaxRounds, Players, Pot
 from playbench.cli.ordering import (
     Agents,
@@ -17,6 +17,7 @@ from playbench.cli.ordering import (
     Maximize,
     Measures,
     Minimize,
+    Population,
     Require,
     Target,
     Workers,
@@ -49,9 +50,11 @@ def mario(
     generator: Annotated[Path | None, typer.Option(metavar="FILE", help="Another generator than the built-in.")] = None,
     segments: Annotated[int, typer.Option(help="The level's length, in segments of 28 columns.")] = 1,
     algorithm: Algorithm = None,
+    population: Population = None,
     budget: Budget = 4000,
     seed: Seed = 0,
     workers: Workers = None,
+    device: Device = "cpu",
     as_json: Json = False,
     force: Force = False,
 ) -> None:
@@ -78,7 +81,13 @@ def mario(
         "agents": agents_in(agents),
         "episodes": episodes,
     }
-    settings = wishes | {"generator": generator, "segments": segments, "algorithm": algorithm, "seed": seed}
+    settings = wishes | {
+        "generator": generator,
+        "segments": segments,
+        "algorithm": algorithm,
+        "population": population,
+        "seed": seed,
+    }
     fill_order(
         design_level,
         [*LEVEL_FILES, *front_files(".txt") * front],
@@ -87,6 +96,7 @@ def mario(
         measures=measures,
         budget=budget,
         workers=workers,
+        device=device,
         as_json=as_json,
         force=force,
     )
@@ -114,9 +124,11 @@ def toptrumps(
     max_rounds: MaxRounds = None,
     games: Annotated[int, typer.Option(help="Played for each deck that is tried.")] = 2000,
     algorithm: Algorithm = None,
+    population: Population = None,
     budget: Budget = 10_000,
     seed: Seed = 0,
     workers: Workers = None,
+    device: Device = "cpu",
     as_json: Json = False,
     force: Force = False,
 ) -> None:
@@ -140,7 +152,14 @@ def toptrumps(
     settings = (
         wishes
         | deck
-        | {"agents": agents_in(agents), "rules": rules, "games": games, "algorithm": algorithm, "seed": seed}
+        | {
+            "agents": agents_in(agents),
+            "rules": rules,
+            "games": games,
+            "algorithm": algorithm,
+            "population": population,
+            "seed": seed,
+        }
     )
     fill_order(
         design_deck,
@@ -150,6 +169,7 @@ def toptrumps(
         measures=measures,
         budget=budget,
         workers=workers,
+        device=device,
         as_json=as_json,
         force=force,
     )

@@ -49,6 +49,9 @@ Algorithm = Annotated[
         "one with a model: auto, sapeo, prescreening, ego, gp-demo, or a preset."
     ),
 ]
+Population = Annotated[
+    int | None, typer.Option(help="Candidates in each generation. A GPU needs thousands to gain.", show_default=False)
+]
 Budget = Annotated[int, typer.Option(help="The most candidates to try.")]
 Workers = Annotated[int | None, typer.Option(help="Threads. The default is one a core.", show_default=False)]
 
@@ -62,6 +65,7 @@ def fill_order(
     measures: Path | None,
     budget: int,
     workers: int | None,
+    device: str,
     as_json: bool,
     force: bool,
 ) -> None:
@@ -81,7 +85,13 @@ def fill_order(
         own = functions_in(measures)
         with progress_bar("Searching") as progress:
             design = design_content(
-                **settings, measures=own, budget=budget, workers=workers, checkpoint=checkpoint, progress=progress
+                **settings,
+                measures=own,
+                budget=budget,
+                workers=workers,
+                device=device,
+                checkpoint=checkpoint,
+                progress=progress,
             )
         design.save(out, overwrite=force)
     # Also those of this search from before its files were edited.

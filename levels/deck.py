@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from playbench.devices import CPU, Array, Device
 from playbench.errors import InputError, LimitError, unknown_name
 from playbench.files import PathLike
 from playbench.tables.columns import letters
@@ -153,14 +154,22 @@ class Deck:
     @property
     def strengths(self) -> Floats:
         """The values, negated where the lower one wins."""
-        return np.where(self.lower_wins, -self.values, self.values)
+        return self.strengths_of(self.values)  # type: ignore[no-any-return]
 
     @property
     def shares(self) -> Floats:
         """Each value between its category's worst bound, 0, and its best, 1. With equal bounds it is 0.5."""
-        span = self.upper - self.lower
-        above_worst = np.where(self.lower_wins, self.upper - self.values, self.values - self.lower)
-        return np.divide(above_worst, span, out=np.full(self.values.shape, 0.5), where=span > 0)  # type: ignore[no-any-return]
+        return self.shares_of(self.values)  # type: ignore[no-any-return]
+
+    def strengths_of(self, values: Array, device: Device = CPU) -> Array:
+        """`strengths` for other values, of shape (..., categories)."""
+        return device.xp.where(device.put(self.lower_wins), -values, values)
+
+    def shares_of(self, values: Array, device: Device = CPU) -> Array:
+        """`shares` for other values, of shape (..., categories)."""
+        lower_wins, lower, upper = device.put((self.lower_wins, self.lower, self.upper))
+        where, span = device.xp.where, upper - lower
+        return where(span > 0, where(lower_wins, upper - values, values - lower) / where(span > 0, span, 1), 0.5)
 
     def faults(self) -> list[str]:
         """What makes the deck invalid by Volz, section 2.4.1.2: equal cards, or one that beats all in everything."""

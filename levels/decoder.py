@@ -1,7 +1,8 @@
 """A stack of transposed convolutions, and the kernels that turn its latent vectors into grids.
 
 Every sum runs in a fixed order, in float32 and without fused multiply-add, so a vector gives the same grid in any batch
-and on any machine. The loops that vectorise run across independent sums, never along one.
+and on any machine. The loops that vectorise, or that a GPU's team of threads shares, run across independent sums, never
+along one.
 """
 
 import math
@@ -12,9 +13,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from playbench.devices import CPU, Array, Device
 from playbench.errors import InputError, LimitError
 from playbench.kernels import inlined, kernel, subkernel, widen
 from playbench.levels.grid import HEIGHT, SEGMENT_WIDTH, SYMBOLS, Bytes
+from playbench.sharing import lanes, meet, share, worker
 
 Floats = NDArray[np.float32]
 Indices = NDArray[np.int32]
@@ -26,6 +29,7 @@ EPSILON = 1e-5  # added to the variance, as in torch
 _MAX_PRODUCTS = 200_000_000  # for one segment; the published networks have 20 million
 _MAX_WEIGHT = 65_504  # the largest float16
 _PRODUCTS_PER_CALL = 1_000_000_000  # then Python gets a turn, and hears Ctrl-C
+_MOST_TEAMS = 4096  # about as many as a large GPU runs at once
 _LINE = 64  # floats in one turn of the widest vectorised loop; padding to it spares the scalar remainder
 _GROUP = 8  # input channels added in one pass
 _PATCHES = 8  # painted side by side
@@ -79,14 +83,16 @@ class Decoder:
         sizes = (plans["out_height"] * plans["out_width"] * plans["outputs"], plans["inputs"], patches)
         self._room = _padded(2 * int(np.max(sizes)))  # twice, for a mean and a gain beside each other
 
-    def decode(self, vectors: Floats) -> Bytes:
-        """(n, latent size) finite numbers in C order -> (n, 14, 28) tile numbers."""
-        grids = np.empty((len(vectors), HEIGHT, SEGMENT_WIDTH), np.uint8)
-        scratch = _aligned(3 * self._room).reshape(3, -1)
-        lists = np.empty((3, self._room), np.int32)
-        for start in range(0, len(vectors), self._per_call):
-            part = slice(start, start + self._per_call)
-            _decode(vectors[part], self._plans, self._numbers, scratch, lists, grids[part])
+    def decode(self, vectors: Floats, device: Device = CPU) -> Array:
+        """(n, latent size) finite numbers in C order -> (n, 14, 28) tile numbers on the device."""
+        grids = device.empty((len(vectors), HEIGHT, SEGMENT_WIDTH), np.uint8)
+        workers = device.workers(min(len(vectors), _MOST_TEAMS), 24 * self._room, team=True)
+        lists = device.empty((workers, 3, self._room), np.int32)
+        scratch = device.empty(lists.shape, np.float32) if device.is_gpu else _aligned(lists.size).reshape(lists.shape)
+        vectors, plans, numbers = device.put((vectors, self._plans, self._numbers))
+        for start in range(0, len(vectors), size := self._per_call * workers):
+            part = slice(start, start + size)
+            device.run(_decode, workers, vectors[part], plans, numbers, scratch, lists, grids[part], team=True)
         return grids
 
 
@@ -171,11 +177,13 @@ def _aligned(size: int) -> Floats:
 
 @kernel
 def _decode(
-    vectors: Floats, plans: NDArray[Any], numbers: Floats, scratch: Floats, lists: Indices, grids: Bytes
+    vectors: Floats, plans: NDArray[Any], numbers: Floats, all_scratch: Floats, all_lists: Indices, grids: Bytes
 ) -> None:
-    for index in range(len(vectors)):
-        for channel in range(vectors.shape[1]):
+    scratch, lists = all_scratch[worker()], all_lists[worker()]
+    for index in share(0, len(vectors)):
+        for channel in lanes(vectors.shape[1]):
             scratch[0, channel] = vectors[index, channel]
+        meet()
         for depth in range(len(plans)):
             plan = plans[depth]
             source, target = scratch[depth % 2], scratch[1 - depth % 2]
@@ -183,15 +191,18 @@ def _decode(
             if plan.normalised:
                 _normalise(plan, numbers, target, scratch[2])
             _shift_and_rectify(plan, numbers, target)
+            meet()
         _choose_tiles(plans[len(plans) - 1], scratch[len(plans) % 2], grids[index])
+        meet()
 
 
 @subkernel
 def _convolve(plan: Plan, numbers: Floats, source: Floats, target: Floats, patches: Floats, lists: Indices) -> None:
     """Each input position paints a patch, and overlapping patches add up. Images are (row, column, channel)."""
-    for at in range(plan.out_height * plan.out_width * plan.outputs):
+    for at in lanes(plan.out_height * plan.out_width * plan.outputs):
         target[at] = 0
     _list_active(plan, source, lists)
+    meet()
     for band in range(plan.bands):
         weights = numbers[plan.weight_at + band * plan.inputs * plan.span :]
         top = band * plan.band_height - plan.pad_y
@@ -205,13 +216,14 @@ def _convolve(plan: Plan, numbers: Floats, source: Floats, target: Floats, patch
             for index in range(end - first):
                 patch = patches[index * plan.span :]
                 _overlay(plan, patch, target, y * plan.stride_y + top, x * plan.stride_x - plan.pad_x)
+                meet()
                 y, x = (y, x + 1) if x + 1 < plan.in_width else (y + 1, 0)
 
 
 @inlined
 def _list_active(plan: Plan, source: Floats, lists: Indices) -> None:
     """For each position, the channels that ReLU has not zeroed, and their number."""
-    for position in range(plan.in_height * plan.in_width):
+    for position in lanes(plan.in_height * plan.in_width):
         values, active = source[position * plan.inputs :], lists[_ACTIVE][position * plan.inputs :]
         count = 0
         for channel in range(plan.inputs):
@@ -223,7 +235,7 @@ def _list_active(plan: Plan, source: Floats, lists: Indices) -> None:
 @inlined
 def _paint(plan: Plan, source: Floats, weights: Floats, patches: Floats, lists: Indices, first: int, end: int) -> None:
     """patches = source[first:end] @ weights. All take a block of weights in turn, while it is in the nearest cache."""
-    for at in range((end - first) * plan.span):
+    for at in lanes((end - first) * plan.span):
         patches[at] = 0
     for position in range(first, end):
         lists[_DONE, position] = 0
@@ -232,10 +244,12 @@ def _paint(plan: Plan, source: Floats, weights: Floats, patches: Floats, lists: 
             values, active = source[position * plan.inputs :], lists[_ACTIVE][position * plan.inputs :]
             patch = patches[(position - first) * plan.span :][: plan.span]
             done, count = widen(lists[_DONE, position]), widen(lists[_COUNT, position])
+            meet()  # each thread of a team keeps the same count there
             while done < count and active[np.uint64(done)] < limit:
                 _add_group(values, weights, patch, active, done, count)
                 done += _GROUP
             lists[_DONE, position] = done
+    meet()
 
 
 @inlined
@@ -249,7 +263,7 @@ def _add_group(values: Floats, weights: Floats, patch: Floats, active: Indices, 
     f, f_row = _term(values, weights, span, active, first + 5, count)
     g, g_row = _term(values, weights, span, active, first + 6, count)
     h, h_row = _term(values, weights, span, active, first + 7, count)
-    for at in range(span):
+    for at in lanes(span):
         total = patch[at] + ((a * a_row[at] + b * b_row[at]) + (c * c_row[at] + d * d_row[at]))
         patch[at] = total + ((e * e_row[at] + f * f_row[at]) + (g * g_row[at] + h * h_row[at]))
 
@@ -269,7 +283,7 @@ def _overlay(plan: Plan, patch: Floats, target: Floats, top: int, left: int) -> 
     for row in range(max(-top, 0), min(plan.band_height, plan.out_height - top)):
         part = patch[(row * plan.kernel_width + first) * plan.outputs :]
         image = target[((top + row) * plan.out_width + left + first) * plan.outputs :]
-        for at in range((end - first) * plan.outputs):
+        for at in lanes((end - first) * plan.outputs):
             image[at] += part[at]
 
 
@@ -278,24 +292,25 @@ def _normalise(plan: Plan, numbers: Floats, image: Floats, spare: Floats) -> Non
     """Give each channel a mean of zero over its positions, and its scale as the deviation."""
     channels, positions = plan.outputs, plan.out_height * plan.out_width
     mean, gain, scale = spare, spare[channels:], numbers[plan.scale_at :]
-    for at in range(2 * channels):
-        spare[at] = 0
+    for channel in lanes(channels):
+        mean[channel] = gain[channel] = 0
     for position in range(positions):
         values = image[position * channels :]
-        for channel in range(channels):
+        for channel in lanes(channels):
             mean[channel] += values[channel]
-    for channel in range(channels):
+    for channel in lanes(channels):
         mean[channel] /= np.float32(positions)
     for position in range(positions):
         values = image[position * channels :]
-        for channel in range(channels):
+        for channel in lanes(channels):
             values[channel] -= mean[channel]
             gain[channel] += values[channel] * values[channel]
-    for channel in range(channels):
-        gain[channel] = scale[channel] / np.sqrt(gain[channel] / np.float32(positions) + np.float32(EPSILON))
+    for channel in lanes(channels):
+        variance = gain[channel] / np.float32(positions) + np.float32(EPSILON)
+        gain[channel] = scale[channel] / np.float32(math.sqrt(variance))
     for position in range(positions):
         values = image[position * channels :]
-        for channel in range(channels):
+        for channel in lanes(channels):
             values[channel] *= gain[channel]
 
 
@@ -304,7 +319,7 @@ def _shift_and_rectify(plan: Plan, numbers: Floats, image: Floats) -> None:
     shift = numbers[plan.shift_at :]
     for position in range(plan.out_height * plan.out_width):
         values = image[position * plan.outputs :]
-        for channel in range(plan.outputs):
+        for channel in lanes(plan.outputs):
             values[channel] = max(values[channel] + shift[channel], np.float32(0))
 
 
@@ -312,7 +327,7 @@ def _shift_and_rectify(plan: Plan, numbers: Floats, image: Floats) -> None:
 def _choose_tiles(plan: Plan, image: Floats, grid: Bytes) -> None:
     """The largest output wins, and the first of equals: stone, where ReLU has zeroed them all."""
     for row in range(HEIGHT):
-        for column in range(SEGMENT_WIDTH):
+        for column in lanes(SEGMENT_WIDTH):
             values = image[(row * plan.out_width + column) * _TILES :]
             best, largest = 0, values[0]
             for tile in range(1, _TILES):

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from playbench.devices import CPU, Array, Device, find_device
 from playbench.errors import InputError, whole_number
 from playbench.files import PathLike, writing
 from playbench.levels import generator_files
@@ -69,11 +70,14 @@ class Generator:
                     digest.update(f"{name}{array.shape}".encode() + array.astype("<f4").tobytes())
         return digest.hexdigest()
 
-    def decode(self, X: ArrayLike) -> NDArray[np.uint8]:
-        """(n, k x latent_size) numbers -> (n, 14, 28k) tile numbers, with the k segments joined from left to right."""
+    def decode(self, X: ArrayLike, device: str | Device = CPU) -> Array:
+        """(n, k x latent_size) numbers -> (n, 14, 28k) tile numbers, with the k segments joined from left to right.
+
+        With `device="cuda"` the same numbers come as a torch tensor on the GPU.
+        """
         vectors = self._checked(X, dimensions=2)
         count, segments = len(vectors), vectors.shape[1] // self.latent_size
-        grids = self._decoder.decode(vectors.reshape(-1, self.latent_size))
+        grids = self._decoder.decode(vectors.reshape(-1, self.latent_size), find_device(device))
         joined = grids.reshape(count, segments, HEIGHT, SEGMENT_WIDTH).swapaxes(1, 2)
         return joined.reshape(count, HEIGHT, segments * SEGMENT_WIDTH)
 

@@ -8,8 +8,10 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from playbench.devices import CPU, Array, Device
 from playbench.errors import InputError
-from playbench.kernels import kernel, subkernel
+from playbench.kernels import inlined, kernel, subkernel, widen
+from playbench.sharing import share
 
 Bytes = NDArray[np.uint8]
 Mask = NDArray[np.bool_]
@@ -53,7 +55,8 @@ _TILE_OF_LEVEL_SYMBOL = _tile_table(["X#D%", "SL", "", "CQ!", "U?@", "o", "<", "
 _LEVEL_SYMBOL = codes("XS-!@o<<Bgkry")
 _WINGED_LEVEL_SYMBOL = codes("XS-!@o<<BGKRY")
 _IS_GROWN = np.isin(np.arange(256), codes("<>[]tTBb*"))  # parts of pipes and cannons
-_AIR, _GROUND, _START, _EXIT, _CANNON_BASE = b"-XMFb"
+_IS_PLAIN_PIPE = np.isin(np.arange(256), codes("tT"))
+_AIR, _GROUND, _START, _EXIT, _CANNON, _CANNON_HEAD, _CANNON_BASE = b"-XMF*Bb"
 _TOP_LEFT, _TOP_RIGHT, _SHAFT_LEFT, _SHAFT_RIGHT, _PLANT_LEFT, _PLANT_RIGHT = b"<>[]Tt"
 
 
@@ -75,26 +78,27 @@ def between_runways(height: int, width: int) -> Bytes:
     return level
 
 
-def playable(grids: Bytes) -> Bytes:
+def playable(grids: Array, device: Device = CPU) -> Array:
     """(n, 14, width) tile numbers -> (n, 14, width + 30) symbols of the Mario AI Framework."""
-    levels = between_runways(HEIGHT, grids.shape[2])[np.newaxis].repeat(len(grids), axis=0)
-    _build_levels(np.require(grids, np.uint8, ["C", "W"]), levels)
+    blank = between_runways(HEIGHT, grids.shape[2])
+    levels = device.empty((len(grids), *blank.shape), np.uint8)
+    levels[:] = device.put(blank)
+    device.run(_build_levels, len(grids), device.contiguous(grids, np.uint8), levels)
     return levels
 
 
 def from_level(symbols: Bytes) -> Bytes:
     """The grid that comes nearest to a level in the framework's symbols."""
-    symbols = in_grid_rows(without_runways(symbols))
-    grid = _TILE_OF_LEVEL_SYMBOL[symbols]
-    grid[cannon_heads(symbols)] = GridTile.CANNON
-    tops = plain_pipe_tops(symbols)
-    grid[tops] = np.where(symbols[tops] == _PLANT_LEFT, GridTile.PLANT_PIPE, GridTile.PIPE)
-    # The mouth of a pipe that hangs from the ceiling must not grow down across the way.
-    hanging = (symbols[1:-1] == _TOP_LEFT) & (symbols[:-2] == _SHAFT_LEFT) & (symbols[2:] == _AIR)
-    grid[1:-1][hanging] = GridTile.EMPTY
-    regrown = playable(grid[np.newaxis])[0, :, RUNWAY:-RUNWAY]
-    grid[_IS_GROWN[symbols] & ~_IS_GROWN[regrown]] = GridTile.STONE
-    return grid
+    return nearest_grids(in_grid_rows(without_runways(symbols))[np.newaxis])[0]  # type: ignore[no-any-return]
+
+
+def nearest_grids(levels: Array, device: Device = CPU) -> Array:
+    """`from_level` for (n, 14, width) levels that have no runways."""
+    count, _, width = levels.shape
+    grids = device.empty((count, HEIGHT, width), np.uint8)
+    regrown = device.zeros((count, HEIGHT, width + 2 * RUNWAY), np.uint8)
+    device.run(_read_levels, count, device.contiguous(levels, np.uint8), grids, regrown)
+    return grids
 
 
 def without_runways(symbols: Bytes) -> Bytes:
@@ -117,25 +121,13 @@ def in_grid_rows(symbols: Bytes) -> Bytes:
 
 def spelled_out(symbols: Bytes) -> Bytes:
     """A level with <>[] and Bb in place of t, T and *. T stays where it holds a plant."""
-    pipe = (symbols == _PLANT_LEFT) | (symbols == _PLANT_RIGHT)
+    pipe = _IS_PLAIN_PIPE[symbols]
     parts = codes("><][")[2 * _below(pipe) + _left_of_pair(pipe)]
     parts[:, :-1][(symbols[:, :-1] == _PLANT_LEFT) & (parts[:, :-1] == _TOP_LEFT) & pipe[:, 1:]] = _PLANT_LEFT
     spelled = np.where(pipe, parts, symbols)
-    spelled[symbols == ord("*")] = _CANNON_BASE
-    spelled[cannon_heads(symbols)] = ord("B")
+    cannon = symbols == _CANNON
+    spelled[cannon] = np.where(_below(cannon), _CANNON_BASE, _CANNON_HEAD)[cannon]
     return spelled
-
-
-def cannon_heads(symbols: Bytes) -> Mask:
-    """Where levels of shape (..., height, width) have a cannon's head."""
-    star = symbols == ord("*")
-    return np.asarray((symbols == ord("B")) | (star & ~_below(star)))
-
-
-def plain_pipe_tops(symbols: Bytes) -> Mask:
-    """Where levels of shape (..., height, width) have the top left cell of a pipe written with t or T."""
-    pipe = (symbols == _PLANT_LEFT) | (symbols == _PLANT_RIGHT)
-    return _left_of_pair(pipe & ~_below(pipe))
 
 
 def _left_of_pair(mask: Mask) -> Mask:
@@ -151,9 +143,52 @@ def _below(mask: Mask) -> Mask:
     return below
 
 
+@inlined
+def is_cannon_head(symbols: Bytes, row: int, column: int) -> bool:
+    symbol = symbols[row, column]
+    return bool(symbol == _CANNON_HEAD or (symbol == _CANNON and (row == 0 or symbols[row - 1, column] != _CANNON)))
+
+
+@inlined
+def opens_plain_pipe(symbols: Bytes, row: int, column: int, left_opens: bool) -> bool:
+    """Whether this is the top left cell of a pipe written with t or T. Cells side by side pair up from the left."""
+    covered = row > 0 and _IS_PLAIN_PIPE[symbols[row - 1, column]]
+    return bool(_IS_PLAIN_PIPE[symbols[row, column]] and not covered and not left_opens)
+
+
+@kernel
+def _read_levels(levels: Bytes, grids: Bytes, regrown: Bytes) -> None:
+    for index in share(0, len(levels)):
+        symbols, grid = levels[index], grids[index]
+        for row in range(HEIGHT):
+            opens = False
+            for column in range(grid.shape[1]):
+                opens = opens_plain_pipe(symbols, row, column, opens)
+                grid[row, column] = _nearest_tile(symbols, row, column, opens)
+        _place_terrain(grid, regrown[index])
+        for row in range(HEIGHT):
+            for column in range(grid.shape[1]):
+                if _IS_GROWN[symbols[row, column]] and not _IS_GROWN[regrown[index, row, RUNWAY + column]]:
+                    grid[row, column] = GridTile.STONE
+
+
+@inlined
+def _nearest_tile(symbols: Bytes, row: int, column: int, opens_pipe: bool) -> int:
+    symbol = symbols[row, column]
+    if opens_pipe:
+        return GridTile.PLANT_PIPE.value if symbol == _PLANT_LEFT else GridTile.PIPE.value
+    if is_cannon_head(symbols, row, column):
+        return GridTile.CANNON.value
+    # The mouth of a pipe that hangs from the ceiling must not grow down across the way.
+    mouth = symbol == _TOP_LEFT and 0 < row < HEIGHT - 1
+    if mouth and symbols[row - 1, column] == _SHAFT_LEFT and symbols[row + 1, column] == _AIR:
+        return GridTile.EMPTY.value
+    return widen(_TILE_OF_LEVEL_SYMBOL[symbol])
+
+
 @kernel
 def _build_levels(grids: Bytes, levels: Bytes) -> None:
-    for index in range(len(grids)):
+    for index in share(0, len(grids)):
         _place_terrain(grids[index], levels[index])
         _place_enemies(grids[index], levels[index])
 

@@ -9,13 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from playbench.chance import STRIDE, scramble, stream_of
+from playbench.devices import CPU, Array, Device
 from playbench.errors import InputError, unknown_name, whole_number
 from playbench.files import PathLike
 from playbench.kernels import kernel
 from playbench.levels import corpus
 from playbench.levels.dialects import dialect_named
 from playbench.levels.generator import Generator
-from playbench.levels.grid import Bytes, playable
+from playbench.levels.grid import playable
 from playbench.levels.level import Level, levels_in
 from playbench.parallel import spread
 
@@ -115,10 +116,12 @@ class GeneratedLevels:
         _draw_numbers(streams, SPLITS.index(self.split), numbers)
         return numbers
 
-    def symbols(self, numbers: Numbers) -> Bytes:
+    def symbols(self, numbers: Numbers, device: Device = CPU) -> Array:
         """Those levels, as one array of shape (n, height, width)."""
         vectors = np.empty((len(numbers), self.segments * self.generator.latent_size))
         _draw_vectors(numbers, vectors)
+        if device.is_gpu:
+            return playable(self.generator.decode(vectors, device), device)
         size = max(_SEGMENTS_A_CHUNK // self.segments, 1)
         chunks = [vectors[first : first + size] for first in range(0, len(vectors), size)]
         return playable(np.concatenate(spread(self.generator.decode, chunks)))

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from operator import attrgetter
+from operator import attrgetter, methodcaller
+from typing import Any
 
 import moocore
 import numpy as np
@@ -39,8 +40,8 @@ def _rarest_category(match: Match) -> Estimate:
 
 
 # For a designer, of a Match in which p4 has seat 0 and p0 the others.
-_QUICK_FIGURES: dict[str, Callable[[Match], Estimate]] = {
-    "skill": Match.win_rate,
+_QUICK_FIGURES: dict[str, Callable[[Any], Estimate]] = {
+    "skill": methodcaller("win_rate"),
     "draws": attrgetter("draw_rate"),
     "chooser_changes": attrgetter("chooser_changes"),
     "margin": attrgetter("margin"),
@@ -52,6 +53,12 @@ PLAY_FIGURES: dict[str, Callable[[Match], Estimate]] = {
     "strongest_card": lambda match: _extreme_card(match, np.argmax),
     "weakest_card": lambda match: _extreme_card(match, np.argmin),
     "rarest_category": _rarest_category,
+}
+# Of such a Match and the number of cards.
+_SIMULATED: dict[str, Callable[[Any, int], Estimate]] = {
+    "f3": lambda match, _: match.win_rate().scaled(-1, 1),
+    "f4": lambda match, _: match.change_share.scaled(-1, 1),
+    "f5": lambda match, cards: match.margin.scaled(1 / cards),
 }
 
 
@@ -130,17 +137,17 @@ class DeckFitness:
     @property
     def f3(self) -> Estimate:
         """The share of games that p4 does not win."""
-        return self.match.win_rate().scaled(-1, 1)
+        return _SIMULATED["f3"](self.match, len(self.deck))
 
     @property
     def f4(self) -> Estimate:
         """The share of tricks after which the chooser stays."""
-        return self.match.change_share.scaled(-1, 1)
+        return _SIMULATED["f4"](self.match, len(self.deck))
 
     @property
     def f5(self) -> Estimate:
         """The winning margin, over the number of cards."""
-        return self.match.margin.scaled(1 / len(self.deck))
+        return _SIMULATED["f5"](self.match, len(self.deck))
 
     @property
     def fD(self) -> float:
@@ -178,6 +185,14 @@ class DeckMeasure:
             return figure(fitness.match_of(self.agent or "p4"))
         value = getattr(fitness, self.name)
         return value if isinstance(value, Estimate) else Estimate(float(value), 0.0)
+
+    @property
+    def on_gpu(self) -> bool:
+        return self.name in _QUICK_FIGURES or self.name in _SIMULATED
+
+    def of_matches(self, matches: Any, cards: int) -> Estimate:
+        """Of the Matches that a GPU has played, if it is `on_gpu`."""
+        return _SIMULATED[self.name](matches, cards) if self.name in _SIMULATED else _QUICK_FIGURES[self.name](matches)
 
 
 DECK_MEASURES = ("valid", "faults", *PLAY_FIGURES, "f1", "f2", "f3", "f4", "f5", "fD")

@@ -43,9 +43,16 @@ class DeckOrder(DeckProblem):
     """
 
     def __init__(
-        self, template: Deck, objective: Scoring, rules: Rules, games: int, seed: int, workers: int | None = None
+        self,
+        template: Deck,
+        objective: Scoring,
+        rules: Rules,
+        games: int,
+        seed: int,
+        workers: int | None = None,
+        device: str = "cpu",
     ) -> None:
-        super().__init__(template, objective.measures, rules, games, seed, workers)
+        super().__init__(template, objective.measures, rules, games, seed, workers, device)
         self.objective = objective
 
     def __call__(self, x: ArrayLike) -> float | Floats:
@@ -63,8 +70,10 @@ class DeckOrder(DeckProblem):
     def measure(self, X: ArrayLike) -> Floats:
         return self.estimate(X)[0]
 
-    def _deck(self, vector: Floats) -> Deck:
-        values = vector.reshape(self.template.values.shape).copy()
-        order, categories = values.argsort(axis=0, kind="stable"), np.arange(len(self.template.categories))
-        values[order[0], categories], values[order[-1], categories] = self.template.lower, self.template.upper
-        return self.template.with_values(values)
+    def _values(self, vectors: Floats) -> Floats:
+        values = super()._values(vectors).copy()
+        decks, categories = np.arange(len(values))[:, np.newaxis], np.arange(values.shape[2])
+        first_lowest, last_highest = values.argmin(axis=1), -1 - values[:, ::-1].argmax(axis=1)
+        values[decks, first_lowest, categories] = self.template.lower
+        values[decks, last_highest, categories] = self.template.upper
+        return values

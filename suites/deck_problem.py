@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
+from playbench.agents.estimates import Estimate
+from playbench.devices import find_device
 from playbench.envs.toptrumps.rules import Rules
 from playbench.levels.deck import Deck
 from playbench.parallel import spread
@@ -23,6 +25,7 @@ class DeckProblem:
     Args:
         template: Gives the number of cards, the categories and their bounds.
         workers: Threads for a batch. The default is one a core. A user's measure or policy keeps it to the caller's.
+        device: With "cuda", a GPU plays the games of p4 against p0; see docs/gpu.md.
     """
 
     integers = True
@@ -35,14 +38,23 @@ class DeckProblem:
         games: int,
         seed: int,
         workers: int | None = None,
+        device: str = "cpu",
     ) -> None:
         self.template, self.measures, self.rules = template, list(measures), rules
         self.games, self.seed, self.workers = games, seed, workers
+        self.device, columns = find_device(device), dict(enumerate(measures))
+        self._there = {
+            column: it
+            for column, it in columns.items()
+            if self.device.is_gpu and isinstance(it, DeckMeasure) and it.on_gpu
+        }
+        self._left = {column: it for column, it in columns.items() if column not in self._there}
+        self.device.note_left_out(it.name for it in self._left.values())
         self.dimension = template.values.size
         self.lower, self.upper = np.tile(template.lower, len(template)), np.tile(template.upper, len(template))
 
     def __call__(self, x: ArrayLike) -> float | Floats:
-        values = self._estimates(checked_vectors(x, self.dimension, dimensions=1), self.seed)[:, 0]
+        values = self.estimate(checked_vectors(x, self.dimension, dimensions=1)[np.newaxis])[0][0]
         return float(values[0]) if len(values) == 1 else values
 
     def evaluate(self, X: ArrayLike) -> Floats:
@@ -53,17 +65,35 @@ class DeckProblem:
     def estimate(self, X: ArrayLike, seeds: Sequence[int] | None = None) -> tuple[Floats, Floats]:
         """(n, dimension) vectors -> (n, measures) values and their standard errors. `seeds` give each its deals."""
         vectors = checked_vectors(X, self.dimension, dimensions=2)
-        serial = any(isinstance(found, OwnMeasure) or runs_policy(found) for found in self.measures)
-        jobs = zip(vectors, [self.seed] * len(vectors) if seeds is None else seeds, strict=True)
-        both = np.array(spread(lambda job: self._estimates(*job), jobs, 1 if serial else self.workers))
-        means, errors = np.moveaxis(both.reshape(len(vectors), len(self.measures), 2), 2, 0)
-        return means, errors
+        both, left = np.empty((len(vectors), len(self.measures), 2)), self._left
+        if self._there and len(vectors):
+            self._estimate_on_gpu(vectors, [self.seed] if seeds is None else seeds, both)
+        if left:
+            serial = any(isinstance(found, OwnMeasure) or runs_policy(found) for found in left.values())
+            jobs = zip(vectors, [self.seed] * len(vectors) if seeds is None else seeds, strict=True)
+            rows = spread(lambda job: self._estimates(*job), jobs, 1 if serial else self.workers)
+            both[:, list(left)] = np.reshape(rows, (len(vectors), len(left), 2))
+        return both[..., 0], both[..., 1]
 
     def content(self, x: ArrayLike) -> Deck:
         return self._deck(checked_vectors(x, self.dimension, dimensions=1))
 
-    def _deck(self, vector: Floats) -> Deck:
-        return self.template.with_values(vector.reshape(self.template.values.shape))
+    def _values(self, vectors: Floats) -> Floats:
+        """(n, cards, categories)."""
+        return vectors.reshape(-1, *self.template.values.shape)
 
-    def _estimates(self, vector: Floats, seed: int) -> Floats:
-        return np.array(estimates(self._deck(vector), self.measures, self.rules, self.games, seed, workers=1))
+    def _deck(self, vector: Floats) -> Deck:
+        return self.template.with_values(self._values(vector)[0])
+
+    def _estimates(self, vector: Floats, seed: int) -> list[Estimate]:
+        return estimates(self._deck(vector), list(self._left.values()), self.rules, self.games, seed, workers=1)
+
+    def _estimate_on_gpu(self, vectors: Floats, seeds: Sequence[int], both: Floats) -> None:
+        from playbench.agents.toptrumps.populations import play_decks
+
+        values, template = self._values(vectors), self.template
+        if (outside := (values < template.lower) | (values > template.upper)).any():
+            template.with_values(values[outside.any(axis=(1, 2)).argmax()])  # it raises, and names the value
+        matches = play_decks(template, values, self.rules.setup(*values.shape[1:]), self.games, seeds, self.device)
+        for column, found in self._there.items():
+            both[:, column] = np.transpose(found.of_matches(matches, len(template)))

@@ -1,12 +1,16 @@
 """A generator's latent space as a problem for an optimiser."""
 
+from collections.abc import Callable, Mapping
+
 import numpy as np
 from numpy.typing import ArrayLike
 
+from playbench.agents.evaluation import gpu_levels
+from playbench.devices import CPU, Array, Device, find_device
 from playbench.envs.mario.state import Words
 from playbench.errors import InputError, whole_number
 from playbench.levels.generator import Generator
-from playbench.levels.grid import Bytes, playable
+from playbench.levels.grid import HEIGHT, RUNWAY, SEGMENT_WIDTH, Bytes, playable
 from playbench.levels.level import Level
 from playbench.levels.sources import MAX_SEGMENTS
 from playbench.parallel import MAX_WORKERS, cores, spread
@@ -36,6 +40,7 @@ class LevelProblem:
         decoded_grids: Measure a grid as it was decoded, as the GBEA does, with the tiles that its pipes then cover.
             Otherwise every measure is that of the level's file.
         quick: No measure searches, so a thread may take more levels at a time.
+        device: With "cuda", a GPU decodes, and takes the measures that need no search; see docs/gpu.md.
     """
 
     def __init__(
@@ -47,12 +52,15 @@ class LevelProblem:
         *,
         decoded_grids: bool = False,
         quick: bool = False,
+        device: str = "cpu",
     ) -> None:
         if not isinstance(generator, Generator):
             raise InputError(f"expected a Generator, not {generator!r:.60}; use Generator.load(path)")
         self.generator, self.objective, self.decoded_grids = generator, objective, decoded_grids
         self.segments = whole_number("segments", segments, 1, MAX_SEGMENTS)
         self.workers = None if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
+        self.device = find_device(device)
+        self.device.note_left_out(it.name for it in objective.measures if not (isinstance(it, Measure) and it.on_gpu))
         self._levels_a_chunk = (_QUICK_SEGMENTS_A_CHUNK if quick else _SEGMENTS_A_CHUNK) // self.segments
         self.dimension = self.segments * generator.latent_size
         self.directions = generator.latent_size  # a hint for optimisers: a generator all but ignores lengths
@@ -71,22 +79,45 @@ class LevelProblem:
     def measure(self, X: ArrayLike, noise: Words | None = None) -> Floats:
         """(n, dimension) vectors -> (n, measures) values of the objective's measures. `noise` is as in `Sample`."""
         vectors = checked_vectors(X, self.dimension, dimensions=2)
-        measures = self.objective.measures
-        own = [(column, found) for column, found in enumerate(measures) if isinstance(found, OwnMeasure)]
-        by_policy = [(column, it) for column, it in enumerate(measures) if isinstance(it, Measure) and runs_policy(it)]
+        measures, device = dict(enumerate(self.objective.measures)), self.device
         values = np.empty((len(vectors), len(measures)))
+        if not device.is_gpu:
+            self._measure_on_cpu(measures, lambda rows: self.generator.decode(vectors[rows]), noise, values)
+            return values
+        there = {column: it for column, it in measures.items() if isinstance(it, Measure) and it.on_gpu}
+        left = {column: it for column, it in measures.items() if column not in there}
+        size = gpu_levels(HEIGHT * (self.segments * SEGMENT_WIDTH + 2 * RUNWAY))
+        for rows in (slice(first, first + size) for first in range(0, len(vectors), size)):
+            grids, own_noise = self.generator.decode(vectors[rows], device), None if noise is None else noise[rows]
+            sample = self._sample(grids, own_noise, device)
+            for column, found in there.items():
+                values[rows, column] = found.of_sample(sample)
+            if left:
+                self._measure_on_cpu(left, device.get(grids).__getitem__, own_noise, values[rows])
+        return values
+
+    def _measure_on_cpu(
+        self,
+        measures: Mapping[int, Measure | OwnMeasure],
+        grids_of: Callable[[slice], Bytes],
+        noise: Words | None,
+        values: Floats,
+    ) -> None:
+        """Fill these measures' columns of `values`."""
+        own = [(column, found) for column, found in measures.items() if isinstance(found, OwnMeasure)]
+        by_policy = [(column, it) for column, it in measures.items() if isinstance(it, Measure) and runs_policy(it)]
 
         def measure_chunk(rows: slice) -> list[Bytes]:
-            grids = self.generator.decode(vectors[rows])
+            grids = grids_of(rows)
             sample = self._sample(grids, None if noise is None else noise[rows])
-            for column, found in enumerate(measures):
+            for column, found in measures.items():
                 if isinstance(found, Measure) and not runs_policy(found):
                     values[rows, column] = found.of_sample(sample)
             return list(grids) if own or by_policy else []
 
         workers = self.workers or cores()
-        size = max(min(self._levels_a_chunk, -(-len(vectors) // (workers * _CHUNKS_A_WORKER))), 1)
-        chunks = spread(measure_chunk, [slice(first, first + size) for first in range(0, len(vectors), size)], workers)
+        size = max(min(self._levels_a_chunk, -(-len(values) // (workers * _CHUNKS_A_WORKER))), 1)
+        chunks = spread(measure_chunk, [slice(first, first + size) for first in range(0, len(values), size)], workers)
         decoded = [grid for chunk in chunks for grid in chunk]
         for first in range(0, len(decoded) if by_policy else 0, _LEVELS_FOR_POLICIES):
             rows = slice(first, first + _LEVELS_FOR_POLICIES)
@@ -99,10 +130,9 @@ class LevelProblem:
                 if id(found.function) not in known:
                     known[id(found.function)] = found.of(level)
                 values[row, column] = known[id(found.function)]
-        return values
 
-    def _sample(self, grids: Bytes, noise: Words | None = None) -> Sample:
-        return Sample(playable(grids), grids if self.decoded_grids else None, noise)
+    def _sample(self, grids: Array, noise: Words | None = None, device: Device = CPU) -> Sample:
+        return Sample(playable(grids, device), grids if self.decoded_grids else None, noise, device)
 
     def _as_measured(self, level: Level) -> Level:
         return level if self.decoded_grids else Level(level.symbols)

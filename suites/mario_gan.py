@@ -72,7 +72,13 @@ class MarioProblem(Problem):
         objective = Objective(minimize=self.measures, beatable=False)
         quick = not any(measure.startswith("astar.") for measure in self.measures)
         self._levels = LevelProblem(
-            self.generator, objective, self.segments, settings.workers, decoded_grids=True, quick=quick
+            self.generator,
+            objective,
+            self.segments,
+            settings.workers,
+            decoded_grids=True,
+            quick=quick,
+            device=settings.device,
         )
         self.lower, self.upper = self._levels.lower, self._levels.upper
         self.directions = self._levels.directions

@@ -10,6 +10,7 @@ from operator import attrgetter
 import numpy as np
 
 from playbench.agents.challenge import death_focus
+from playbench.agents.evaluation import plays_on_gpu
 from playbench.agents.mario.human.skills import SKILLS
 from playbench.agents.playing import AGENTS
 from playbench.agents.policies.policy import Policy
@@ -37,6 +38,7 @@ class Measure:
     name: str
     of_sample: Callable[[Sample], Floats] = field(compare=False)
     agent: str | Policy | None = None  # if the user has named it
+    on_gpu: bool = field(default=True, compare=False)  # it can be taken there
 
 
 def _mean(function: Callable[[Sample, Repeated], Floats], player: Repeated, sample: Sample) -> Floats:
@@ -61,7 +63,7 @@ def _of_skills() -> dict[str, Callable[[Sample], Floats]]:
 
 def _catalogue() -> dict[str, Measure]:
     played = {
-        f"{agent}.{name}": Measure(f"{agent}.{name}", partial(function, agent=agent))  # type: ignore[call-arg]
+        f"{agent}.{name}": Measure(f"{agent}.{name}", partial(function, agent=agent), None, plays_on_gpu(agent))  # type: ignore[call-arg]
         for agent in AGENTS
         if agent not in SKILLS
         for name, function in PLAY_MEASURES.items()
@@ -69,12 +71,12 @@ def _catalogue() -> dict[str, Measure]:
     # With no agent named, A* plays; but "coins" are those that lie in the level.
     by_astar = {name: played[f"astar.{name}"] for name in PLAY_MEASURES}
     tiles = {name: Measure(name, function) for name, function in TILE_MEASURES.items()}
-    whole: dict[str, Callable[[Sample], Floats]] = {
-        "beatable": attrgetter("solved"),
-        "tightest_jump": attrgetter("windows"),
-        **_of_skills(),
+    searched = {
+        name: Measure(name, attrgetter(part), on_gpu=False)
+        for name, part in {"beatable": "solved", "tightest_jump": "windows"}.items()
     }
-    return {name: Measure(name, function) for name, function in whole.items()} | by_astar | tiles | played
+    skilled = {name: Measure(name, function) for name, function in _of_skills().items()}
+    return searched | skilled | by_astar | tiles | played
 
 
 _CATALOGUE = _catalogue()
@@ -86,7 +88,9 @@ def agent_measures(agents: Agents | None, episodes: int = 1) -> dict[str, Measur
     """The measures of users' agents, such as "mine.won". Each is a mean over so many episodes."""
     episodes = whole_number("episodes", episodes, 1, MAX_EPISODES)
     return {
-        f"{label}.{name}": Measure(f"{label}.{name}", partial(_mean, function, Repeated(agent, episodes)), agent)
+        f"{label}.{name}": Measure(
+            f"{label}.{name}", partial(_mean, function, Repeated(agent, episodes)), agent, plays_on_gpu(agent)
+        )
         for label, agent in named_agents(agents, AGENTS).items()
         for name, function in PLAY_MEASURES.items()
     }

@@ -101,6 +101,7 @@ def suite(
     generators: PathLike | None = None,
     workers: int | None = None,
     noise_seed: int | None = None,
+    device: str = "cpu",
 ) -> Suite:
     """A suite's problems, or those with the given numbers. See `problem` for the other arguments.
 
@@ -116,7 +117,7 @@ def suite(
         _chosen(name, "instance", instances, layout.instances),
     )
     keys = tuple((function, instance, dimension) for dimension, function, instance in chosen)
-    return Suite(name, keys, Settings(generators, workers, noise_seed).checked())
+    return Suite(name, keys, Settings(generators, workers, noise_seed, device).checked())
 
 
 def problem(
@@ -128,6 +129,7 @@ def problem(
     generators: PathLike | None = None,
     workers: int | None = None,
     noise_seed: int | None = None,
+    device: str = "cpu",
 ) -> Problem:
     """A problem of the Game-Benchmark for Evolutionary Algorithms, in the numbering of Volz's thesis.
 
@@ -140,9 +142,15 @@ def problem(
             published, or "download".
         workers: Threads for a batch. The default is one a core.
         noise_seed: Play each evaluation anew, with chance that this seed decides.
+        device: "cuda" evaluates batches on a GPU; see docs/gpu.md.
     """
     dimension = _layout(suite).dimensions[0] if dimension is None else dimension
-    settings: dict[str, Any] = {"generators": generators, "workers": workers, "noise_seed": noise_seed}
+    settings: dict[str, Any] = {
+        "generators": generators,
+        "workers": workers,
+        "noise_seed": noise_seed,
+        "device": device,
+    }
     return _suite(suite, [function], [instance], [dimension], **settings)[0]
 
 

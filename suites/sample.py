@@ -8,14 +8,16 @@ from numpy.typing import NDArray
 
 from playbench.agents.challenge import tightest_windows
 from playbench.agents.evaluation import play_episodes
-from playbench.agents.playing import play
+from playbench.agents.playing import ON_ANY_DEVICE, play, play_often
 from playbench.agents.policies.policy import Policy
 from playbench.agents.solving import solve
+from playbench.devices import CPU, Array, Device
 from playbench.envs.mario.codes import SCREEN, TICK_MS, Status
 from playbench.envs.mario.state import Records, Words
-from playbench.levels.grid import SEGMENT_WIDTH, from_level, without_runways
+from playbench.levels.grid import RUNWAY, SEGMENT_WIDTH, from_level, nearest_grids, without_runways
 from playbench.levels.level import Level
 from playbench.parallel import unlocked_cached_property
+from playbench.suites.census import count_grids, count_levels
 
 Floats = NDArray[np.float64]
 
@@ -42,15 +44,28 @@ Player = str | Repeated
 
 @dataclass
 class Sample:
-    symbols: NDArray[np.uint8]  # (n, height, width) playable levels
-    decoded: NDArray[np.uint8] | None = None  # the grids that they were built from
+    symbols: Array  # (n, height, width) playable levels
+    decoded: Array | None = None  # the grids that they were built from
     noise: Words | None = None  # a random number for each, which moves the start of its games under the suites' rules
+    device: Device = CPU  # of the first two. A GPU takes only generated levels, and only agents that play there
     _games: dict[tuple[Player, bool], Records] = field(default_factory=dict)
 
     @unlocked_cached_property
-    def grids(self) -> NDArray[np.uint8]:
+    def grids(self) -> Array:
         """(n, 14, columns) tile numbers."""
-        return np.array([from_level(level) for level in self.symbols]) if self.decoded is None else self.decoded
+        if self.decoded is not None:
+            return self.decoded
+        if self.device.is_gpu:
+            return nearest_grids(self.symbols[:, :, RUNWAY:-RUNWAY], self.device)
+        return np.array([from_level(level) for level in self.symbols])
+
+    @unlocked_cached_property
+    def grid_counts(self) -> Records:
+        return count_grids(self.grids, self.device)
+
+    @unlocked_cached_property
+    def level_counts(self) -> Records:
+        return count_levels(self.symbols, self.device)
 
     @unlocked_cached_property
     def solved(self) -> Floats:
@@ -66,7 +81,7 @@ class Sample:
 
     @property
     def segments(self) -> int:
-        grid = without_runways(self.symbols[0]) if self.decoded is None else self.decoded
+        grid = without_runways(self.device.get(self.symbols[0])) if self.decoded is None else self.decoded
         return -(-int(grid.shape[-1]) // SEGMENT_WIDTH)
 
     def games(self, agent: Player, *, suite_rules: bool = False) -> Records:
@@ -76,12 +91,16 @@ class Sample:
             if suite_rules:
                 timer, width = suite_timer(self.segments), SUITE_CAMERA_WIDTH
                 if self.noise is not None:
-                    symbols = _with_moved_starts(symbols, self.noise)
-            if isinstance(agent, str):
+                    symbols = _with_moved_starts(self.device.get(symbols), self.noise)
+            if agent in ON_ANY_DEVICE:
+                ends = play_often(symbols, str(agent), [0], 0, (0, timer, width), self.device)[:, 0]
+            elif isinstance(agent, str):
                 ends = play(symbols, agent, timer=timer, camera_width=width).headers
             else:
-                levels = list(map(Level, symbols))
-                ends = play_episodes(levels, agent.agent, (0, timer, width), agent.episodes, workers=1)
+                levels = list(map(Level, self.device.get(symbols)))
+                ends = play_episodes(
+                    levels, agent.agent, (0, timer, width), agent.episodes, workers=1, device=self.device
+                )
             self._games[agent, suite_rules] = ends
         return self._games[agent, suite_rules]
 

@@ -12,6 +12,7 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from playbench.devices import find_device
 from playbench.envs.mario.state import Words
 from playbench.errors import InputError, checked_seed, whole_number
 from playbench.files import PathLike
@@ -35,6 +36,7 @@ class Settings(NamedTuple):
     generators: PathLike | None = None
     workers: int | None = None
     noise_seed: int | None = None
+    device: str = "cpu"
 
     def checked(self) -> "Settings":
         """With the folder's full path, which holds in other processes too."""
@@ -52,6 +54,7 @@ class Settings(NamedTuple):
             generators=generators if generators is None or generators == DOWNLOAD else Path(generators).resolve(),
             workers=None if self.workers is None else whole_number("workers", self.workers, 1, MAX_WORKERS),
             noise_seed=None if self.noise_seed is None else checked_seed(self.noise_seed, "noise_seed"),
+            device=find_device(self.device).name,
         )
 
 

@@ -1,61 +1,43 @@
 """Measures of a level's tiles. Each gives one number for each level of a sample."""
 
 from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from playbench.levels import grid
+from playbench.levels.grid import HEIGHT, SYMBOLS
+from playbench.suites.census import HAZARDS, OF_LEVEL
 from playbench.suites.sample import Floats, Sample
 
-Mask = NDArray[np.bool_]
 
-_HAZARDS = "pbgkrs"
-_WALKERS = "gEGrRkKyY"
-_NO_FOOTING = "-o|12MF" + _WALKERS
-
-
-@cache
-def _table(wanted: str, alphabet: str | None) -> Mask:
-    table = np.zeros(256, bool)
-    table[[ord(symbol) if alphabet is None else alphabet.index(symbol) for symbol in wanted]] = True
-    return table
-
-
-def _tiles(sample: Sample, wanted: str) -> Mask:
-    """Where the grids hold one of these of the 13 tiles."""
-    return _table(wanted, grid.SYMBOLS).take(sample.grids)
+def _columns(sample: Sample) -> int:
+    return int(sample.grids.shape[2])
 
 
 def _share(sample: Sample, wanted: str) -> Floats:
-    return np.asarray(_tiles(sample, wanted).sum(axis=(1, 2)) / sample.grids[0].size)
+    """Of the grids' cells, those that hold one of these of the 13 tiles."""
+    counts = sample.grid_counts["tiles"][:, list(map(SYMBOLS.index, wanted))]
+    return np.asarray(counts.sum(axis=1) / (HEIGHT * _columns(sample)))
 
 
-def _symbol_count(sample: Sample, wanted: str) -> Floats:
-    """Counted in the playable level, which lacks what a pipe has covered."""
-    return np.asarray(_table(wanted, None).take(sample.symbols).sum(axis=(1, 2)), float)
+def _count(sample: Sample, name: str) -> Floats:
+    return sample.level_counts[name].astype(float)
 
 
-def _spread(counts: NDArray[np.int64]) -> Floats:
-    """The population deviation of positions, from (levels, positions) counts. Whole sums make it exact."""
-    positions = np.arange(counts.shape[1])
-    total = np.maximum(counts.sum(axis=1), 1).astype(float)
-    first, second = (counts @ positions).astype(float), (counts @ positions**2).astype(float)
+def _spread(sums: NDArray[np.int64]) -> Floats:
+    """The population deviation of positions, from the sums of their powers."""
+    count, first, second = sums.T.astype(float)
+    total = np.maximum(count, 1)
     return np.asarray(np.sqrt(np.maximum(total * second - first**2, 0)) / total)
 
 
-def _runs(mask: Mask) -> Floats:
-    """How many runs of True each row has."""
-    return np.asarray(mask[:, 0] + (mask[:, 1:] > mask[:, :-1]).sum(axis=1), float)
-
-
 def enemy_distribution(sample: Sample) -> Floats:
-    return 1 - _spread(_tiles(sample, _HAZARDS).sum(axis=1)) / (max(int(sample.grids.shape[2]) - 1, 1) / 2)
+    return 1 - _spread(sample.grid_counts["hazard_columns"]) / (max(_columns(sample) - 1, 1) / 2)
 
 
 def position_distribution(sample: Sample) -> Floats:
-    return 1 - _spread(_tiles(sample, "XxqQtpb").sum(axis=2)) / ((grid.HEIGHT - 1) / 2)
+    return 1 - _spread(sample.grid_counts["standing_rows"]) / ((HEIGHT - 1) / 2)
 
 
 def decoration_frequency(sample: Sample) -> Floats:
@@ -67,10 +49,9 @@ def negative_space(sample: Sample) -> Floats:
 
 
 def leniency(sample: Sample) -> Floats:
-    open_columns = np.asarray(_tiles(sample, "-o").all(axis=1))
-    columns = open_columns.sum(axis=1)
-    gap_penalty = columns / 2 + columns / np.maximum(_runs(open_columns), 1)
-    return np.asarray((1 + _share(sample, "Q") - _share(sample, _HAZARDS) - gap_penalty / sample.grids[0].size) / 2)
+    columns, runs = sample.grid_counts["open_columns"], sample.grid_counts["open_runs"]
+    gap_penalty = (columns / 2 + columns / np.maximum(runs, 1)) / (HEIGHT * _columns(sample))
+    return np.asarray((1 + _share(sample, "Q") - _share(sample, HAZARDS) - gap_penalty) / 2)
 
 
 def density(sample: Sample) -> Floats:
@@ -78,42 +59,11 @@ def density(sample: Sample) -> Floats:
 
 
 def ground(sample: Sample) -> Floats:
-    return np.asarray((sample.grids[:, -1] == grid.GridTile.STONE).mean(axis=1))
+    return np.asarray(sample.grid_counts["floor"] / _columns(sample))
 
 
 def enemies(sample: Sample) -> Floats:
-    return _symbol_count(sample, _WALKERS) + plants(sample)
-
-
-def plants(sample: Sample) -> Floats:
-    return np.asarray((grid.plain_pipe_tops(sample.symbols) & (sample.symbols == ord("T"))).sum(axis=(1, 2)), float)
-
-
-def _pits(sample: Sample) -> Mask:
-    """The columns whose lowest cell gives no footing. A backdrop belongs to the platform that stands on it."""
-    symbols = sample.symbols
-    backdrop_rows = (symbols[:, ::-1] != ord("|")).argmax(axis=1)
-    lowest = np.take_along_axis(symbols, -1 - backdrop_rows[:, np.newaxis], axis=1)[:, 0]
-    return _table(_NO_FOOTING, None).take(lowest)
-
-
-def gaps(sample: Sample) -> Floats:
-    return _runs(_pits(sample))
-
-
-def widest_gap(sample: Sample) -> Floats:
-    pits = _pits(sample)
-    columns = np.arange(pits.shape[1])
-    latest_floor = np.maximum.accumulate(np.where(pits, -1, columns), axis=1)
-    return np.asarray((columns - latest_floor).max(axis=1), float)
-
-
-def pipes(sample: Sample) -> Floats:
-    return np.asarray(_symbol_count(sample, "<") + grid.plain_pipe_tops(sample.symbols).sum(axis=(1, 2)))
-
-
-def cannons(sample: Sample) -> Floats:
-    return np.asarray(grid.cannon_heads(sample.symbols).sum(axis=(1, 2)), float)
+    return _count(sample, "walkers") + _count(sample, "plants")
 
 
 def ground_error(sample: Sample, target: float = 1) -> Floats:
@@ -139,15 +89,7 @@ SUITE_TILE_MEASURES: dict[str, Callable[[Sample], Floats]] = {
 GROUND_MEASURES: dict[str, Callable[..., Floats]] = {"Fground": ground_error, "F": ground_and_enemies}
 TILE_MEASURES: dict[str, Callable[[Sample], Floats]] = {
     "enemies": enemies,
-    "walkers": partial(_symbol_count, wanted=_WALKERS),
-    "plants": plants,
-    "cannons": cannons,
-    "pipes": pipes,
-    "coins": partial(_symbol_count, wanted="o"),
-    "bricks": partial(_symbol_count, wanted="S"),
-    "power_ups": partial(_symbol_count, wanted="?@U"),
-    "gaps": gaps,
-    "widest_gap": widest_gap,
+    **{name: partial(_count, name=name) for name in OF_LEVEL.names or ()},
     "ground": ground,
     **SUITE_TILE_MEASURES,
     **GROUND_MEASURES,

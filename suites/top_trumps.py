@@ -55,7 +55,7 @@ class TopTrumpsProblem(Problem):
         lower, upper = _BOUNDS[instance - 1]
         template = Deck(np.tile(lower, (dimension // len(lower), 1)), bounds=(lower, upper))
         measures = list(map(DeckMeasure, self.measures))
-        self._decks = DeckProblem(template, measures, Rules(), _GAMES, instance, settings.workers)
+        self._decks = DeckProblem(template, measures, Rules(), _GAMES, instance, settings.workers, settings.device)
         self.lower, self.upper = self._decks.lower, self._decks.upper
 
     def estimate(self, X: ArrayLike) -> tuple[Floats, Floats]:

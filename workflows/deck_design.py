@@ -119,9 +119,11 @@ def design_deck(
     front: bool = False,
     games: int = 2000,
     algorithm: Algorithm | None = None,
+    population: int | None = None,
     budget: int = 10_000,
     seed: int = 0,
     workers: int | None = None,
+    device: str = "cpu",
     checkpoint: PathLike | None = None,
     progress: Progress | None = None,
 ) -> DeckDesign:
@@ -135,7 +137,7 @@ def design_deck(
         maximize, minimize, target, require, measures, front: The wishes, as for `design_level`, but about a Deck.
         agents: Players by name, as `play_deck` takes them. {"mine": policy} offers "mine.skill" and so on.
         games: Played for each deck that is tried.
-        algorithm, budget, seed, workers, checkpoint, progress: As for `design_level`.
+        algorithm, population, budget, seed, workers, device, checkpoint, progress: As for `design_level`.
 
     Raises:
         InputError: Also if no valid deck was found.
@@ -147,7 +149,7 @@ def design_deck(
     objective = deck_objective(maximize, minimize, target, require, measures, agents, front)
     algorithm = ordering.algorithm_for(objective, algorithm)
     final_seed, fresh_seed, search_seed = range(seed << 64, (seed << 64) + 3)
-    order = DeckOrder(template, objective, rules, games, search_seed, workers)
+    order = DeckOrder(template, objective, rules, games, search_seed, workers, device)
 
     def deal_anew(tried: int, budget: int) -> None:
         # Each generation shares new deals. Kept for the whole search, they would be learnt by heart.
@@ -157,12 +159,12 @@ def design_deck(
 
     identity = f"{rules} {games} {template.lower_wins} {template.categories}"
     identity += identity_of_agents(objective.measures) if checkpoint else ""
-    search = ordering.search(order, identity, algorithm, budget, seed, None, checkpoint, deal_anew)
+    search = ordering.search(order, identity, algorithm, budget, seed, population, checkpoint, deal_anew)
 
     # The best scores are partly luck, so the latest decks take part too.
     best = search.front_points if front else search.points[np.argsort(search.values, kind="stable")[:_FINALISTS]]
     finalists = np.vstack([best, search.points[-_FINALISTS:]])
-    final = DeckOrder(template, objective, rules, _FINAL_GAMES * games, final_seed, workers)
+    final = DeckOrder(template, objective, rules, _FINAL_GAMES * games, final_seed, workers, device)
     scores = final.evaluate(finalists)
     rows, chosen = along_front(scores) if front else ([], int(scores.argmin()))
     deck = order.content(finalists[chosen])

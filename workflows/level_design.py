@@ -113,9 +113,11 @@ def design_level(
     generator: Generator | PathLike | None = None,
     segments: int = 1,
     algorithm: Algorithm | None = None,
+    population: int | None = None,
     budget: int = 4000,
     seed: int = 0,
     workers: int | None = None,
+    device: str = "cpu",
     checkpoint: PathLike | None = None,
     progress: Progress | None = None,
 ) -> LevelDesign:
@@ -130,8 +132,10 @@ def design_level(
         generator: A Generator or its file. The default is the built-in one.
         segments: The level's length, in segments of 28 columns.
         algorithm: As for `playbench.optim.minimize`. The default is "cma", and for a front "mo-cma".
+        population: Of each generation. The default is 32 for "cma", and else the algorithm's own.
         budget: The most levels to try. With nothing to maximize or minimize, the search ends once it is satisfied.
         workers: Threads. The default is one a core, and the result does not depend on it.
+        device: "cuda" measures each generation on a GPU, which takes a population of thousands to fill.
         checkpoint: A file from which the same call resumes after an interruption.
         progress: Called with the number of levels tried and the budget.
     """
@@ -150,9 +154,9 @@ def design_level(
     )
     if not isinstance(generator, Generator):
         generator = Generator.builtin() if generator is None else Generator.load(generator)
-    problem = LevelProblem(generator, objective, segments, workers)
+    problem = LevelProblem(generator, objective, segments, workers, device=device)
     algorithm = ordering.algorithm_for(objective, algorithm)
-    population = _POPULATION if algorithm == "cma" else None
+    population = _POPULATION if population is None and algorithm == "cma" else population
     identity = f"{generator.sha256} {episodes} {identity_of_agents(objective.measures) if checkpoint else ''}"
     search = ordering.search(problem, identity, algorithm, budget, seed, population, checkpoint, progress)
 

@@ -1,17 +1,19 @@
 """The agents that do not look ahead: Scared and random."""
 
+import math
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from playbench.chance import STRIDE, scramble
+from playbench.devices import CPU, Array, Device
 from playbench.envs.mario.batch import Batch
 from playbench.envs.mario.blocks import FALLING, SOLID, STOPS, tile_at
 from playbench.envs.mario.codes import CELL, Button, Kind
 from playbench.envs.mario.state import Records, Words, World, open_world
 from playbench.envs.mario.tick import is_running, step
 from playbench.kernels import inlined, kernel, record
+from playbench.sharing import share
 
 Mind = Any
 
@@ -24,23 +26,24 @@ _CHANGE_ODDS = 51
 _BUTTON_ODDS = np.array([26, 218, 13, 154, 128])
 
 
-def play_reflex(batch: Batch, actions: NDArray[np.uint8], max_steps: int, streams: Words | None) -> Records:
-    """Play each game as Scared or, given its stream, at random. Writes `actions`, and returns each one's `steps`."""
-    minds = np.zeros(len(actions), MIND)
-    minds["chance"] = 0 if streams is None else streams
-    played = 0
-    while played < len(minds):
-        played = _play_games(*batch, actions, minds, played, max_steps, streams is None)
+def play_reflex(batch: Batch, actions: Array, max_steps: int, streams: Words | None, device: Device = CPU) -> Array:
+    """Play each game as Scared or, given its stream, at random. Returns each one's `steps`.
+
+    A game's row of `actions` gets as many as it has room for.
+    """
+    minds = device.zeros(len(actions), MIND)
+    if streams is not None:
+        minds["chance"] = device.put(streams)
+    device.finish(_play_games, len(minds), len(minds), *batch, actions, minds, max_steps, streams is None)
     return minds
 
 
 @kernel
 def _play_games(
-    states: Words, cells: Records, actions: NDArray[np.uint8], minds: Records, first: int, max_steps: int, scared: bool
+    first: int, end: int, states: Words, cells: Records, actions: Array, minds: Records, max_steps: int, scared: bool
 ) -> int:
-    """Play the games from `first` on for a while, and return how many are then finished."""
     work = 0
-    for index in range(first, len(states)):
+    for index in share(first, end):
         world, mind = open_world(states[index], cells[index]), minds[index]
         while is_running(world.game) and mind.steps < max_steps:
             work += 1 + world.game.sprite_count
@@ -50,10 +53,11 @@ def _play_games(
                 choose_scared(world, mind)
             else:
                 choose_random(mind)
-            actions[index, mind.steps] = mind.action
+            if mind.steps < actions.shape[1]:
+                actions[index, mind.steps] = mind.action
             mind.steps += 1
             step(world, int(mind.action))
-    return len(states)
+    return end
 
 
 @inlined
@@ -71,7 +75,7 @@ def choose_scared(world: World, mind: Mind) -> None:
 @inlined
 def _senses_danger(world: World) -> bool:
     player = world.game.player
-    ahead, row = int(np.floor(player.x / CELL)) + 1, int(np.floor(player.y / CELL))
+    ahead, row = int(math.floor(player.x / CELL)) + 1, int(math.floor(player.y / CELL))
     if STOPS[tile_at(world, ahead, row)] & SOLID or not STOPS[tile_at(world, ahead, row + 1)] & FALLING:
         return True
     for index in range(world.game.listed):

@@ -10,6 +10,7 @@ from playbench.agents.policies.answers import Numbers, Streams, check_logits, ch
 from playbench.agents.policies.global_chance import Check
 from playbench.agents.policies.nests import each, flattened, rows_of
 from playbench.agents.policies.policy import Policy
+from playbench.devices import CPU, Device
 from playbench.errors import InputError, ObjectiveError, PlaybenchError, one_line
 
 _CALLERS = ("playbench.", "torch.", "stable_baselines3.", "sb3_contrib.")
@@ -21,9 +22,13 @@ class Actor:
     Args:
         seen, choices: The game's observations, and the number of its actions.
         check: From `play_reproducibly`.
+        device: Where the observations lie.
     """
 
-    def __init__(self, policy: Policy, count: int, seen: Space[Any], choices: int, check: Check) -> None:
+    def __init__(
+        self, policy: Policy, count: int, seen: Space[Any], choices: int, check: Check, device: Device = CPU
+    ) -> None:
+        self._device = device
         self._policy, self._brain, self._choices, self._check = policy, policy.brain, choices, check
         self._brain.check_choices(choices)
         self._flatten, self._stack = bool(policy.flatten), policy.frame_stack or 1
@@ -73,7 +78,7 @@ class Actor:
     def _prepared(self, slots: Numbers, batch: Any) -> Any:
         normalizer, transform = self._policy.normalize, self._policy.transform
         if self._flatten:
-            batch = flattened(batch)
+            batch = flattened(batch, self._device.xp)
         if self._stack > 1:
             if normalizer and _takes(boxes := normalizer.observation_space, batch):
                 # A VecFrameStack casts what it gets to the type of its space, even if that is an integer.
@@ -88,11 +93,12 @@ class Actor:
         """As VecFrameStack does: along the last axis, the newest last, and zeros before an episode's start."""
 
         def blank(new: Any) -> Any:
-            return np.zeros((len(self._fresh), *new.shape[1:-1], new.shape[-1] * self._stack), new.dtype)
+            shape = (len(self._fresh), *new.shape[1:-1], new.shape[-1] * self._stack)
+            return new.new_zeros(shape) if self._device.is_gpu else np.zeros(shape, new.dtype)
 
         def push(frames: Any, new: Any) -> Any:
             frames[slots[self._fresh[slots]]] = 0
-            frames[slots] = stacked = np.concatenate([frames[slots, ..., new.shape[-1] :], new], axis=-1)
+            frames[slots] = stacked = self._device.xp.concatenate([frames[slots, ..., new.shape[-1] :], new], axis=-1)
             return stacked
 
         if self._frames is None:

@@ -6,13 +6,14 @@ from typing import Any
 
 from gymnasium import Space
 
+from playbench.devices import Device
 from playbench.envs.mario.interface import Interface
 
 
 class Brain:
     """The part of a policy that answers observations."""
 
-    batched, recurrent, can_sample = True, False, True
+    batched, recurrent, can_sample, takes_tensors = True, False, True, False
     state_axis, least_rows = 0, 1
 
     def answer(self, observation: Any, state: Any) -> Any:
@@ -21,6 +22,10 @@ class Brain:
 
     def playing(self) -> AbstractContextManager[object]:
         """The context in which it answers."""
+        return nullcontext()
+
+    def moved_to(self, device: Device) -> AbstractContextManager[object]:
+        """The context in which it answers observations that lie on a device."""
         return nullcontext()
 
     def interface(self, stated: dict[str, Any]) -> Interface:

@@ -37,7 +37,7 @@ def play_reproducibly(policies: Iterable[Policy], streams: Streams, play: Callab
             if _marks(_states(torch)) != _marks(before):
                 raise _Drawn
 
-        contexts.callback(_restore, torch, before)
+        contexts.callback(_restore, before)
         try:
             play(range(len(streams)), check)
             check()
@@ -48,22 +48,28 @@ def play_reproducibly(policies: Iterable[Policy], streams: Streams, play: Callab
             # Python's and NumPy's generators are of one kind, so equal seeds would give equal numbers.
             random.seed(stream)
             np.random.seed([stream >> 32, stream % 2**32, 1])  # noqa: NPY002
-            if torch:
-                torch.default_generator.manual_seed(stream)
+            for generator in _of_torch(torch):
+                generator.manual_seed(stream)
             play(range(episode, episode + 1), lambda: None)
 
 
+def _of_torch(torch: Any) -> list[Any]:
+    """Its generators: the CPU's, and those of the cards once one is in use."""
+    return [torch.default_generator, *torch.cuda.default_generators] if torch else []
+
+
 def _states(torch: Any) -> tuple[Any, ...]:
-    return random.getstate(), np.random.get_state(), torch and torch.get_rng_state()  # noqa: NPY002
+    of_torch = {generator: generator.get_state() for generator in _of_torch(torch)}
+    return random.getstate(), np.random.get_state(), of_torch  # noqa: NPY002
 
 
 def _marks(states: tuple[Any, ...]) -> tuple[Any, ...]:
     of_python, (_, words, *place), of_torch = states
-    return of_python, words.tobytes(), place, of_torch is not None and of_torch.numpy().tobytes()
+    return of_python, words.tobytes(), place, [state.numpy().tobytes() for state in of_torch.values()]
 
 
-def _restore(torch: Any, states: tuple[Any, ...]) -> None:
+def _restore(states: tuple[Any, ...]) -> None:
     random.setstate(states[0])
     np.random.set_state(states[1])  # noqa: NPY002
-    if torch:
-        torch.set_rng_state(states[2])
+    for generator, state in states[2].items():
+        generator.set_state(state)

@@ -23,8 +23,8 @@ def rows_of(batch: Any) -> Any:
     return batch
 
 
-def flattened(batch: Any) -> Any:
-    """Each observation as FlattenObservation gives it."""
+def flattened(batch: Any, xp: Any = np) -> Any:
+    """Each observation as FlattenObservation gives it. `xp` is NumPy or torch."""
     if isinstance(batch, dict):
-        return np.concatenate([flattened(part) for part in batch.values()], axis=1)
+        return xp.concatenate([flattened(part, xp) for part in batch.values()], axis=1)
     return batch.reshape(len(batch), -1)

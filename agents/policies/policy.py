@@ -92,6 +92,11 @@ class Policy:
         """What it sees of Mario, and how it acts."""
         return self.brain.interface(self._stated)
 
+    @property
+    def takes_tensors(self) -> bool:
+        """Whether its observations may stay on a GPU."""
+        return self.brain.takes_tensors and not (self.normalize or self.transform or self.masks)
+
     def __repr__(self) -> str:
         return f"<Policy {self.name}>"
 

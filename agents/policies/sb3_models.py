@@ -33,7 +33,8 @@ class Model(Module):
 
     def answer(self, observation: Any, state: Any) -> Any:
         network = self._network
-        tensors, _ = network.obs_to_tensor(observation)
+        on_gpu = isinstance(next(iter(_parts(observation).values())), torch.Tensor)
+        tensors = self._as_learnt(observation) if on_gpu else network.obs_to_tensor(observation)[0]
         if not self.can_sample:
             return network._predict(tensors, deterministic=True)
         if not self.recurrent:
@@ -44,6 +45,15 @@ class Model(Module):
             state = tuple(torch.zeros(2, layers, games, width, device=network.device))
         distribution, state = network.get_distribution(tensors, state, torch.zeros(games, device=network.device))
         return distribution.distribution, state
+
+    def _as_learnt(self, observation: Any) -> Any:
+        """What `obs_to_tensor` would do, if it took tensors."""
+        space = self._network.observation_space
+        return (
+            observation.movedim(-1, 1)
+            if is_image_space(space) and observation.shape[1:] != space.shape
+            else observation
+        )
 
     def interface(self, stated: dict[str, Any]) -> Interface:
         if known := getattr(self._network.action_space, "mario_interface", None):

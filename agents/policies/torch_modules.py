@@ -10,11 +10,13 @@ from gymnasium import Space, spaces
 
 from playbench.agents.policies.brains import Brain
 from playbench.agents.policies.nests import each
+from playbench.devices import Device
 
 
 class Module(Brain):
     # A product of fewer rows is summed in another order, and the last bit can decide between two actions.
     least_rows = 8
+    takes_tensors = True
 
     def __init__(self, module: torch.nn.Module, recurrent: bool) -> None:
         self.module, self.recurrent = module, recurrent
@@ -25,9 +27,19 @@ class Module(Brain):
         return self.module(tensors, state) if self.recurrent else self.module(tensors)
 
     @contextmanager
+    def moved_to(self, device: Device) -> Iterator[None]:
+        home = self._home() if device.is_gpu else None
+        try:
+            if home is not None:
+                self.module.to(device.name)
+            yield
+        finally:
+            if home is not None:
+                self.module.to(home)
+
+    @contextmanager
     def playing(self) -> Iterator[None]:
-        weights = itertools.chain(self.module.parameters(), self.module.buffers())
-        self._device = next((weight.device for weight in weights), None)
+        self._device = self._home()
         # Parts may differ, as when a frozen batch norm lies in a network that is learning.
         modes = [(part, part.training) for part in self.module.modules()]
         self.module.eval()
@@ -43,6 +55,10 @@ class Module(Brain):
             first = next((part for part in self.module.modules() if type(part) is not torch.nn.Sequential), None)
             flatten = type(first).__module__.startswith("torch.nn.modules.")  # none of torch's own layers takes a dict
         return super().layout(seen, flatten, stack)
+
+    def _home(self) -> torch.device | None:
+        weights = itertools.chain(self.module.parameters(), self.module.buffers())
+        return next((weight.device for weight in weights), None)
 
     def _tensor(self, array: Any) -> torch.Tensor:
         return torch.as_tensor(array, device=self._device)

@@ -1,18 +1,21 @@
 """Whole games among p0, p4 and random players, on deals that are drawn once and shared by all decks of a size."""
 
 import functools
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from playbench.chance import STRIDE, scramble, stream_of
+from playbench.devices import CPU, Array, Device
 from playbench.envs.toptrumps.pack import Pack, Words
 from playbench.envs.toptrumps.players import choose_p0, choose_p4
 from playbench.envs.toptrumps.rules import Setup, is_plain, plain
 from playbench.envs.toptrumps.seats import Player, Seats, Tally, choose_at_once, count_trick
 from playbench.envs.toptrumps.table import Cards, Table, is_over, pile_room, play_trick, set_room, shuffle, start, u64
 from playbench.kernels import Bare, inlined, kernel, unnamed, widen
+from playbench.sharing import share
 
 Records = NDArray[Any]
 
@@ -35,16 +38,21 @@ def simulate(pack: Pack, setup: Setup, seats: Seats, seed: int, first: int, game
 
 @functools.lru_cache(maxsize=64)
 def _deals(cards: int, seed: int, first: int, count: int) -> tuple[Cards, Words]:
-    deals = np.empty((count, cards), np.uint16)
-    chances = np.arange(first + 1, first + count + 1, dtype=np.uint64) * STRIDE + np.uint64(stream_of(seed))
-    _draw_deals(deals, chances)
+    return draw_deals(cards, [seed], first, count)
+
+
+def draw_deals(cards: int, seeds: Sequence[int], first: int, count: int, device: Device = CPU) -> tuple[Array, Array]:
+    """Seed after seed, the shuffled deck and the chance of so many games from number `first` on."""
+    streams = device.put(np.array(list(map(stream_of, seeds)), np.uint64))
+    deals, chances = device.empty((len(seeds) * count, cards), np.uint16), device.empty(len(seeds) * count, np.uint64)
+    device.run(_draw_deals, len(deals), streams, first, count, deals, chances)
     return deals, chances
 
 
 @kernel
-def _draw_deals(deals: Cards, chances: Words) -> None:
-    for index in range(len(deals)):
-        chances[index] = scramble(chances[index])
+def _draw_deals(streams: Words, first: int, count: int, deals: Cards, chances: Words) -> None:
+    for index in share(0, len(deals)):
+        chances[index] = scramble(streams[index // count] + u64(first + index % count + 1) * STRIDE)
         shuffle(deals[index], deals.shape[1], chances[index])
 
 
@@ -54,15 +62,15 @@ def _simulate(
 ) -> None:
     pack, setup, tally = Pack(*bare[0]), Setup(*bare[1]), Tally(*bare[2])
     if is_plain(setup) and seats[0] == Player.P4 and seats[1] == Player.P0 and len(tally.picks) == 0:
-        _play_each(games, deals, chances, piles, sets, pack, plain(setup), seats, tally, True)
+        play_each(games, deals, chances, piles, sets, pack, plain(setup), seats, tally, True)
     elif is_plain(setup):
-        _play_each(games, deals, chances, piles, sets, pack, plain(setup), seats, tally, False)
+        play_each(games, deals, chances, piles, sets, pack, plain(setup), seats, tally, False)
     else:
-        _play_each(games, deals, chances, piles, sets, pack, setup, seats, tally, False)
+        play_each(games, deals, chances, piles, sets, pack, setup, seats, tally, False)
 
 
 @inlined
-def _play_each(
+def play_each(
     games: Records,
     deals: Cards,
     chances: Words,

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from playbench.chance import STRIDE
+from playbench.devices import CPU, Array, Device
 from playbench.envs.mario.batch import check_settings, too_many_sprites
 from playbench.envs.mario.codes import SCREEN
 from playbench.envs.mario.episodes import (
@@ -27,7 +28,7 @@ from playbench.envs.mario.observation import SIZE, checked_grid
 from playbench.envs.mario.pixels import PIXELS
 from playbench.envs.mario.senses import PLAYER_STATE
 from playbench.envs.mario.shelf import shelve
-from playbench.envs.mario.state import HEADER, HEADER_WORDS, Records
+from playbench.envs.mario.state import HEADER, HEADER_WORDS, MAX_SPRITES, SPRITE_WORDS
 from playbench.envs.mario.stock import Stock
 from playbench.errors import whole_number
 from playbench.kernels import Bare
@@ -56,14 +57,14 @@ def source_of(level: AnyLevels) -> Source:
 
 
 class Outcome(NamedTuple):
-    """What came of a command to each of some games. The arrays are new ones."""
+    """What came of a command to each of some games. The arrays are new ones, on the arena's device."""
 
     observations: Observations
     rewards: NDArray[np.float64]
     terminated: NDArray[np.bool_]
     truncated: NDArray[np.bool_]
     info: dict[str, NDArray[Any]]
-    over: int  # how many are terminated or truncated
+    any_over: bool  # a GPU is not waited for, so there it is always true
 
 
 class Arena:
@@ -82,14 +83,16 @@ class Arena:
         timer: float | None = None,
         camera_width: int = SCREEN,
         step_limit: int | None = None,
+        device: Device = CPU,
     ) -> None:
         check_settings(mode, timer, camera_width)
-        self.interface, self.rules = interface, (mode, timer, camera_width)
-        self.rows = np.zeros((count, EPISODE_WORDS + HEADER_WORDS), np.uint64)
-        self.stock = Stock()
+        self.interface, self.rules, self.device = interface, (mode, timer, camera_width), device
+        self.rows = device.zeros((count, EPISODE_WORDS + HEADER_WORDS), np.uint64)
+        self.stock = Stock(device)
         self.everyone = np.arange(count)
+        self._everyone = device.put(self.everyone)
         self.generating = False  # whether any game's source is a generator
-        self._buttons = np.array(interface.buttons)
+        self._buttons = device.put(np.array(interface.buttons))
         self._sources = np.empty(count, object)
         episodes = self.episodes
         episodes["shelf"], episodes["frame_skip"], episodes["grid"] = _NO_SHELF, interface.frame_skip, -1
@@ -104,19 +107,23 @@ class Arena:
             self._shown = episodes["grid"], episodes["detail"] = grid, detail
 
     @property
-    def episodes(self) -> Records:
-        """A view. Its field "stream" is the chance by which a game draws its levels, and "choice" picks one."""
+    def episodes(self) -> Array:
+        """A view. Its field "stream" is the chance by which a game draws its levels."""
         return self.rows[:, :EPISODE_WORDS].view(EPISODE)[:, 0]
 
     @property
-    def headers(self) -> Records:
+    def headers(self) -> Array:
         """A view of the games' headers."""
         return self.rows[:, EPISODE_WORDS : EPISODE_WORDS + HEADER_WORDS].view(HEADER)[:, 0]
 
-    def assign(self, games: Numbers, source: Source) -> None:
-        """Say where these games get their levels. Their next command must be RESTART."""
+    def set(self, field: str, games: Numbers, values: int | NDArray[Any]) -> None:
+        """Change a field of these games' episodes."""
+        self.episodes[field][self.device.put(games)] = self.device.put(values)
+
+    def assign(self, games: Numbers, source: Source, choices: int | Numbers = ANY_LEVEL) -> None:
+        """Say where these games get their levels, and of a list perhaps which. Their next command must be RESTART."""
         if isinstance(source, list):
-            self._shelve(games, [level.symbols for level in source], np.arange(len(source)), ANY_LEVEL)
+            self._shelve(games, [level.symbols for level in source], np.arange(len(source)), choices)
         holder = np.empty(1, object)
         holder[0] = source
         self._sources[games] = holder
@@ -129,31 +136,36 @@ class Arena:
             if isinstance(source, GeneratedLevels):
                 by_source.setdefault(source, []).append(game)
         for source, users in by_source.items():
-            numbers = source.numbers(self.episodes["stream"][users] + STRIDE)
-            self._shelve(np.array(users), source.symbols(numbers), numbers, np.arange(len(users)))
+            games = np.array(users)
+            numbers = source.numbers(self.device.get(self.episodes["stream"][self.device.put(games)]) + STRIDE)
+            self._shelve(games, source.symbols(numbers, self.device), numbers, np.arange(len(games)))
 
-    def play(self, games: Numbers, commands: Numbers) -> Outcome:
+    def play(self, games: Numbers, commands: Array) -> Outcome:
         """Give each of `games` an action, RESTART or WAIT. Both are contiguous arrays of int64, and are not checked.
 
         An action restarts a game whose episode is over. Before any restart on generated levels, call `generate`.
         """
-        count, pixels = len(games), self.interface.pixels
-        grids = np.empty((count, 0 if pixels else SIZE, SIZE), np.uint8)
-        players = np.empty((count, len(PLAYER_STATE)), np.float32)
-        reals, integers, flags = np.empty((5, count)), np.empty((2, count), np.int64), np.empty((3, count), bool)
-        frames = np.empty((count if pixels else 0, PIXELS, PIXELS), np.uint8)
+        count, pixels, device, empty = len(games), self.interface.pixels, self.device, self.device.empty
+        games, commands = self._everyone if games is self.everyone else device.put(games), device.put(commands)
+        grids = empty((count, 0 if pixels else SIZE, SIZE), np.uint8)
+        players = empty((count, len(PLAYER_STATE)), np.float32)
+        reals, integers, flags = empty((5, count)), empty((2, count), np.int64), empty((3, count), bool)
+        frames = empty((count if pixels else 0, PIXELS, PIXELS), np.uint8)
         rows, stock, outputs = self.rows, self.stock.words, (grids, players, reals, integers, flags)
 
-        def play_part(first: int) -> int:
+        def play_part(first: int) -> Array:
             end = min(first + size, count)
-            over = play_many(rows, stock, self._buttons, games, commands, first, end, *outputs)
+            over = device.run(play_many, count, rows, stock, self._buttons, games, commands, first, end, *outputs)
             if pixels:
-                paint_many(rows, stock, games, first, end, self.atlas, frames)
+                device.run(paint_many, count, rows, stock, games, first, end, self.atlas, frames)
             return over
 
         threads = count * (self.interface.frame_skip + _STEPS_A_FRAME * pixels) // _STEPS_A_THREAD
-        size = -(-count // min(threads, cores())) if threads > 1 else count
+        size = -(-count // min(threads, cores())) if threads > 1 and not device.is_gpu else count
         overs = [play_part(0)] if size == count else spread(play_part, range(0, count, size))
+        if device.is_gpu:
+            # Only a game with all the room that there is can run out of it.
+            overs = [int(overs[0].min()) if rows.shape[1] > MAX_SPRITES * SPRITE_WORDS else 0, 1]
         if OVERFLOW in overs:
             raise too_many_sprites()
         info = {
@@ -165,14 +177,14 @@ class Arena:
             "level": integers[1],
             "won": flags[0],
         }
-        observations: Observations = frames[..., np.newaxis] if pixels else {"grid": grids, "player": players}
-        return Outcome(observations, reals[0], flags[1], flags[2], info, sum(overs))
+        observations: Observations = frames[..., None] if pixels else {"grid": grids, "player": players}
+        return Outcome(observations, reals[0], flags[1], flags[2], info, any(overs))
 
     @functools.cached_property
     def atlas(self) -> Bare:
         from playbench.envs.mario.drawing.atlas import atlas
 
-        return tuple(atlas(self.rules[2]))
+        return self.device.put(tuple(atlas(self.rules[2])))  # type: ignore[no-any-return]
 
     def level(self, game: int) -> Level:
         """The level that a game is on."""
@@ -181,19 +193,21 @@ class Arena:
 
     def game(self, game: int) -> Game:
         """A copy of a game as it is now."""
-        words = self.episodes["entry"]["state_words"][game]
-        return Game(self.level(game), *self.rules).resumed(self.rows[game, EPISODE_WORDS : EPISODE_WORDS + words])
+        words = int(self.episodes["entry"]["state_words"][game])
+        live = self.device.get(self.rows[game, EPISODE_WORDS : EPISODE_WORDS + words])
+        return Game(self.level(game), *self.rules).resumed(live)
 
-    def _shelve(self, games: Numbers, levels: list[Bytes] | Bytes, labels: NDArray[Any], choices: Any) -> None:
-        shelf = shelve(levels, labels, self.rules, self._shown)
+    def _shelve(self, games: Numbers, levels: list[Bytes] | Array, labels: NDArray[Any], choices: Any) -> None:
+        shelf = shelve(levels, labels, self.rules, self._shown, self.device)
         if (width := EPISODE_WORDS + shelf.state_words) > self.rows.shape[1]:
-            wider = np.zeros((len(self.rows), width), np.uint64)
+            wider = self.device.zeros((len(self.rows), width), np.uint64)
             wider[:, : self.rows.shape[1]] = self.rows
             self.rows = wider
-        episodes = self.episodes
-        episodes["shelf"][games] = _NO_SHELF
-        place = self.stock.add(shelf, episodes["shelf"])
-        episodes["shelf"][games], episodes["shelf_size"][games], episodes["choice"][games] = place, shelf.size, choices
+        games = self.device.put(games)
+        self.set("shelf", games, _NO_SHELF)
+        self.set("shelf", games, self.stock.add(shelf, self.episodes["shelf"]))
+        self.set("shelf_size", games, shelf.size)
+        self.set("choice", games, choices)
 
 
 _generated = functools.lru_cache(maxsize=256)(GeneratedLevels.level)

@@ -5,8 +5,8 @@ import numbers
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from playbench.devices import CPU, Array, Device
 from playbench.envs.mario.codes import CELL, SCREEN, Mode
 from playbench.envs.mario.stage import stage_levels
 from playbench.envs.mario.state import HEADER, HEADER_WORDS, LEVEL_CELL, MAX_SPRITES, SPRITE_WORDS, Records, Words
@@ -42,30 +42,31 @@ def check_settings(mode: int, timer: float | None, camera_width: int) -> None:
 
 
 def start_games(
-    levels: NDArray[np.uint8],
+    levels: Array,
     mode: int = 0,
     timer: float | None = None,
     camera_width: int = SCREEN,
     *,
     events: bool = False,
+    device: Device = CPU,
 ) -> Batch:
     """Start a game on each of (n, height, width) levels, and play its opening tick. See `Game` for the arguments."""
     count, height, width = levels.shape
     check_settings(mode, timer, camera_width)
     timer = default_timer(width) if timer is None else timer
-    headers = np.zeros(count, HEADER)
-    headers["mode"], headers["camera_width"] = mode, camera_width
+    headers = device.zeros(count, HEADER)
+    headers["mode"], headers["camera_width"] = int(mode), int(camera_width)
     headers["time_left_ms"] = max(round(1000 * timer), 1) if timer > 0 else 0
-    cells = np.empty((count, height * width), LEVEL_CELL)
-    stage_levels(np.require(levels, np.uint8, ["C", "W"]), cells, headers)
+    cells = device.empty((count, height * width), LEVEL_CELL)
+    device.run(stage_levels, count, device.contiguous(levels, np.uint8), cells, headers)
 
     room = headers["sprite_room"]
     words = HEADER_WORDS + headers["change_words"] + room * SPRITE_WORDS
     if events:
         words += room * _EVENTS_A_SPRITE + _EVENTS_OF_PLAYER
-    states = np.zeros((count, words.max(initial=HEADER_WORDS)), np.uint64)
+    states = device.zeros((count, int(words.max()) if count else HEADER_WORDS), np.uint64)
     states[:, :HEADER_WORDS] = headers.view(np.uint64).reshape(count, HEADER_WORDS)
-    if step_games(states, cells, 0):
+    if np.count_nonzero(device.get(device.run(step_games, count, states, cells, 0))):
         raise too_many_sprites()
     return Batch(states, cells)
 

@@ -26,6 +26,7 @@ from playbench.envs.mario.state import (
 )
 from playbench.envs.mario.tick import step
 from playbench.kernels import Bare, expanded, inlined, kernel, record, subkernel
+from playbench.sharing import share
 
 Episode = Any
 Bytes = NDArray[np.uint8]
@@ -92,7 +93,7 @@ def play_many(
     An action restarts a game that is over. The last three arrays get the first fields of EPISODE, one in each row.
     """
     over = 0
-    for at in range(first, end):
+    for at in share(first, end):
         row, command = rows[games[at]], commands[at]
         episode = _episode(row)
         if command >= 0:
@@ -109,7 +110,7 @@ def play_many(
 
 @kernel
 def paint_many(rows: Words, stock: Words, games: Numbers, first: int, end: int, atlas: Bare, frames: Bytes) -> None:
-    for at in range(first, end):
+    for at in share(first, end):
         row = rows[games[at]]
         world = _world(row, stock)
         paint(world, Atlas(*atlas), time_share(world.game, _episode(row).entry.timer_ms), frames[at])

@@ -3,11 +3,13 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from playbench.devices import Array, Device
 from playbench.envs.mario.blocks import tile_at
 from playbench.envs.mario.codes import SCREEN, Kind, Tile
 from playbench.envs.mario.state import Header, Records, Words, World, cell, f32, open_world
 from playbench.errors import unknown_name, whole_number
 from playbench.kernels import inlined, kernel, subkernel, widen
+from playbench.sharing import share
 
 Bytes = NDArray[np.uint8]
 
@@ -116,20 +118,20 @@ def _is_stale(world: World, chart: Words, first_column: int, last_column: int) -
     return False
 
 
-def chart_levels(states: Words, cells: Records, shape: tuple[int, ...], grid: int, detail: int) -> Words:
+def chart_levels(states: Array, cells: Array, shape: tuple[int, ...], grid: int, detail: int, device: Device) -> Array:
     """A chart for each game's level of this (height, width): its tiles as a grid shows them, ready to be copied.
 
     Each column has a word with the range of its bits in `World.changed`, and then its tiles, with a margin of SIZE.
     """
     height, width = shape
-    charts = np.empty((len(states), width, height // 8 + _SPARE_WORDS), np.uint64)
-    _fill_charts(states, cells, grid, detail, charts)
+    charts = device.empty((len(states), width, height // 8 + _SPARE_WORDS), np.uint64)
+    device.run(_fill_charts, len(states), states, cells, grid, detail, charts)
     return charts.reshape(len(states), -1)
 
 
 @kernel
 def _fill_charts(states: Words, cells: Records, grid: int, detail: int, charts: Words) -> None:
-    for index in range(len(states)):
+    for index in share(0, len(states)):
         world = open_world(states[index], cells[index])
         height, end = world.game.height, 0
         for column in range(world.game.width):

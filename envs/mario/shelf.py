@@ -1,15 +1,15 @@
 """Levels of any sizes, made ready to be played and packed into one array of words."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from playbench.devices import Array, Device
 from playbench.envs.mario.batch import start_games
 from playbench.envs.mario.observation import chart_levels
-from playbench.envs.mario.state import HEADER_WORDS, SPRITE_WORDS, Words
+from playbench.envs.mario.state import HEADER_WORDS, SPRITE_WORDS
 from playbench.kernels import record
 
 Bytes = NDArray[np.uint8]
@@ -20,37 +20,49 @@ ENTRY_WORDS = ENTRY.itemsize // 8
 
 
 class Shelf(NamedTuple):
-    words: Words  # an ENTRY for each level, with places counted from the shelf's start, and then the levels
+    words: Array  # an ENTRY for each level, with places counted from the shelf's start, and then the levels
     size: int  # levels
     state_words: int  # the most that a game on one of them needs
 
 
 def shelve(
-    levels: Sequence[Bytes] | Bytes,
+    levels: list[Bytes] | Array,
     labels: NDArray[np.integer],
     rules: tuple[int, float | None, int],
     shown: tuple[int, int] | None,
+    device: Device,
 ) -> Shelf:
     """Pack levels' symbols for games with this mode, timer and camera's width, and charts of this grid and detail."""
-    by_shape = defaultdict(list)
-    for index, symbols in enumerate(levels):
-        by_shape[symbols.shape].append(index)
     entries = np.zeros(len(levels), ENTRY)
     entries["label"] = labels
-    parts = [entries.view(np.uint64)]
-    for shape, indices in by_shape.items():
-        states, cells = batch = start_games(np.array([levels[index] for index in indices]), *rules)
-        headers = batch.headers
+    end, blocks = len(levels) * ENTRY_WORDS, []
+    for indices, group in _by_shape(levels):
+        states, cells = batch = start_games(group, *rules, device=device)
+        headers = device.get(batch.headers)
         fixed = HEADER_WORDS + headers["change_words"]
-        starts = states[:, : (fixed + headers["sprite_count"] * SPRITE_WORDS).max()]
-        charts = chart_levels(states, cells, shape, *shown) if shown else states[:, :0]
-        blocks = np.hstack([starts, cells.view(np.uint64), charts])
-        at = sum(map(len, parts)) + np.arange(len(indices)) * blocks.shape[1]
-        for name, part in (("start", starts), ("cells", cells), ("chart", charts)):
-            entries[name][indices] = at
-            at += part.shape[1]
-        entries["end"][indices] = at
+        parts = {
+            "start": states[:, : int((fixed + headers["sprite_count"] * SPRITE_WORDS).max())],
+            "cells": cells.view(np.uint64),
+            "chart": chart_levels(states, cells, group.shape[1:], *shown, device) if shown else states[:, :0],
+        }
+        offsets = np.cumsum([0, *(part.shape[1] for part in parts.values())]).tolist()
+        for name, offset in zip([*parts, "end"], offsets, strict=True):
+            entries[name][indices] = end + offset + np.arange(len(group)) * offsets[-1]
         entries["state_words"][indices] = fixed + headers["sprite_room"] * SPRITE_WORDS
         entries["timer_ms"][indices] = headers["time_left_ms"]
-        parts.append(blocks.ravel())
-    return Shelf(np.concatenate(parts), len(levels), int(entries["state_words"].max()))
+        blocks.append((slice(end, end := end + len(group) * offsets[-1]), offsets, parts.values()))
+    words = device.empty(end, np.uint64)
+    words[: len(levels) * ENTRY_WORDS] = device.put(entries.view(np.uint64))
+    for place, offsets, block in blocks:
+        for offset, part in zip(offsets, block, strict=False):
+            words[place].reshape(-1, offsets[-1])[:, offset : offset + part.shape[1]] = part
+    return Shelf(words, len(levels), int(entries["state_words"].max()))
+
+
+def _by_shape(levels: list[Bytes] | Array) -> list[tuple[list[int] | slice, Array]]:
+    if not isinstance(levels, list):
+        return [(slice(None), levels)]
+    groups = defaultdict(list)
+    for index, symbols in enumerate(levels):
+        groups[symbols.shape].append(index)
+    return [(indices, np.array([levels[index] for index in indices])) for indices in groups.values()]

@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from playbench.envs.mario.codes import CELL, Kind, Tile
 from playbench.envs.mario.state import MAX_SPRITES, NO_MARK, NO_SLOT, Header, Records
 from playbench.kernels import kernel, subkernel
+from playbench.sharing import share
 
 Bytes = NDArray[np.uint8]
 
@@ -55,7 +56,7 @@ _BULLET_SPACING = 400  # pixels that a bullet flies between two shots of its can
 @kernel
 def stage_levels(levels: Bytes, cells: Records, games: Records) -> None:
     """Fill in each level's cells, and what it fixes of its game's header. The camera's width must be set."""
-    for index in range(len(levels)):
+    for index in share(0, len(levels)):
         symbols, game = levels[index], games[index]
         game.height, game.width = symbols.shape
         _lay_tiles(symbols, cells[index])

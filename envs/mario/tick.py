@@ -7,6 +7,7 @@ from playbench.envs.mario.spawning import despawn, place_camera, settle_list, sp
 from playbench.envs.mario.sprites import move_sprite
 from playbench.envs.mario.state import Header, Records, Words, World, open_world
 from playbench.kernels import inlined, kernel, subkernel
+from playbench.sharing import share
 
 
 @inlined
@@ -63,7 +64,7 @@ def _attacks(world: World) -> None:
 def step_games(states: Words, cells: Records, action: int) -> bool:
     """Play one action in each game, and say whether any has run out of room for sprites."""
     overflowed = False
-    for index in range(len(states)):
+    for index in share(0, len(states)):
         world = open_world(states[index], cells[index])
         step(world, action)
         overflowed |= world.game.overflowed

@@ -6,9 +6,9 @@ from typing import Any
 import gymnasium
 import numpy as np
 from gymnasium.vector import AutoresetMode
-from numpy.typing import NDArray
 
-from playbench.envs.batched import BatchedEnv, Mask, Numbers, Seeds, final_steps, masked_info
+from playbench.devices import Array
+from playbench.envs.batched import BatchedEnv, Numbers, Seeds, final_steps, masked_info
 from playbench.envs.mario import hosting
 from playbench.envs.mario.arena import AnyLevels, Arena, Observations, Outcome, source_of
 from playbench.envs.mario.codes import SCREEN
@@ -26,6 +26,7 @@ class MarioVectorEnv(BatchedEnv):
         autoreset_mode: Any of Gymnasium's three. `reset(options={"reset_mask": mask})` resets some games only, and
             with "level" among the options, changes the levels of those only.
         max_episode_steps: The steps after which an episode is truncated.
+        device: With "cuda" the games lie on a GPU, and all arrays are torch tensors there; see docs/gpu.md.
     """
 
     metadata = hosting.metadata()
@@ -46,13 +47,14 @@ class MarioVectorEnv(BatchedEnv):
         render_mode: str | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         max_episode_steps: int | None = None,
+        device: str = "cpu",
     ) -> None:
         self.interface = Interface(observation, detail, view, actions, frame_skip)
         self.metadata = hosting.metadata(frame_skip)
-        super().__init__(num_envs, render_mode, autoreset_mode)
+        super().__init__(num_envs, render_mode, autoreset_mode, device)
         self._set_spaces(self.interface.observation_space(), self.interface.action_space())
         self._renderer = Renderer(render_mode, "Mario", self.metadata["render_fps"])
-        self._arena = Arena(self.num_envs, self.interface, mode, timer, camera_width, max_episode_steps)
+        self._arena = Arena(self.num_envs, self.interface, mode, timer, camera_width, max_episode_steps, self._device)
         self._arena.assign(self._arena.everyone, source_of(level))
 
     def reset(
@@ -67,20 +69,20 @@ class MarioVectorEnv(BatchedEnv):
             arena.generate(games)
         outcome = arena.play(arena.everyone, np.where(mask, RESTART, WAIT))
         self._ended = outcome.terminated | outcome.truncated
-        return outcome.observations, masked_info(outcome.info, mask)
+        return outcome.observations, masked_info(outcome.info, self._device.put(mask), self._device)
 
-    def step(self, actions: Numbers) -> tuple[Observations, NDArray[np.float64], Mask, Mask, dict[str, Any]]:
-        arena, (actions, waiting) = self._arena, self._checked(actions)
+    def step(self, actions: Array) -> tuple[Observations, Array, Array, Array, dict[str, Any]]:
+        arena, device, (actions, waiting) = self._arena, self._device, self._checked(actions)
         if arena.generating:
-            arena.generate(np.flatnonzero(waiting))
+            arena.generate(np.flatnonzero(device.get(waiting)))
         outcome = arena.play(arena.everyone, actions)
         ended, finals = outcome.terminated | outcome.truncated, {}
         if self.autoreset_mode is not AutoresetMode.SAME_STEP:
             self._ended = ended
-        elif outcome.over:
-            finals = final_steps(outcome.observations, masked_info(outcome.info, ended), ended)
-            self._restart(np.flatnonzero(ended), outcome)
-        return (*outcome[:4], masked_info(outcome.info) | finals)
+        elif outcome.any_over:
+            finals = final_steps(outcome.observations, masked_info(outcome.info, ended, device), ended, device)
+            outcome = self._restarted(ended, outcome)
+        return (*outcome[:4], masked_info(outcome.info, None, device) | finals)
 
     def game(self, index: int) -> Game:
         """A copy of one game as it is now, to look at or to plan on."""
@@ -97,13 +99,19 @@ class MarioVectorEnv(BatchedEnv):
         if self._ended is None:
             raise gymnasium.error.ResetNeeded("there are no games yet; call reset first")
 
-    def _restart(self, games: Numbers, outcome: Outcome) -> None:
-        """Put the first observation and info of these games' next episodes into `outcome`."""
-        if self._arena.generating:
-            self._arena.generate(games)
-        fresh = self._arena.play(games, np.full(len(games), RESTART))
+    def _restarted(self, ended: Array, outcome: Outcome) -> Outcome:
+        """`outcome` with the first observation and info of these games' next episodes."""
+        arena, device = self._arena, self._device
+        if arena.generating:
+            arena.generate(np.flatnonzero(device.get(ended)))
+        if device.is_gpu:  # to list the games would be to wait for it
+            fresh = arena.play(arena.everyone, device.xp.where(ended, RESTART, WAIT))
+            return outcome._replace(observations=fresh.observations, info=fresh.info)
+        games = np.flatnonzero(ended)
+        fresh = arena.play(games, np.full(len(games), RESTART))
         _overwrite(outcome.observations, games, fresh.observations)
         _overwrite(outcome.info, games, fresh.info)
+        return outcome
 
 
 def _overwrite(old: Any, games: Numbers, new: Any) -> None:

@@ -64,7 +64,7 @@ class TopTrumpsAEC(AECEnv[str, Observations, int | None]):  # type: ignore[misc]
             return
         self.game.step(whole_number("an action", action, 0, len(self.game.deck.categories) - 1))
         if self.game.over:
-            self.rewards = {agent: float(self._host.rewards(seat)[0]) for seat, agent in enumerate(self.agents)}
+            self.rewards = {agent: float(self._host.batch.rewards(seat)[0]) for seat, agent in enumerate(self.agents)}
             self.terminations = dict.fromkeys(self.agents, True)
             self._accumulate_rewards()
         self._pass_turn()

@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from playbench.chance import STRIDE, scramble
+from playbench.devices import CPU, Array, Device
 from playbench.envs.toptrumps.lookahead import choose_lookahead
-from playbench.envs.toptrumps.pack import Pack, Words, pack_of
-from playbench.envs.toptrumps.players import count_bits, threats
-from playbench.envs.toptrumps.rules import Rules, Setup, is_plain, plain
+from playbench.envs.toptrumps.pack import Pack, Words, packs_of
+from playbench.envs.toptrumps.players import threats
+from playbench.envs.toptrumps.rules import MAX_PLAYERS, Rules, Setup, is_plain, plain
 from playbench.envs.toptrumps.seats import Player, Seats, Tally, choose_at_once, count_trick, empty_tally
 from playbench.envs.toptrumps.table import (
     HEADER,
@@ -33,6 +34,7 @@ from playbench.envs.toptrumps.table import (
 from playbench.errors import InputError
 from playbench.kernels import Bare, inlined, kernel, unnamed, widen
 from playbench.levels.deck import Deck
+from playbench.sharing import count_bits, share, worker
 
 Numbers = NDArray[np.int64]
 Observations = NDArray[np.float32]
@@ -53,9 +55,10 @@ class Tables(NamedTuple):
     winners: Numbers  # a seat, NOBODY or RUNNING
 
 
-def new_tables(setup: Setup, count: int) -> Tables:
-    piles, sets = np.zeros((count, pile_room(setup)), np.uint16), np.zeros((count, set_room(setup)), np.uint64)
-    return Tables(np.zeros(count, HEADER), piles, sets, np.zeros(count, np.uint64), np.full(count, RUNNING))
+def new_tables(setup: Setup, count: int, device: Device = CPU) -> Tables:
+    zeros = device.zeros
+    piles, sets = zeros((count, pile_room(setup)), np.uint16), zeros((count, set_room(setup)), np.uint64)
+    return Tables(zeros(count, HEADER), piles, sets, zeros(count, np.uint64), zeros(count, np.int64) + RUNNING)
 
 
 def checked(deck: Deck, rules: Rules | None) -> tuple[Deck, Rules]:
@@ -69,22 +72,27 @@ def checked(deck: Deck, rules: Rules | None) -> tuple[Deck, Rules]:
 def prepare(deck: Deck, rules: Rules) -> tuple[Pack, Setup]:
     """A deck and rules as the kernels take them."""
     checked(deck, rules)
-    return pack_of(deck.strengths, deck.shares), rules.setup(*deck.values.shape)
+    packs = packs_of(deck.strengths[np.newaxis], deck.shares[np.newaxis])
+    return Pack._make(part[0] for part in packs), rules.setup(*deck.values.shape)
 
 
 class Batch:
     """`count` games. Set `tables.streams` and play DEAL to begin them."""
 
-    def __init__(self, pack: Pack, setup: Setup, seats: Seats, count: int) -> None:
-        self.pack, self.setup, self.seats = pack, setup, seats
-        self.tables = new_tables(self.setup, count)
+    def __init__(self, pack: Pack, setup: Setup, seats: Seats, count: int, device: Device = CPU) -> None:
+        self.setup, self.device = setup, device
+        self.pack, self.seats, self._no_tally = device.put((pack, seats, NO_TALLY))
+        self.tables = new_tables(self.setup, count, device)
         self.observation_size = 2 * self.setup.categories + self.setup.players + 3
-        self._scratch = new_tables(self.setup, 2)
+        self._workers = device.workers(count, 4 * pile_room(setup) + 16 * set_room(setup) + 2 * HEADER.itemsize)
+        self._scratch = new_tables(self.setup, 2 * self._workers, device)
 
     def part(self, rows: slice) -> Batch:
-        """Some of the same games, for another thread to play."""
-        part = copy.copy(self)
-        part.tables = Tables._make(array[rows] for array in self.tables)
+        """Some of the same games, for another thread to play. Of a GPU's games it is a copy on the CPU."""
+        part, get = copy.copy(self), self.device.get
+        if self.device.is_gpu:
+            part = Batch(Pack._make(map(get, self.pack)), self.setup, get(self.seats), 0)
+        part.tables = Tables._make(get(array[rows]) for array in self.tables)
         part._scratch = new_tables(self.setup, 2)
         return part
 
@@ -93,17 +101,33 @@ class Batch:
         twin.tables = Tables._make(array.copy() for array in self.tables)
         return twin
 
-    def play(self, actions: Numbers, tricks: int | None = None, tally: Tally = NO_TALLY) -> None:
+    def play(self, actions: Numbers, tricks: int | None = None, tally: Tally | None = None) -> None:
         """Carry out each game's action, and let the built-in players go on, for at most so many tricks.
 
         An action is a category that is known to be in range, WAIT or DEAL.
         """
         tricks = self.setup.rounds if tricks is None else tricks
-        _play(unnamed(self.tables, self.pack, self.setup, self._scratch, tally), self.seats, actions, tricks)
+        bare = unnamed(self.tables, self.pack, self.setup, self._scratch, tally or self._no_tally)
+        self.device.run(_play, self._workers, bare, self.seats, actions, tricks)
 
     def observe(self, seats: Numbers, out: Observations) -> None:
         """What a seat of each game sees. docs/toptrumps.md has the layout."""
-        _observe(unnamed(self.tables, self.pack, self.setup), seats, out)
+        self.device.run(_observe, len(seats), unnamed(self.tables, self.pack, self.setup), seats, out)
+
+    def rewards(self, seat: int) -> Array:
+        """By game: 0 while it runs, and then 1 for the highest score, 0 for a share of it, and else -1."""
+        rewards = self.device.empty(len(self.tables.winners))
+        self.device.run(_reward, len(rewards), self.tables.games, self.tables.winners, seat, rewards)
+        return rewards
+
+
+@kernel
+def _reward(games: NDArray[Any], winners: Numbers, seat: int, rewards: NDArray[np.float64]) -> None:
+    for index in share(0, len(rewards)):
+        scores, beaten = games[index].scores, False
+        for other in range(MAX_PLAYERS if winners[index] != RUNNING else 0):
+            beaten |= scores[other] > scores[seat]
+        rewards[index] = -1 if beaten else 1 if winners[index] == seat else 0
 
 
 @kernel
@@ -127,8 +151,9 @@ def _play_each(
     tricks: int,
     tally: Tally,
 ) -> None:
-    guess, hidden = Table(scratch.games[0], scratch.piles[0], scratch.sets[0]), scratch.piles[1]
-    for index in range(len(actions)):
+    own = 2 * worker()
+    guess, hidden = Table(scratch.games[own], scratch.piles[own], scratch.sets[own]), scratch.piles[own + 1]
+    for index in share(0, len(actions)):
         table, category = Table(tables.games[index], tables.piles[index], tables.sets[index]), actions[index]
         if category == DEAL:
             tables.streams[index] += STRIDE
@@ -165,7 +190,7 @@ def _observe(bare: Bare, seats: Numbers, out: Observations) -> None:
 def _observe_each(tables: Tables, pack: Pack, setup: Setup, seats: Numbers, out: Observations) -> None:
     width = setup.categories
     a_point, a_round = 1 / (setup.cards if setup.keep_cards else setup.rounds), 1 / setup.rounds
-    for index in range(len(seats)):
+    for index in share(0, len(seats)):
         table, seat, seen = (
             Table(tables.games[index], tables.piles[index], tables.sets[index]),
             seats[index],

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 from gymnasium import spaces
-from numpy.typing import NDArray
 
+from playbench.devices import CPU, Device
 from playbench.envs.rendering import RENDER_MODES, Renderer
-from playbench.envs.toptrumps.batch import RUNNING, Batch, prepare
+from playbench.envs.toptrumps.batch import Batch, prepare
 from playbench.envs.toptrumps.game import Game
 from playbench.envs.toptrumps.rules import Rules
 from playbench.envs.toptrumps.seats import seats_of
@@ -29,6 +29,7 @@ class Host:
         opponents: str | Sequence[str] | None,
         render_mode: str | None,
         count: int = 1,
+        device: Device = CPU,
     ) -> None:
         self._renderer = Renderer(render_mode, "TopTrumps", METADATA["render_fps"])
         if callable(opponents) or (isinstance(opponents, Sequence) and any(map(callable, opponents))):
@@ -40,7 +41,7 @@ class Host:
         others: list[Any] = list(opponents or ()) if listed else [opponents] * (setup.players - 1)
         if len(others) != setup.players - 1 or (listed and None in others):
             raise InputError(f"the rules call for {setup.players - 1} opponents by name, not {opponents!r}")
-        self.batch = Batch(pack, setup, seats_of([None, *others]), count)
+        self.batch = Batch(pack, setup, seats_of([None, *others]), count, device)
 
     def observation_space(self) -> spaces.Space[Any]:
         return spaces.Box(0, 1, (self.batch.observation_size,), np.float32)
@@ -50,15 +51,6 @@ class Host:
 
     def game(self, index: int = 0) -> Game:
         return Game.of_batch(self.deck, self.rules, self.batch.part(slice(index, index + 1)))
-
-    def rewards(self, seat: int) -> NDArray[np.float64]:
-        """By game: 0 while it runs, and then 1 for the highest score, 0 for a share of it, and else -1."""
-        tables = self.batch.tables
-        rewards = np.zeros(len(tables.winners))
-        if len(ended := np.flatnonzero(tables.winners != RUNNING)):
-            scores = tables.games["scores"][ended]
-            rewards[ended] = np.where(scores[:, seat] < scores.max(axis=1), -1, tables.winners[ended] == seat)
-        return rewards
 
     def render(self, seat: int, index: int = 0) -> Any:
         """A game as a seat sees it."""

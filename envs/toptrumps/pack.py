@@ -5,8 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from playbench.devices import CPU, Array, Device
 from playbench.kernels import kernel
+from playbench.sharing import share
 
+Bytes = NDArray[np.uint8]
 Floats = NDArray[np.float64]
 Words = NDArray[np.uint64]
 
@@ -17,41 +20,36 @@ class Pack(NamedTuple):
     ranks: NDArray[np.int32]  # how many cards are worse
     rivals: Words  # for each: the set of better cards, then the set of better or equal ones
     shares: Floats  # the value within its bounds, from 0 to 1
-    naive_choice: NDArray[np.uint8]  # by card alone: the category with the highest share
+    naive_choice: Bytes  # by card alone: the category with the highest share
 
 
-def pack_of(strengths: Floats, shares: Floats) -> Pack:
-    """From a Deck's two arrays of these names."""
-    cards, categories = strengths.shape
-    ranks = np.empty(cards * categories, np.int32)
-    rivals = np.zeros((cards * categories, 2, -(-cards // 64)), np.uint64)
-    _rank(strengths, strengths.argsort(axis=0), ranks, rivals)
-    return Pack(ranks, rivals.reshape(-1), shares.reshape(-1), shares.argmax(axis=1).astype(np.uint8))
+def packs_of(strengths: Array, shares: Array, device: Device = CPU) -> Pack:
+    """From (decks, cards, categories) arrays like a Deck's of these names. Each part has a row for each deck."""
+    decks, cards, categories = strengths.shape
+    ranks, choices = device.empty((decks, cards * categories), np.int32), device.empty((decks, cards), np.uint8)
+    rivals = device.empty((decks, cards * categories * 2 * -(-cards // 64)), np.uint64)
+    by_category = device.contiguous(strengths.swapaxes(1, 2), np.float64)
+    device.run(_compare, decks * cards, by_category, device.contiguous(shares, np.float64), ranks, rivals, choices)
+    return Pack(ranks, rivals, shares.reshape(decks, -1), choices)
 
 
 @kernel
-def _rank(strengths: Floats, order: NDArray[np.intp], ranks: NDArray[np.int32], rivals: Words) -> None:
-    cards, categories = strengths.shape
-    for category in range(categories):
-        # From the best down, one run of equal values at a time.
-        end = cards
-        while end > 0:
-            start = end - 1
-            while (
-                start > 0
-                and strengths[order[start - 1, category], category] == strengths[order[start, category], category]
-            ):
-                start -= 1
-            first = rivals[order[start, category] * categories + category]
-            if end < cards:
-                for word in range(rivals.shape[2]):
-                    first[0, word] = first[1, word] = rivals[order[end, category] * categories + category, 1, word]
-            for place in range(start, end):
-                card = order[place, category]
-                first[1, card >> 6] |= np.uint64(1) << np.uint64(card & 63)
-            for place in range(start, end):
-                at = order[place, category] * categories + category
-                ranks[at] = start
-                for word in range(rivals.shape[2]):
-                    rivals[at, 0, word], rivals[at, 1, word] = first[0, word], first[1, word]
-            end = start
+def _compare(strengths: Floats, shares: Floats, ranks: NDArray[np.int32], rivals: Words, choices: Bytes) -> None:
+    decks, categories, cards = strengths.shape
+    words = (cards + 63) // 64
+    for number in share(0, decks * cards):
+        deck, card = divmod(number, cards)
+        choice = 0
+        for category in range(categories):
+            at, others, worse = card * categories + category, strengths[deck, category], 0
+            own = others[card]
+            for word in range(words):
+                better = at_least = np.uint64(0)
+                for other in range(np.uint64(64 * word), np.uint64(min(64 * word + 64, cards))):
+                    better |= np.uint64(others[other] > own) << (other & np.uint64(63))
+                    at_least |= np.uint64(others[other] >= own) << (other & np.uint64(63))
+                    worse += others[other] < own
+                rivals[deck, 2 * words * at + word], rivals[deck, 2 * words * at + words + word] = better, at_least
+            ranks[deck, at] = worse
+            choice = category if shares[deck, card, category] > shares[deck, card, choice] else choice
+        choices[deck, card] = choice

@@ -1,21 +1,11 @@
 """The built-in players' choices. None looks at a hidden card."""
 
-import numpy as np
-
 from playbench.chance import STRIDE, below
 from playbench.envs.toptrumps.pack import Pack
 from playbench.envs.toptrumps.rules import Setup
 from playbench.envs.toptrumps.table import Table, possible_rivals, top_card, u64
 from playbench.kernels import inlined, widen
-
-
-@inlined
-def count_bits(bits: np.uint64) -> int:
-    # LLVM knows this pattern, and makes one instruction of it.
-    bits = bits - ((bits >> u64(1)) & u64(0x5555555555555555))
-    bits = (bits & u64(0x3333333333333333)) + ((bits >> u64(2)) & u64(0x3333333333333333))
-    bits = (bits + (bits >> u64(4))) & u64(0x0F0F0F0F0F0F0F0F)
-    return widen(bits * u64(0x0101010101010101) >> u64(56))
+from playbench.sharing import count_bits
 
 
 @inlined

@@ -63,7 +63,13 @@ class TopTrumpsEnv(gymnasium.Env[Observations, int]):
             raise gymnasium.error.ResetNeeded("no game is running; call reset first")
         observation = self._play(whole_number("an action", action, 0, len(self._host.deck.categories) - 1))
         self._running = bool(self._host.batch.tables.winners[0] == RUNNING)
-        return observation, 0.0 if self._running else float(self._host.rewards(0)[0]), not self._running, False, {}
+        return (
+            observation,
+            0.0 if self._running else float(self._host.batch.rewards(0)[0]),
+            not self._running,
+            False,
+            {},
+        )
 
     def render(self) -> Any:
         return self._host.render(0)

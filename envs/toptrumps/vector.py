@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 from gymnasium.vector import AutoresetMode
-from numpy.typing import NDArray
 
-from playbench.envs.batched import BatchedEnv, Mask, Seeds, final_steps
-from playbench.envs.toptrumps.batch import DEAL, RUNNING, WAIT, Numbers, Observations
+from playbench.devices import Array
+from playbench.envs.batched import BatchedEnv, Seeds, final_steps
+from playbench.envs.toptrumps.batch import DEAL, RUNNING, WAIT, Observations
 from playbench.envs.toptrumps.hosting import METADATA, Host
 from playbench.envs.toptrumps.rules import Rules
 from playbench.files import PathLike
@@ -23,6 +23,7 @@ class TopTrumpsVectorEnv(BatchedEnv):
 
     Args:
         autoreset_mode: Any of Gymnasium's three. `reset(options={"reset_mask": mask})` resets some games only.
+        device: With "cuda" the games lie on a GPU, and all arrays are torch tensors there; see docs/gpu.md.
     """
 
     metadata = METADATA
@@ -35,45 +36,48 @@ class TopTrumpsVectorEnv(BatchedEnv):
         opponents: str | Sequence[str] = "p0",
         render_mode: str | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        device: str = "cpu",
     ) -> None:
-        super().__init__(num_envs, render_mode, autoreset_mode)
-        self._host = Host(deck, rules, opponents or (), render_mode, self.num_envs)
+        super().__init__(num_envs, render_mode, autoreset_mode, device)
+        self._host = Host(deck, rules, opponents or (), render_mode, self.num_envs, self._device)
         self._set_spaces(self._host.observation_space(), self._host.action_space())
-        self._seats = np.zeros(self.num_envs, np.int64)
+        self._seats = self._device.zeros(self.num_envs, np.int64)
 
     def reset(
         self, *, seed: Seeds = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, dict[str, Any]]:
         mask, streams = self._reset_mask(options), self._host.batch.tables.streams
         streams[:] = self._streams(streams, seed, mask)
+        mask = self._device.put(mask)
         self._ended = ~mask if self._ended is None else self._ended & ~mask
-        return self._play(np.where(mask, DEAL, WAIT)), {}
+        return self._play(self._device.xp.where(mask, DEAL, WAIT)), {}
 
-    def step(self, actions: Numbers) -> tuple[Observations, NDArray[np.float64], Mask, Mask, dict[str, Any]]:
-        actions, waiting = self._checked(actions)
-        observations = self._play(np.where(waiting, DEAL, actions))
+    def step(self, actions: Array) -> tuple[Observations, Array, Array, Array, dict[str, Any]]:
+        device, batch, (actions, waiting) = self._device, self._host.batch, self._checked(actions)
+        observations = self._play(device.xp.where(waiting, DEAL, actions))
         # A game can be over as soon as it is dealt, and is then reported a step later.
-        terminated = (self._host.batch.tables.winners != RUNNING) & ~waiting
-        rewards, infos = self._host.rewards(0) * terminated + 0.0, {}
+        terminated = (batch.tables.winners != RUNNING) & ~waiting
+        rewards, infos = batch.rewards(0) * terminated + 0.0, {}
         if self.autoreset_mode != AutoresetMode.SAME_STEP:
-            self._ended = terminated.copy()
-        elif terminated.any():
-            infos = final_steps(observations, {}, terminated)
-            observations = self._play(np.where(terminated, DEAL, WAIT))
-        return observations, rewards, terminated, np.zeros(self.num_envs, bool), infos
+            self._ended = device.xp.asarray(terminated, copy=True)
+        elif device.is_gpu or terminated.any():
+            infos = final_steps(observations, {}, terminated, device)
+            observations = self._play(device.xp.where(terminated, DEAL, WAIT))
+        return observations, rewards, terminated, device.zeros(self.num_envs, bool), infos
 
     def render(self) -> tuple[Any, ...] | None:
         return tuple(self._host.render(0, index) for index in range(self.num_envs)) if self.render_mode else None
 
-    def _play(self, actions: Numbers) -> Observations:
+    def _play(self, actions: Array) -> Array:
         whole = self._host.batch
-        observations = np.empty((self.num_envs, whole.observation_size), np.float32)
+        observations = self._device.empty((self.num_envs, whole.observation_size), np.float32)
 
         def play_part(rows: slice) -> None:
             batch = whole if size == self.num_envs else whole.part(rows)
             batch.play(actions[rows])
             batch.observe(self._seats[rows], observations[rows])
 
-        size = -(-self.num_envs // min(max(self.num_envs // _GAMES_A_THREAD, 1), cores()))
+        threads = 1 if self._device.is_gpu else min(max(self.num_envs // _GAMES_A_THREAD, 1), cores())
+        size = -(-self.num_envs // threads)
         spread(play_part, [slice(first, first + size) for first in range(0, self.num_envs, size)])
         return observations

@@ -58,7 +58,7 @@ class Device:
 
     def note_left_out(self, measures: Iterable[str]) -> None:
         if self.is_gpu and (names := ", ".join(dict.fromkeys(measures))):
-            logging.getLogger("playbench").warning("These measures have no GPU kernels, so the CPU takes them: %s", names)
+            _warn_once(f"These measures have no GPU kernels, so the CPU takes them: {names}")
 
     def __reduce__(self) -> tuple[Any, ...]:
         return find_device, (self.name,)
@@ -98,6 +98,11 @@ def _spelling(device: object) -> str:
     if not re.fullmatch(r"cpu|cuda(:\d{1,4})?", name := str(device).strip().lower()):
         raise InputError(f'device must be "cpu", "cuda" or a card such as "cuda:1", not {device!r:.60}')
     return name
+
+
+@functools.cache
+def _warn_once(message: str) -> None:
+    logging.getLogger("playbench").warning(message)
 
 
 @functools.cache

@@ -86,7 +86,7 @@ def _source(module: str) -> bytes:
 
 
 @functools.cache
-def _fingerprint(module: str) -> str:
+def fingerprint(module: str) -> str:
     """A hash of a module's source and of all that it imports from playbench, however indirectly."""
     modules = [module.removeprefix("playbench.")]
     for name in modules:
@@ -97,7 +97,7 @@ def _fingerprint(module: str) -> str:
 
 
 @functools.cache
-def _announce_compiling() -> None:
+def announce_compiling() -> None:
     logging.getLogger("playbench").warning(
         "playbench is compiling kernels that it has not used before; they are kept for later runs."
     )
@@ -138,7 +138,7 @@ class _Locator(caching._CacheLocator):  # type: ignore[misc]
     """Numba watches only a kernel's own file, and would keep stale callees and constants from the others."""
 
     def __init__(self, module: str) -> None:
-        self._fingerprint = _fingerprint(module)
+        self._fingerprint = fingerprint(module)
 
     @classmethod
     def from_function(cls, function: Callable[..., Any], _file: str) -> "_Locator":
@@ -168,7 +168,7 @@ class _Cache(caching.FunctionCache):  # type: ignore[misc]
             # Numba's own method first imports all that a compiler needs, which takes longer than the loading.
             if (compiled := self._load_overload(signature, context)) is not None:
                 return compiled
-        _announce_compiling()
+        announce_compiling()
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:

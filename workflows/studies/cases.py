@@ -147,7 +147,7 @@ def _budget(budgets: Section, dimension: int) -> int:
     return factor * sections.count(given[0], budgets[given[0]], 1, MAX_BUDGET // factor)
 
 
-def _game_cases(entry: Section, filters: dict[str, list[int]], budgets: Section, folder: Path) -> Iterator[Case]:
+def _game_cases(entry: Section, filters: dict[str, Any], budgets: Section, folder: Path) -> Iterator[Case]:
     generators = entry.get("generators")
     if isinstance(generators, str | Path) and generators != DOWNLOAD:
         generators = str((folder / Path(generators).expanduser()).resolve())

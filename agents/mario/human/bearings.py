@@ -1,8 +1,11 @@
 """Which way the exit lies from each cell, by a rough idea of a jump that knows neither speed nor enemies."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
+from playbench.devices import Array, Device
 from playbench.envs.mario.blocks import FALLING, SOLID, STOPS, tile_at
 from playbench.envs.mario.codes import CELL, Mode, Tile
 from playbench.envs.mario.state import HALF_WIDTH, Records, World, cell
@@ -17,10 +20,10 @@ SKY = 5  # rows above the level through which a jump may pass
 _NO_WAY = 1 << 20
 
 
-def blank_bearings(width: int, height: int) -> tuple[Records, NDArray[np.int32]]:
-    """Room for `find_bearings`: the bearings by column, row and phase, and a queue."""
-    bearings = np.empty((width, SKY + height, PHASES), BEARING)
-    return bearings, np.empty((bearings.size, 3), np.int32)
+def blank_bearings(workers: int, width: int, height: int, device: Device) -> tuple[Array, Array]:
+    """Each worker's room for `find_bearings`: the bearings by column, row and phase, and a queue."""
+    bearings = device.empty((workers, width, SKY + height, PHASES), BEARING)
+    return bearings, device.empty((workers, width * (SKY + height) * PHASES, 3), np.int32)
 
 
 @subkernel
@@ -95,7 +98,7 @@ def _can_move(world: World, column: int, row: int, way: int, drop: int) -> bool:
 def footing(world: World) -> tuple[int, int]:
     """The column and row of the cell in which the player stands, also with only a heel on its floor."""
     player = world.game.player
-    column, row = cell(player.x), min(widen(np.floor(player.y / CELL)), world.game.height - 1)
+    column, row = cell(player.x), min(widen(math.floor(player.y / CELL)), world.game.height - 1)
     if player.grounded and not has_floor(world, column, row):
         behind = cell(player.x - HALF_WIDTH)
         column = behind if has_floor(world, behind, row) else cell(player.x + HALF_WIDTH)

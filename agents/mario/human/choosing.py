@@ -91,6 +91,13 @@ _DOUBT = 2.0  # pixels by which, in the air, it may be elsewhere than it thinks,
 _GOOD_PACE = 0.5  # of the cruising speed
 
 
+def expected_slips(jitter: float) -> list[float]:
+    """For each error that it reckons with, from 1 tick up: the chance of one as large. A GPU's erfc has other bits."""
+    deviation = jitter + _ROUNDING if jitter else 0.0
+    margin = int(_WARINESS * deviation + 0.5)
+    return [0.5 * math.erfc((error - 0.5) / (deviation * math.sqrt(2))) for error in range(1, margin + 1)]
+
+
 @subkernel
 def choose(mind: Mind) -> None:
     """Plan on from the imagined game, which is also the copy NOW."""
@@ -267,15 +274,14 @@ def _chance_of_slip(mind: Mind, move: Move, side: int, trapped: float, ways_out:
 
     It stops once that is more than bearable.
     """
-    deviation = mind.thoughts.jitter + _ROUNDING if mind.thoughts.jitter else 0.0
-    margin = widen(_WARINESS * deviation + 0.5)
+    margin = mind.thoughts.margin
     # A move that bears a large error is taken to bear a small one, so the least that is fatal is found by halving.
     borne, fatal, error, chance = 0, margin + 1, margin, 0.0
     while fatal - borne > 1 and chance <= bearable:
         if _bears(mind, move, side * error, trapped, ways_out):
             borne = error
         else:
-            fatal, chance = error, 0.5 * math.erfc((error - 0.5) / (deviation * math.sqrt(2)))
+            fatal, chance = error, mind.thoughts.slips[error]
         error = (borne + fatal) // 2
     return chance
 

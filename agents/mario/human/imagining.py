@@ -1,11 +1,13 @@
 """What a player expects of a move: the game itself, played on a copy that holds only what has been seen."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from playbench.agents.mario.human.bearings import has_floor
+from playbench.devices import CPU, Array, Device
 from playbench.envs.mario.codes import CELL, Button, Kind, Mode, Status, Tile
 from playbench.envs.mario.player import TOP_SPEED, move_player
 from playbench.envs.mario.screen import DISGUISE
@@ -22,7 +24,8 @@ from playbench.envs.mario.state import (
     live_words,
 )
 from playbench.envs.mario.tick import step
-from playbench.kernels import inlined, record, subkernel, widen
+from playbench.kernels import inlined, kernel, record, subkernel, widen
+from playbench.sharing import share
 
 Thoughts = Any
 
@@ -33,6 +36,7 @@ _STANDSTILL = 1.5  # pixels a tick
 _SETTLING = 7  # ticks for which a place must stay safe, and 3 more for each tick of jitter
 _BRAKING_TICKS, _COASTING = 3.2, 10  # a stop takes no more room than so many ticks at its first speed, and these pixels
 _REACH = 20  # pixels within which a sprite may touch the player
+MAX_MARGIN = 7  # ticks
 LONGEST_RUN = 40  # ticks
 _LANDED = 0  # the copy that is kept at a move's end
 NOW, SET_OUT = 1, 2  # as the delay ends, and after a move's lead; one for each tick of its run follows
@@ -45,6 +49,9 @@ _IMAGINED[[Tile.CANNON_HEAD, Tile.POWER_BLOCK]] = Tile.STAIR, Tile.COIN_BLOCK
 THOUGHTS = record(
     chance="u8",
     jitter="f8",
+    slips=("f8", (MAX_MARGIN + 1,)),  # by ticks: how likely it thinks an error of so many or more, to one side
+    margin="i8",  # the largest error that it reckons with
+    studied="i8",  # the game whose bearings it has
     haste="f8",  # ticks by which the fingers are ahead of the plan
     reached="i8",  # the tick of the plan that they have reached
     held="i8",
@@ -87,11 +94,18 @@ class Move(NamedTuple):
     turns_back: int  # 1 if it then steers the other way
 
 
-def imagined_cells(cells: Records) -> Records:
-    """A level's cells with no secrets, and no enemies to come."""
-    imagined = cells.copy()
-    imagined["tile"], imagined["mark"] = _IMAGINED[cells["tile"]], 0
+def imagined_cells(cells: Array, device: Device = CPU) -> Array:
+    """Levels' cells with no secrets, and no enemies to come."""
+    imagined = device.empty(cells.shape, cells.dtype)
+    device.run(_imagine, math.prod(cells.shape), cells.reshape(-1), imagined.reshape(-1))
     return imagined
+
+
+@kernel
+def _imagine(cells: Records, imagined: Records) -> None:
+    for at in share(0, len(cells)):
+        imagined[at] = cells[at]
+        imagined[at].tile, imagined[at].mark = _IMAGINED[cells[at].tile], 0
 
 
 @inlined
@@ -179,7 +193,10 @@ def _settling(mind: Mind) -> int:
 def has_room_to_stop(mind: Mind) -> bool:
     """Whether `escapes` is plainly 2: there is floor enough, and no sprite can get there."""
     game = mind.world.game
-    player, slide = game.player, game.xa * _BRAKING_TICKS + np.sign(game.xa) * _COASTING
+    player, slide = (
+        game.player,
+        game.xa * _BRAKING_TICKS + (_COASTING if game.xa > 0 else -_COASTING if game.xa < 0 else 0),
+    )
     for column in range(cell(player.x + min(slide, 0)), cell(player.x + max(slide, 0)) + 1):
         if not has_floor(mind.world, column, cell(player.y)):
             return False

@@ -1,10 +1,12 @@
 """The agent with human limits: it looks at the screen, plans from a delay ahead, and presses a little off time."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
-from playbench.agents.mario.human.bearings import blank_bearings, find_bearings
-from playbench.agents.mario.human.choosing import GLANCE, choose
+from playbench.agents.mario.human.bearings import SKY, blank_bearings, find_bearings
+from playbench.agents.mario.human.choosing import GLANCE, choose, expected_slips
 from playbench.agents.mario.human.imagining import (
     COPIES,
     NEVER,
@@ -22,6 +24,7 @@ from playbench.agents.mario.human.imagining import (
 )
 from playbench.agents.mario.human.skills import Skill
 from playbench.chance import STRIDE, scramble
+from playbench.devices import CPU, Array, Device
 from playbench.envs.mario.batch import Batch
 from playbench.envs.mario.codes import CELL, SCREEN, Button
 from playbench.envs.mario.spawning import place_camera
@@ -37,7 +40,8 @@ from playbench.envs.mario.state import (
     open_world,
 )
 from playbench.envs.mario.tick import is_running, step
-from playbench.kernels import kernel, subkernel, widen
+from playbench.kernels import Bare, kernel, subkernel, widen
+from playbench.sharing import share, worker
 
 Bytes = NDArray[np.uint8]
 
@@ -45,64 +49,59 @@ PATIENCE = 250  # ticks with no headway, after which it gives up
 _PEEK_AFTER, _PEEK = 60, 4  # ticks with no headway, and the columns beyond the screen that it is then told of
 _DRIFT = 0.93  # the correlation of the timing errors of two ticks in a row
 _BRAKING = 48  # pixels
+_BYTES_A_CELL = 164  # of bearings, their queue and boredom
 _WORK_A_CALL = 2_000_000  # ticks imagined, so that Ctrl-C is heard
 
 
-def play_human(batch: Batch, skill: Skill, streams: Words, actions: Bytes) -> tuple[Records, NDArray[np.int64]]:
+def play_human(
+    batch: Batch, skill: Skill, streams: Words, actions: Array, max_steps: int, device: Device = CPU
+) -> tuple[Records, NDArray[np.int64]]:
     """Play each game once for each of its (games, episodes) streams of chance. The batch stays as it is.
 
-    Returns the headers at the end and the steps taken. A game's row of `actions` gets those of its last episode.
+    Returns the headers at the end and the steps taken. A game's row of `actions` gets those of its last episode, as far
+    as it has room.
     """
-    ends, steps = np.zeros((*streams.shape, HEADER_WORDS), np.uint64), np.zeros(streams.shape, np.int64)
-    scratch = np.empty((2 + COPIES, batch.states.shape[1]), np.uint64)
-    thoughts, plan = np.zeros(1, THOUGHTS), np.empty(PLAN_TICKS, np.uint8)
-    thoughts["delay"], thoughts["jitter"] = skill
-    for index, (start, cells, game) in enumerate(zip(batch.states, batch.cells, batch.headers, strict=True)):
+    ends, steps = device.zeros((*streams.shape, HEADER_WORDS), np.uint64), device.zeros(streams.shape, np.int64)
+    for game in device.get(batch.headers[:1]):
+        width, height, words = int(game["width"]), int(game["height"]), batch.states.shape[1]
+        workers = device.workers(streams.size, 8 * words * (2 + COPIES) + _BYTES_A_CELL * width * (SKY + height))
+        thoughts, slips = np.zeros(workers, THOUGHTS), expected_slips(skill.jitter)
+        thoughts["delay"], thoughts["jitter"] = skill
         thoughts["pace"] = (game["camera_width"] / 2 - _BRAKING) / (skill.delay + GLANCE + 5 * skill.jitter)
-        imagined = imagined_cells(cells)
-        bearings, queue = blank_bearings(game["width"], game["height"])
-        mind = (thoughts, scratch, imagined, plan, bearings, queue, np.empty(bearings.shape[:2], np.int32))
-        outcome = (actions[index], ends[index], steps[index])
-        played = 0
-        while played < streams.shape[1]:
-            played = _play_episodes(start, cells, streams[index], played, *mind, *outcome)
-    return ends.view(HEADER)[..., 0], steps
+        thoughts["studied"], thoughts["margin"], thoughts["slips"][:, 1 : 1 + len(slips)] = -1, len(slips), slips
+        minds = (
+            device.put(thoughts),
+            device.empty((workers, 2 + COPIES, words), np.uint64),
+            device.empty((workers, PLAN_TICKS), np.uint8),
+            *blank_bearings(workers, width, height, device),
+            device.empty((workers, width, SKY + height), np.int32),
+        )
+        games = (*batch, imagined_cells(batch.cells, device), device.put(np.require(streams, requirements="C")))
+        device.finish(_play_episodes, workers, streams.size, games, minds, max_steps, (actions, ends, steps))
+    return device.get(ends).view(HEADER)[..., 0], device.get(steps)
 
 
 @kernel
-def _play_episodes(
-    start: Words,
-    cells: Records,
-    streams: Words,
-    first: int,
-    thoughts: Records,
-    scratch: Words,
-    imagined: Records,
-    plan: Bytes,
-    bearings: Records,
-    queue: NDArray[np.int32],
-    boredom: NDArray[np.int32],
-    actions: Bytes,
-    ends: Words,
-    steps: NDArray[np.int64],
-) -> int:
-    """Play the episodes from `first` on for a while, and return how many are then finished."""
+def _play_episodes(first: int, end: int, games: Bare, minds: Bare, max_steps: int, outcome: Bare) -> int:
+    """The episodes are numbered game by game."""
+    (starts, cells, imagined, streams), (actions, ends, steps), own = games, outcome, worker()
+    thoughts, scratch, plan, bearings = minds[0][own], minds[1][own], minds[2][own], minds[3][own]
     state, image = scratch[0], scratch[1]
-    copy_words(start, 0, state, 0, len(start))
-    copy_words(start, 0, image, 0, len(start))
-    world = open_world(state, cells)
-    mind = Mind(thoughts[0], open_world(image, imagined), image, scratch[2:], plan, bearings, boredom)
-    if first == 0:
-        find_bearings(mind.world, bearings, queue)
-    mind.thoughts.work = 0
-    for episode in range(first, len(streams)):
-        if mind.thoughts.work > _WORK_A_CALL:
-            return episode
-        copy_words(start, 0, state, 0, len(start))
-        _begin(mind, streams[episode])
-        steps[episode] = _play(world, state, mind, actions)
-        copy_words(state, 0, ends[episode], 0, HEADER_WORDS)
-    return len(streams)
+    thoughts.work = 0
+    for number in share(first, end):
+        if thoughts.work > _WORK_A_CALL:
+            return number
+        game, episode = divmod(number, streams.shape[1])
+        copy_words(starts[game], 0, state, 0, len(state))
+        copy_words(starts[game], 0, image, 0, len(image))
+        mind = Mind(thoughts, open_world(image, imagined[game]), image, scratch[2:], plan, bearings, minds[5][own])
+        if thoughts.studied != game:
+            find_bearings(mind.world, bearings, minds[4][own])
+            thoughts.studied = game
+        _begin(mind, streams[game, episode])
+        steps[game, episode] = _play(open_world(state, cells[game]), state, mind, actions[game], max_steps)
+        copy_words(state, 0, ends[game, episode], 0, HEADER_WORDS)
+    return end
 
 
 @subkernel
@@ -119,10 +118,10 @@ def _begin(mind: Mind, chance: np.uint64) -> None:
 
 
 @subkernel
-def _play(world: World, state: Words, mind: Mind, actions: Bytes) -> int:
+def _play(world: World, state: Words, mind: Mind, actions: Bytes, max_steps: int) -> int:
     game, thoughts = world.game, mind.thoughts
     action = 0
-    for steps in range(len(actions)):
+    for steps in range(max_steps):
         if not is_running(game) or (game.tick - thoughts.record_tick > PATIENCE and game.player.grounded):
             return steps
         if game.pause == 0:
@@ -135,9 +134,10 @@ def _play(world: World, state: Words, mind: Mind, actions: Bytes) -> int:
                     recall(mind, NOW)
                     choose(mind)
             action = _move_fingers(mind, widen(game.tick))
-        actions[steps] = action
+        if steps < len(actions):
+            actions[steps] = action
         step(world, action)
-    return len(actions)
+    return max_steps
 
 
 @subkernel
@@ -169,8 +169,8 @@ def _look(world: World, state: Words, mind: Mind) -> None:
 def _move_fingers(mind: Mind, tick: int) -> int:
     """The buttons that are held. The fingers follow the plan by a clock that drifts, but leave out no change in it."""
     thoughts = mind.thoughts
-    thoughts.haste = _DRIFT * thoughts.haste + np.sqrt(1 - _DRIFT**2) * _timing_error(thoughts)
-    while thoughts.reached < tick + widen(np.rint(thoughts.haste)):
+    thoughts.haste = _DRIFT * thoughts.haste + math.sqrt(1 - _DRIFT**2) * _timing_error(thoughts)
+    while thoughts.reached < tick + widen(round(thoughts.haste)):
         thoughts.reached += 1
         before, thoughts.held = thoughts.held, mind.plan[thoughts.reached % PLAN_TICKS]
         if (before ^ thoughts.held) & ~Button.SPEED.value:
@@ -185,4 +185,4 @@ def _timing_error(thoughts: Thoughts) -> float:
     bits, total = scramble(thoughts.chance), 0.0
     for part in range(4):
         total += widen(bits >> np.uint64(16 * part) & np.uint64(0xFFFF)) / 0xFFFF - 0.5
-    return float(total * np.sqrt(3.0) * thoughts.jitter)
+    return float(total * math.sqrt(3.0) * thoughts.jitter)

@@ -1,0 +1,1 @@
+"""Running kernels on an NVIDIA GPU. This needs the extra `cuda`, and only `playbench.devices` imports it."""

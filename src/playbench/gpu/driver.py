@@ -1,0 +1,40 @@
+"""Loading and launching machine code through CUDA's driver, in the context that torch uses."""
+
+import array
+from typing import Any
+
+import numpy as np
+from cuda.bindings import driver
+
+from playbench.errors import DeviceError
+from playbench.gpu.compiling import Program
+
+
+class Function:
+    """A program on a card. It takes so many words."""
+
+    def __init__(self, program: Program, card: int, words: int) -> None:
+        _checked(driver.cuInit(0))
+        self._context = _checked(driver.cuDevicePrimaryCtxRetain(_checked(driver.cuDeviceGet(card))))
+        module = self._call(driver.cuModuleLoadData, program.cubin)
+        self._function = self._call(driver.cuModuleGetFunction, module, program.entry.encode())
+        self._offsets = 8 * np.arange(words, dtype=np.int64)
+
+    def launch(self, blocks: int, block: tuple[int, int], stream: int, words: "array.array[int]") -> None:
+        """Queue it on a stream. The driver has copied the words when this returns."""
+        places = self._offsets + words.buffer_info()[0]
+        self._call(driver.cuLaunchKernel, self._function, blocks, 1, 1, *block, 1, 0, stream, places.ctypes.data, 0)
+
+    def _call(self, function: Any, *arguments: Any) -> Any:
+        # A thread's current context may be another card's, or none.
+        _checked(driver.cuCtxPushCurrent(self._context))
+        try:
+            return _checked(function(*arguments))
+        finally:
+            driver.cuCtxPopCurrent()
+
+
+def _checked(returned: tuple[Any, ...]) -> Any:
+    if returned[0] != driver.CUresult.CUDA_SUCCESS:
+        raise DeviceError(f"the GPU's driver reports {returned[0].name}")
+    return returned[-1]
