@@ -27,6 +27,7 @@ PARTS = (
     "search",
     "defaults",
     "serving",
+    "gpu",
 )
 
 loop = best_seconds(lambda: sum(i * i % 7 for i in range(5_000_000)), repeats=5)

@@ -12,7 +12,7 @@ from playbench.envs.mario.blocks import FALLING, SOLID, STOPS, tile_at
 from playbench.envs.mario.codes import CELL, Button, Kind
 from playbench.envs.mario.state import Records, Words, World, open_world
 from playbench.envs.mario.tick import is_running, step
-from playbench.kernels import inlined, kernel, record
+from playbench.kernels import inlined, kernel, record, widen
 from playbench.sharing import share
 
 Mind = Any
@@ -75,7 +75,7 @@ def choose_scared(world: World, mind: Mind) -> None:
 @inlined
 def _senses_danger(world: World) -> bool:
     player = world.game.player
-    ahead, row = int(math.floor(player.x / CELL)) + 1, int(math.floor(player.y / CELL))
+    ahead, row = widen(math.floor(player.x / CELL)) + 1, widen(math.floor(player.y / CELL))
     if STOPS[tile_at(world, ahead, row)] & SOLID or not STOPS[tile_at(world, ahead, row + 1)] & FALLING:
         return True
     for index in range(world.game.listed):
