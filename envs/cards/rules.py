@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from playbench.chance import STRIDE, below, scramble
-from playbench.envs.general.compiled import DEAD, OVER, RUNNING, blank_view, one_for_each
+from playbench.envs.general.compiled import DEAD, OVER, RUNNING, Portable, blank_view, one_for_each
 from playbench.envs.general.simulator import Floats, Numbers, Seeds, Simulator, States, View, objects
 from playbench.kernels import inlined, kernel, widen
+from playbench.sharing import share
 
 GAINS = (1, 1, 1, 2, 2, -1, -1, -1, -2, -2)  # of the deck. A card costs as much life as it gains
 SHOWN, TURNS, FIRST_LIFE = 3, 10, 10
@@ -17,7 +18,7 @@ _DRAWS = np.array(list(itertools.permutations(GAINS, SHOWN)), np.int8)
 _COLUMNS = _GAIN, _LIFE, _TURN, _DRAW, _STREAM = range(5)
 
 
-class Cards(Simulator):
+class Cards(Simulator, Portable):
     """The score is the gain after the last turn, and 0 until then, or for a dead player."""
 
     name = "cards"
@@ -30,8 +31,8 @@ class Cards(Simulator):
     budget = 300
 
     def start(self, seeds: Seeds) -> States:
-        states = np.empty((len(seeds), len(_COLUMNS)), np.int64)
-        _start(states, seeds)
+        states: States = self.device.empty((len(seeds), len(_COLUMNS)), np.int64)
+        self.device.run(_start, len(states), states, seeds)
         return states
 
     def copy(self, states: States, rows: Numbers, seeds: Seeds) -> States:
@@ -41,13 +42,13 @@ class Cards(Simulator):
         return copies
 
     def step(self, states: States, actions: Numbers, hold: int = 1) -> Numbers:
-        played = np.empty(one_for_each(states, actions), np.int64)
-        _step(states, actions, hold, played)
+        played: Numbers = self.device.empty(one_for_each(states, actions), np.int64)
+        self.device.run(_step, len(states), states, actions, hold, played)
         return played
 
     def view(self, states: States) -> View:
-        view = blank_view(self, len(states))
-        _view(states, *view)
+        view = blank_view(self, len(states), self.device)
+        self.device.run(_view, len(states), states, *view)
         return view
 
 
@@ -64,7 +65,7 @@ def _status(state: Numbers) -> int:
 
 @kernel
 def _start(states: States, seeds: Seeds) -> None:
-    for row in range(len(states)):
+    for row in share(0, len(states)):
         state = states[row]
         state[_GAIN], state[_LIFE], state[_TURN], state[_STREAM] = 0, FIRST_LIFE, 0, widen(scramble(seeds[row]))
         _draw(state)
@@ -78,7 +79,7 @@ def _reseed(states: States, seeds: Seeds) -> None:
 
 @kernel
 def _step(states: States, actions: Numbers, hold: int, played: Numbers) -> None:
-    for row in range(len(states)):
+    for row in share(0, len(states)):
         state, action, count = states[row], actions[row], 0
         while count < hold and 0 <= action < SHOWN and _status(state) == RUNNING:
             gain = _DRAWS[state[_DRAW], action]
@@ -92,7 +93,7 @@ def _step(states: States, actions: Numbers, hold: int, played: Numbers) -> None:
 
 @kernel
 def _view(states: States, data: Floats, legal: NDArray[np.bool_], scores: Floats, status: NDArray[np.uint8]) -> None:
-    for row in range(len(states)):
+    for row in share(0, len(states)):
         state = states[row]
         status[row] = _status(state)
         scores[row] = state[_GAIN] if status[row] == OVER else 0

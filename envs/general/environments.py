@@ -10,12 +10,16 @@ from gymnasium.vector import AutoresetMode
 from numpy.typing import NDArray
 
 from playbench.chance import STRIDE, stream_of
+from playbench.devices import Array
 from playbench.envs.batched import BatchedEnv, Mask, Seeds, final_steps
+from playbench.envs.general.compiled import RUNNING, Portable
 from playbench.envs.general.simulator import Floats, Numbers, States
 from playbench.envs.general.staging import Observations, Staging
 from playbench.envs.rendering import RENDER_MODES, Renderer
-from playbench.errors import whole_number
+from playbench.errors import InputError, whole_number
+from playbench.kernels import kernel
 from playbench.parallel import cores, spread
+from playbench.sharing import share
 
 MAX_FRAME_SKIP = 100
 
@@ -99,6 +103,7 @@ class BatchEnv(_Staged, BatchedEnv):
 
     Args:
         autoreset_mode: Any of Gymnasium's three. `reset(options={"reset_mask": mask})` resets some games only.
+        device: With "cuda" the games lie on a GPU, and all arrays are torch tensors there; see docs/gpu.md.
     """
 
     def __init__(
@@ -108,13 +113,20 @@ class BatchEnv(_Staged, BatchedEnv):
         frame_skip: int = 1,
         render_mode: str | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        device: str = "cpu",
         **content: Any,
     ) -> None:
-        super().__init__(num_envs, render_mode, autoreset_mode)
+        super().__init__(num_envs, render_mode, autoreset_mode, device)
         self._set_up(frame_skip, render_mode, content)
+        self._observer = self.staging  # which stays on the CPU, to draw
+        if self._device.is_gpu:
+            if not (isinstance(self.staging, Portable) and isinstance(self.game, Portable)):
+                raise InputError(f'the game {self.game.name!r} has no kernels for a GPU; use device="cpu"')
+            self._observer = self.staging.on(self._device)
+            self.game = self._observer.game
         self._set_spaces(self.staging.observation_space, spaces.Discrete(len(self.game.actions)))
-        self._chance = np.zeros(self.num_envs, np.uint64)
-        self.states, self._scores = self.game.start(self._chance), np.zeros(self.num_envs)
+        self._chance = self._device.zeros(self.num_envs, np.uint64)
+        self.states, self._scores = self.game.start(self._chance), self._device.zeros(self.num_envs)
         size = -(-self.num_envs // min(max(self.num_envs // _GAMES_A_THREAD, 1), cores()))
         self._parts = [slice(first, first + size) for first in range(0, self.num_envs, size)]
 
@@ -123,13 +135,19 @@ class BatchEnv(_Staged, BatchedEnv):
     ) -> tuple[Observations, dict[str, Any]]:
         mask = self._reset_mask(options)
         self._chance = self._streams(self._chance, seed, mask)
+        mask = self._device.put(mask)
         self._ended = ~mask if self._ended is None else self._ended & ~mask
-        self._restart(mask.nonzero()[0])
+        if self._device.is_gpu:
+            self._restart_on_card(mask)
+        else:
+            self._restart(mask.nonzero()[0])
         observations, self._scores, _ = self._look(self.states)
         return observations, {}
 
     def step(self, actions: Numbers) -> tuple[Observations, NDArray[np.float64], Mask, Mask, dict[str, Any]]:
         actions, waiting = self._checked(actions)
+        if self._device.is_gpu:
+            return self._step_on_card(actions, waiting)
         rows = waiting.nonzero()[0]
         self._restart(rows)
         actions[rows] = -1  # which no game plays
@@ -152,7 +170,30 @@ class BatchEnv(_Staged, BatchedEnv):
         return observations, rewards, terminated, np.zeros(self.num_envs, bool), infos
 
     def render(self) -> tuple[Any, ...] | None:
-        return tuple(map(self._render, np.split(self.states, self.num_envs))) if self.render_mode else None
+        if not self.render_mode:
+            return None
+        return tuple(map(self._render, np.split(self._device.get(self.states), self.num_envs)))
+
+    def _step_on_card(self, actions: Array, waiting: Array) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
+        """It never asks which games have ended, since the CPU would have to wait for the answer."""
+        self.game.step(self.states, actions, self.frame_skip)
+        if self.autoreset_mode == AutoresetMode.NEXT_STEP:
+            self._restart_on_card(waiting)
+        observations, scores, over = self._look(self.states)
+        rewards, terminated = self._device.xp.where(waiting, 0.0, scores - self._scores), over & ~waiting
+        self._scores, infos = scores, {}
+        if self.autoreset_mode != AutoresetMode.SAME_STEP:
+            self._ended = terminated.clone()
+        else:
+            infos = final_steps(observations, {}, terminated, self._device)
+            self._restart_on_card(terminated)
+            observations, self._scores, _ = self._look(self.states)
+        return observations, rewards, terminated, self._device.zeros(self.num_envs, bool), infos
+
+    def _restart_on_card(self, mask: Array) -> None:
+        card: Any = self._device
+        card.run(_advance, self.num_envs, self._chance, mask)
+        card.replace(self.states, self.game.start(self._chance), mask)
 
     def _restart(self, rows: NDArray[np.intp]) -> None:
         if len(rows):
@@ -161,4 +202,11 @@ class BatchEnv(_Staged, BatchedEnv):
 
     def _look(self, states: States) -> tuple[Observations, Floats, Mask]:
         view = self.game.view(states)
-        return self.staging.observe(states, view), view.scores, view.status.astype(bool)
+        return self._observer.observe(states, view), view.scores, view.status != RUNNING
+
+
+@kernel
+def _advance(chance: NDArray[np.uint64], mask: Mask) -> None:
+    for row in share(0, len(mask)):
+        if mask[row]:
+            chance[row] += STRIDE

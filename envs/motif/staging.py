@@ -5,6 +5,7 @@ from types import MappingProxyType
 import numpy as np
 from gymnasium import spaces
 
+from playbench.envs.general.compiled import Portable
 from playbench.envs.general.environments import BatchEnv, SingleEnv
 from playbench.envs.general.simulator import States, View
 from playbench.envs.general.staging import Observations, Scene, Staging
@@ -13,7 +14,7 @@ from playbench.envs.motif.rules import CELLS, SIDE, TURNS, Motif
 _HIGHEST = np.array([*[1] * 2 * CELLS, TURNS], np.float32)
 
 
-class MotifStaging(Staging):
+class MotifStaging(Staging, Portable):
     """Observation: The player's cells and the target's, 1 if on, and the share of the turns that are played."""
 
     title, pace = "Motif", 1
@@ -22,10 +23,12 @@ class MotifStaging(Staging):
 
     def __init__(self) -> None:
         self.game = Motif()
+        self._highest = _HIGHEST
         self.observation_space = spaces.Box(0, 1, _HIGHEST.shape, np.float32)
 
     def observe(self, states: States, view: View) -> Observations:
-        return view.data.astype(np.float32) / _HIGHEST
+        xp = self.device.xp
+        return xp.asarray(view.data, dtype=xp.float32) / self._highest  # type: ignore[no-any-return]
 
     def scene(self) -> Scene:
         from playbench.envs.motif.drawing import MotifScene

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from playbench.envs.general.compiled import OVER, RUNNING, WON, blank_view, one_for_each
+from playbench.envs.general.compiled import OVER, RUNNING, WON, Portable, blank_view, one_for_each, repeated
 from playbench.envs.general.simulator import Floats, Numbers, Seeds, Simulator, States, View, objects
 from playbench.envs.ptsp.chart import (
     ANY_PROBE,
@@ -22,6 +22,7 @@ from playbench.envs.ptsp.chart import (
 from playbench.files import PathLike
 from playbench.kernels import inlined, kernel, widen
 from playbench.levels.ptsp_map import PtspMap
+from playbench.sharing import share
 
 THRUST, FRICTION, BOUNCE, TURN = 0.025, 0.99, 0.25, math.pi / 60
 TOP_SPEED = THRUST * FRICTION / (1 - FRICTION)
@@ -32,7 +33,7 @@ _TURNS = np.array([(math.cos(side * TURN), math.sin(side * TURN)) for side in (0
 _COLUMNS = X, Y, VX, VY, DX, DY, STEPS_LEFT, VISITED = range(8)
 
 
-class Ptsp(Simulator):
+class Ptsp(Simulator, Portable):
     """The score is the number of waypoints visited so far.
 
     Args:
@@ -59,16 +60,16 @@ class Ptsp(Simulator):
         self._first[0, [X, Y, DY, STEPS_LEFT]] = *self.map.start, -1, self.timer
 
     def start(self, seeds: Seeds) -> States:
-        return self._first.repeat(len(seeds), axis=0)
+        return repeated(self._first, len(seeds), self.device)
 
     def step(self, states: States, actions: Numbers, hold: int = 1) -> Numbers:
-        played = np.empty(one_for_each(states, actions), np.int64)
-        _step(states, actions, hold, played, self.chart, self.waypoints, self.timer)
+        played: Numbers = self.device.empty(one_for_each(states, actions), np.int64)
+        self.device.run(_step, len(states), states, actions, hold, played, self.chart, self.waypoints, self.timer)
         return played
 
     def view(self, states: States) -> View:
-        view = blank_view(self, len(states))
-        _view(states, self.waypoints, *view)
+        view = blank_view(self, len(states), self.device)
+        self.device.run(_view, len(states), states, self.waypoints, *view)
         return view
 
 
@@ -109,7 +110,7 @@ def _step(
     states: States, actions: Numbers, hold: int, played: Numbers, chart: Chart, waypoints: Floats, timer: int
 ) -> None:
     every = (1 << len(waypoints)) - 1
-    for row in range(len(states)):
+    for row in share(0, len(states)):
         state, action, count = states[row], actions[row], 0
         if 0 <= action < 2 * len(_TURNS):
             x, y, vx, vy, dx, dy = state[X], state[Y], state[VX], state[VY], state[DX], state[DY]
@@ -141,7 +142,7 @@ def _step(
 def _view(
     states: States, waypoints: Floats, data: Floats, legal: NDArray[np.bool_], scores: Floats, status: NDArray[np.uint8]
 ) -> None:
-    for row in range(len(states)):
+    for row in share(0, len(states)):
         state, shown, score = states[row], data[row], 0
         for column in range(STEPS_LEFT):
             shown[column] = state[column]

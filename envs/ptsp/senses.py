@@ -5,10 +5,12 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from playbench.devices import Device
 from playbench.envs.general.simulator import Floats, States
 from playbench.envs.ptsp.chart import MARGIN, WALL, Chart
 from playbench.envs.ptsp.rules import DX, DY, STEPS_LEFT, TOP_SPEED, VISITED, VX, VY, X, Y
 from playbench.kernels import inlined, kernel, widen
+from playbench.sharing import share, worker
 
 SIGHT = 100  # pixels
 
@@ -48,9 +50,12 @@ def _cast(clear: NDArray[np.uint8], x: float, y: float, dx: float, dy: float, ra
             moved |= stride
 
 
-def sense(states: States, clear: NDArray[np.uint8], waypoints: Floats, timer: int) -> NDArray[np.float32]:
-    seen = np.empty((len(states), FLAGS + len(waypoints)), np.float32)
-    _sense(states, clear, waypoints, timer, np.empty((_RAY_COUNT, 3), np.int64), seen)
+def sense(
+    states: States, clear: NDArray[np.uint8], waypoints: Floats, timer: int, device: Device
+) -> NDArray[np.float32]:
+    seen: NDArray[np.float32] = device.empty((len(states), FLAGS + len(waypoints)), np.float32)
+    workers = device.workers(len(states), _RAY_COUNT * 3 * 8)
+    device.run(_sense, workers, states, clear, waypoints, timer, device.empty((workers, _RAY_COUNT, 3), np.int64), seen)
     return seen
 
 
@@ -60,11 +65,12 @@ def _sense(
     clear: NDArray[np.uint8],
     waypoints: Floats,
     timer: int,
-    rays: NDArray[np.int64],
+    scratch: NDArray[np.int64],
     seen: NDArray[np.float32],
 ) -> None:
     height, width = clear.shape[0] - 2 * MARGIN, clear.shape[1] - 2 * MARGIN
-    for row in range(len(states)):
+    rays = scratch[worker()]
+    for row in share(0, len(states)):
         state, own = states[row], seen[row]
         x, y, dx, dy = state[X], state[Y], state[DX], state[DY]
         own[VELOCITY] = (state[VX] * dx + state[VY] * dy) / TOP_SPEED

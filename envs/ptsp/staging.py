@@ -8,6 +8,7 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
+from playbench.envs.general.compiled import Portable
 from playbench.envs.general.environments import BatchEnv, SingleEnv
 from playbench.envs.general.simulator import States, View
 from playbench.envs.general.staging import Observations, Scene, Staging
@@ -19,7 +20,7 @@ from playbench.levels.ptsp_map import PtspMap
 _LEFT, _RIGHT, _THRUST = 1, 2, 3
 
 
-class PtspStaging(Staging):
+class PtspStaging(Staging, Portable):
     """Observation: Velocity, wall sensors, the nearest open waypoint and more. docs/games.md has the layout."""
 
     title, pace, real_time = "Physical Travelling Salesman", 50, True
@@ -34,7 +35,7 @@ class PtspStaging(Staging):
         self.observation_space = spaces.Box(-1, 1, (FLAGS + len(self.game.waypoints),), np.float32)
 
     def observe(self, states: States, view: View) -> Observations:
-        return sense(states, self._clearances, self.game.waypoints, self.game.timer)
+        return sense(states, self._clearances, self.game.waypoints, self.game.timer, self.device)
 
     def scene(self) -> Scene:
         from playbench.envs.ptsp.drawing import PtspScene
@@ -47,7 +48,7 @@ class PtspStaging(Staging):
 
     @cached_property
     def _clearances(self) -> NDArray[np.uint8]:
-        return clearances(self.game.chart)
+        return self.device.put(clearances(self.device.get(self.game.chart)))  # type: ignore[no-any-return]
 
 
 class PtspEnv(SingleEnv, stage=PtspStaging):

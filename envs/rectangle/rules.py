@@ -24,6 +24,7 @@ from playbench.envs.rectangle.state import (
     World,
 )
 from playbench.kernels import Bare, inlined, kernel, subkernel, widen
+from playbench.sharing import share, worker
 
 ACTIONS = len(Action)
 PLAYER_DATA = 8
@@ -105,18 +106,24 @@ def _smaller(one: float, other: float) -> float:
     return one if abs(one) < abs(other) else other
 
 
+@inlined
+def _own_world(bare: Bare) -> World:
+    walls, diamonds, frames, near, contacts = bare
+    return World(walls, diamonds, frames, near[worker()], contacts[worker()])
+
+
 @kernel
 def make_room(bare: Bare, bodies: NDArray[Any]) -> bool:
     """Shove the first body out of the walls in which it starts, if that can be done."""
     body = bodies[0]
-    fits, body.x, body.y = _shove(World(*bare), body.x, body.y, 0.5 * body.width, 0.5 * body.height)
+    fits, body.x, body.y = _shove(_own_world(bare), body.x, body.y, 0.5 * body.width, 0.5 * body.height)
     return fits
 
 
 @kernel
 def play_all(bare: Bare, bodies: NDArray[Any], actions: Numbers, hold: int, played: Numbers) -> None:
-    world = World(*bare)
-    for row in range(len(bodies)):
+    world = _own_world(bare)
+    for row in share(0, len(bodies)):
         played[row] = play(world, bodies[row], actions[row], hold) if 0 <= actions[row] < ACTIONS else 0
 
 
@@ -124,7 +131,7 @@ def play_all(bare: Bare, bodies: NDArray[Any], actions: Numbers, hold: int, play
 def show_all(
     diamonds: Floats, frames: int, bodies: NDArray[Any], data: Floats, scores: Floats, status: NDArray[np.uint8]
 ) -> None:
-    for row in range(len(bodies)):
+    for row in share(0, len(bodies)):
         body = bodies[row]
         for column, value in enumerate(
             (body.x, body.y, body.vx, body.vy, body.angle, body.spin, body.width, body.height)

@@ -12,6 +12,7 @@ from playbench.envs.rectangle.shapes import reach
 from playbench.envs.rectangle.state import Body
 from playbench.kernels import kernel, subkernel
 from playbench.levels.rectangle_level import HEIGHT, WIDTH
+from playbench.sharing import share
 
 _BODY, _RAYS, _SHOWN = 11, 24, 5
 SIZE = _BODY + _RAYS + 3 * _SHOWN
@@ -27,14 +28,14 @@ def observe(game: Rectangle, states: States) -> NDArray[np.float32]:
     - 24 distances from its centre to a wall, clockwise from the right.
     - For the 5 nearest diamonds that are left: 1, and the way to it in x and y. Zeros where there are fewer.
     """
-    seen = np.zeros((len(states), SIZE), np.float32)
-    _observe(game.walls, game.diamonds, game.frames, states, seen)
+    seen: NDArray[np.float32] = game.device.zeros((len(states), SIZE), np.float32)
+    game.device.run(_observe, len(states), game.walls, game.diamonds, game.frames, states, seen)
     return seen
 
 
 @kernel
 def _observe(walls: NDArray[Any], diamonds: Floats, frames: int, bodies: States, seen: NDArray[np.float32]) -> None:
-    for index in range(len(bodies)):
+    for index in share(0, len(bodies)):
         body, row = bodies[index], seen[index]
         across, down = reach(body)
         row[0], row[1] = 2 * body.x / WIDTH - 1, 2 * body.y / HEIGHT - 1

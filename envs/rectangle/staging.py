@@ -5,6 +5,7 @@ from types import MappingProxyType
 import numpy as np
 from gymnasium import spaces
 
+from playbench.envs.general.compiled import Portable
 from playbench.envs.general.environments import BatchEnv, SingleEnv
 from playbench.envs.general.simulator import States, View
 from playbench.envs.general.staging import Observations, Scene, Staging
@@ -17,7 +18,7 @@ from playbench.levels.rectangle_level import RectangleLevel
 _KEYS = {Action.LEFT: "left a", Action.RIGHT: "right d", Action.MORPH_UP: "up w", Action.MORPH_DOWN: "down s"}
 
 
-class RectangleStaging(Staging):
+class RectangleStaging(Staging, Portable):
     """Observation: The body, wall sensors and the nearest diamonds. docs/rectangle.md has the layout."""
 
     title, pace, real_time = "Geometry Friends: the rectangle", 100, True
