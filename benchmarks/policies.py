@@ -69,5 +69,5 @@ def run():
             steps = evaluate(levels, policy, EPISODES).figures["ticks"].sum()
             report(job, f"{steps / best_seconds(evaluate, levels, policy, EPISODES):,.0f} steps a second")
         greedy, deck = Policy(lambda batch: batch[:, 6:12].argmax(axis=1), batched=True), Deck.example()
-        seconds = best_seconds(lambda: play_deck(deck, [greedy, "p0"], games=20_000))
+        seconds = best_seconds(lambda: play_deck(deck, [greedy, "p0"], episodes=20_000))
         report("A batched function in a TopTrumps seat", f"{20_000 / seconds:,.0f} games a second")

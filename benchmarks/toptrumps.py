@@ -67,7 +67,7 @@ def run():
             ("the example deck, 4 players who keep cards", Deck.example(), ["p4"] * 4, kept, 2000),
             ("the example deck, with lookahead", Deck.example(), ["lookahead", "p4"], None, 500),
         ]:
-            seconds = best_seconds(lambda: play_deck(deck, players, rules, games=games))  # noqa: B023
+            seconds = best_seconds(lambda: play_deck(deck, players, rules, episodes=games))  # noqa: B023
             report(f"Games a second: {job}", f"{games / seconds:,.0f}")
         report("Steps a second, a batch of 1,024", vector_rate(1024))
         report("The same, 4 players who keep cards", vector_rate(1024, rules=kept))

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from playbench.cli.common import Force, Json, Seed, resumable
+from playbench.cli.common import Force, Json, Seed, Workers, resumable
 from playbench.cli.deck_options import (
     Decimal,
     Encoding,
@@ -22,7 +22,6 @@ from playbench.cli.deck_options import (
     Sheet,
     load_deck_file,
 )
-from playbench.cli.ordering import Workers
 from playbench.progress import progress_bar
 
 GOALS_UNMET = 1
@@ -55,7 +54,7 @@ def balance(
     decimal: Decimal = None,
     encoding: Encoding = "utf-8",
     sheet: Sheet = None,
-    games: Annotated[int | None, typer.Option(help="For each report. The default is up to 60,000.")] = None,
+    episodes: Annotated[int | None, typer.Option(help="Games for each report. The default is up to 60,000.")] = None,
     seed: Seed = 0,
     workers: Workers = None,
     as_json: Json = False,
@@ -88,7 +87,7 @@ def balance(
             lock=lock or (),
             rules=rules,
             max_changes=max_changes,
-            games=games,
+            episodes=episodes,
             seed=seed,
             workers=workers,
             checkpoint=out,

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from playbench.cli.common import Json, Seed, resumable
+from playbench.cli.common import Json, Seed, Workers, resumable
 from playbench.errors import InputError
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ def best_known(
         typer.Option("--from", metavar="DIR", help="Keep in --file what this study's runs did better."),
     ] = None,
     seed: Seed = 0,
-    workers: Annotated[int | None, typer.Option(help="Threads. The default is one a core.")] = None,
+    workers: Workers = None,
     as_json: Json = False,
 ) -> None:
     """Show the best-known values of the suites' problems, or search for better ones.

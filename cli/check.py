@@ -1,17 +1,13 @@
 """`playbench check`: the verdict and the difficulty of each level."""
 
-import atexit
-import gc
 import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from playbench.cli.common import Dialect, Force, Mode, Seed, Timer, UnknownAsEmpty, resumable
+from playbench.cli.common import Dialect, Force, Mode, Seed, Timer, UnknownAsEmpty, Workers, resumable
 from playbench.errors import InputError
-
-_OBJECTS_A_COLLECTION = 200_000
 
 
 def check(
@@ -52,7 +48,7 @@ def check(
         ),
     ] = True,
     axes: Annotated[str, typer.Option(metavar="X,Y", help="The measures of the page's plot.")] = "leniency,density",
-    workers: Annotated[int | None, typer.Option(help="Cores to use. The default is all.")] = None,
+    workers: Workers = None,
     seed: Seed = 0,
     force: Force = False,
 ) -> None:
@@ -66,10 +62,6 @@ def check(
       playbench check my-level/level.txt
       playbench check "samples/**/*.txt" --out report --fail-on "average<0.2"
     """
-    # Numba is made of so many objects that searching them for garbage takes a third of a short check.
-    gc.set_threshold(_OBJECTS_A_COLLECTION)
-    atexit.register(gc.freeze)
-
     from playbench.workflows import checking
     from playbench.workflows.checking.formats import Csv, JsonLines
     from playbench.workflows.checking.report import FILES

@@ -9,8 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from playbench.cli import deck_options as deck
-from playbench.cli.common import Dialect, Force, Json, Seed, UnknownAsEmpty
-from playbench.cli.ordering import Workers
+from playbench.cli.common import Dialect, Force, Json, Seed, UnknownAsEmpty, Workers
 from playbench.files import check_free
 from playbench.progress import progress_bar
 

@@ -1,5 +1,8 @@
 """The command's entry point. Commands import the library only when they run, so that --help is quick."""
 
+import atexit
+import gc
+import io
 import sys
 from typing import Annotated
 
@@ -27,6 +30,7 @@ from playbench.cli.walk import walk
 from playbench.errors import PlaybenchError
 
 USER_MISTAKE = 2
+_OBJECTS_A_COLLECTION = 200_000
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.add_typer(optimize, name="optimize")
@@ -81,3 +85,13 @@ def main(arguments: list[str] | None = None) -> int:
         message = error.format_message()
     print(message if message.startswith("Usage:") else f"playbench: {message}", file=sys.stderr)
     return USER_MISTAKE
+
+
+def run_as_program() -> int:
+    """`main`, with the settings that belong to a whole process."""
+    # Numba is made of so many objects that searching them for garbage takes a third of a short job.
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
+    atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name that the terminal cannot show stops nothing
+    return main()

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from playbench.cli.common import Device, Force, Json, Seed
+from playbench.cli.common import Device, Force, Json, Seed, Workers
 from playbench.cli.deck_options import KeepCards, LowerWins, MaxRounds, Players, Pot
 from playbench.cli.ordering import (
     Agents,
@@ -20,7 +20,6 @@ from playbench.cli.ordering import (
     Population,
     Require,
     Target,
-    Workers,
     agents_in,
     fill_order,
 )
@@ -122,7 +121,7 @@ def toptrumps(
     keep_cards: KeepCards = False,
     pot: Pot = False,
     max_rounds: MaxRounds = None,
-    games: Annotated[int, typer.Option(help="Played for each deck that is tried.")] = 2000,
+    episodes: Annotated[int, typer.Option(help="Games with each deck that is tried.")] = 2000,
     algorithm: Algorithm = None,
     population: Population = None,
     budget: Budget = 10_000,
@@ -155,7 +154,7 @@ def toptrumps(
         | {
             "agents": agents_in(agents),
             "rules": rules,
-            "games": games,
+            "episodes": episodes,
             "algorithm": algorithm,
             "population": population,
             "seed": seed,

@@ -53,7 +53,6 @@ Population = Annotated[
     int | None, typer.Option(help="Candidates in each generation. A GPU needs thousands to gain.", show_default=False)
 ]
 Budget = Annotated[int, typer.Option(help="The most candidates to try.")]
-Workers = Annotated[int | None, typer.Option(help="Threads. The default is one a core.", show_default=False)]
 
 
 def fill_order(

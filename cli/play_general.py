@@ -12,7 +12,7 @@ from typing import Annotated, Any
 
 import typer
 
-from playbench.cli.common import Force, Json
+from playbench.cli.common import Force, Json, Workers
 from playbench.errors import InputError
 
 _UNSEEN_EPISODES = {"cards": 100, "motif": 100}
@@ -39,7 +39,7 @@ def _play(
     explain: Annotated[
         bool, typer.Option("--explain", help="Print each sub-objective and emergency, with no window.")
     ] = False,
-    workers: Annotated[int | None, typer.Option(help="Processes that play unseen. The default is one a core.")] = None,
+    workers: Workers = None,
     seed: Annotated[
         int | None, typer.Option(help="The same seed gives the same games. The default is 0, and for a person, chance.")
     ] = None,

@@ -96,7 +96,7 @@ def toptrumps(
 
     episodes = whole_number("episodes", _UNSEEN_EPISODES if episodes is None else episodes, 1, MAX_GAMES)
     with redirect_stdout(sys.stderr):  # what a user's policy prints is no result
-        match = play_deck(deck, [agent, *[opponent] * (players - 1)], rules, games=episodes, seed=seed or 0)
+        match = play_deck(deck, [agent, *[opponent] * (players - 1)], rules, episodes=episodes, seed=seed or 0)
     figures: dict[str, float | None] = {}
     for name, estimate in (
         ("mean_score", match.score()),

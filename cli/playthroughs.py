@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from playbench.cli import deck_options as deck
-from playbench.cli.common import Dialect, Force, Json, Mode, Seed, Timer, UnknownAsEmpty
+from playbench.cli.common import Dialect, Force, Json, Mode, Seed, Timer, UnknownAsEmpty, Workers
 from playbench.errors import InputError
 from playbench.files import check_free
 from playbench.progress import progress_bar
@@ -105,7 +105,7 @@ def toptrumps(
     reading = lower_wins, higher_wins, ignore, names, decimal, encoding, sheet
     decks = [deck.load_deck(file, *reading) for file in files] if files else None
     with redirect_stdout(sys.stderr):
-        table = deck_table(decks, [agent, *[opponent or agent] * (players - 1)], rules, games=episodes, seed=seed)
+        table = deck_table(decks, [agent, *[opponent or agent] * (players - 1)], rules, episodes=episodes, seed=seed)
     _save(table, out, force, as_json)
 
 
@@ -114,7 +114,7 @@ def starcraft(
     folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="Of .SC2Replay files, at any depth.")],
     out: Out,
     unfiltered: Annotated[bool, typer.Option("--unfiltered", help="Keep idle, very short and thrown games.")] = False,
-    workers: Annotated[int | None, typer.Option(help="Processes. The default is one a core.")] = None,
+    workers: Workers = None,
     as_json: Json = False,
     force: Force = False,
 ) -> None:

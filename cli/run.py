@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from playbench.cli.common import Json, resumable
+from playbench.cli.common import Json, Workers, resumable
 from playbench.errors import InputError
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ def run(
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="The results' folder. The default is STUDY-results.")
     ] = None,
-    workers: Annotated[int | None, typer.Option(help="Cores to use. The default is all.")] = None,
+    workers: Workers = None,
     cluster: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Run on the workers of this Dask scheduler.")
     ] = None,

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from playbench.cli.common import Force, Json, Seed, resumable
+from playbench.cli.common import Force, Json, Seed, Workers, resumable
 
 
 def tables(
@@ -22,7 +22,7 @@ def tables(
         str, typer.Option(metavar="SIZE", help="Of the tour study: none, quick, usual, or full as in the thesis.")
     ] = "usual",
     seed: Seed = 0,
-    workers: Annotated[int | None, typer.Option(help="The default is one a core.")] = None,
+    workers: Workers = None,
     as_json: Json = False,
     force: Force = False,
 ) -> None:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from playbench.cli.common import Device, Dialect, Force, Json, Seed, UnknownAsEmpty, resumable
+from playbench.cli.common import Device, Dialect, Force, Json, Seed, UnknownAsEmpty, Workers, resumable
 from playbench.errors import InputError
 from playbench.files import check_free
 from playbench.progress import progress_bar
@@ -32,7 +32,7 @@ def train(
     every: Annotated[
         bool, typer.Option("--all", help="Train the benchmark's 105 generators on the shipped corpora.")
     ] = False,
-    workers: Annotated[int | None, typer.Option(help="Processes for --all. By default one a core.")] = None,
+    workers: Workers = None,
     device: Device = "cpu",
     seed: Seed = 1,
     as_json: Json = False,

@@ -30,7 +30,7 @@ GAMES = 256  # played at once, each with a seed of its own
 
 def lead_over_p0(player):
     """The share of games won less the share lost, and its 95% interval. All players get the same, unseen deals."""
-    winners = play_deck(deck, [player, "p0"], games=args.test_games, seed=args.seed + GAMES).winners
+    winners = play_deck(deck, [player, "p0"], episodes=args.test_games, seed=args.seed + GAMES).winners
     outcomes = (winners == 0).astype(int) - (winners == 1)
     lead, half = outcomes.mean(), 1.96 * outcomes.std(ddof=1) / np.sqrt(len(outcomes))
     return {"won": np.mean(winners == 0), "lost": np.mean(winners == 1), "low": lead - half, "high": lead + half}

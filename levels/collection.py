@@ -2,19 +2,17 @@
 
 import functools
 import itertools
-import multiprocessing
-import signal
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
+from playbench.crew import Crew
 from playbench.errors import InputError, import_extra, whole_number
 from playbench.files import PathLike, check_free
 from playbench.levels import corpus
 from playbench.levels.generator import Generator
 from playbench.levels.training import WALL_ODDS, checkpoint_beside, settings_of, train
-from playbench.parallel import MAX_WORKERS, cores
+from playbench.parallel import worker_count
 
 LATENT_SIZES = (5, 10, 20, 30, 40)
 INSTANCES = (1, 2, 3, 4, 5, 6, 7)
@@ -50,12 +48,11 @@ def train_all(
     Args:
         steps: For each generator, as for `train`.
         seed: That of the first generator. Each further one takes the next number, instance by instance.
-        workers: Processes, by default one a core. The weights do not depend on them. With more than one, a script
-            must call this under `if __name__ == "__main__"`.
+        workers: Processes, by default one a core. The weights do not depend on them.
         progress: Called with the generators done and their total, after each.
     """
     seed = whole_number("seed", seed, 0)
-    workers = cores() if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
+    workers = worker_count(workers)
     import_extra("torch", "train", "training a generator")
     from playbench.levels.trainer import DEFAULT_STEPS
 
@@ -95,14 +92,8 @@ def _is_done(job: _Job) -> bool:
 def _run(jobs: list[_Job], workers: int) -> Iterator[None]:
     """Do the jobs that no other run holds, then wait for the rest. Yields as generators are finished."""
     attempt = functools.partial(_train_once, wait=False)
-    with ExitStack() as stack:
-        if workers > 1:
-            # A step is many small calls, so threads would queue for the GIL. Ctrl-C is the parent's to handle.
-            pool = multiprocessing.get_context("spawn").Pool(workers, signal.signal, (signal.SIGINT, signal.SIG_IGN))
-            outcomes: Iterator[bool] = stack.enter_context(pool).imap_unordered(attempt, jobs)
-        else:
-            outcomes = map(attempt, jobs)
-        yield from (None for trained in outcomes if trained)
+    with Crew(attempt, jobs, workers) as crew:  # a step is many small calls, so threads would queue for the GIL
+        yield from (None for _, trained in crew if trained)
     for job in jobs:
         if not job.path.exists():
             _train_once(job, wait=True)

@@ -72,7 +72,7 @@ class DeckFitness:
     (0.7, -4.0, True)
 
     Args:
-        rules, games, seed, detailed, workers: As for `play_deck`.
+        rules, episodes, seed, detailed, workers: As for `play_deck`.
     """
 
     def __init__(
@@ -80,13 +80,13 @@ class DeckFitness:
         deck: Deck,
         rules: Rules | None = None,
         *,
-        games: int = 2000,
+        episodes: int = 2000,
         seed: int = 0,
         detailed: bool = False,
         workers: int | None = None,
     ) -> None:
         self.deck, self.rules = checked(deck, rules)
-        self._games, self._seed, self._detailed, self._workers = games, seed, detailed, workers
+        self._games, self._seed, self._detailed, self._workers = episodes, seed, detailed, workers
         self._matches: dict[str | Policy, Match] = {}
 
     @property
@@ -100,7 +100,7 @@ class DeckFitness:
                 self.deck,
                 [agent] + ["p0"] * (self.rules.players - 1),
                 self.rules,
-                games=self._games,
+                episodes=self._games,
                 seed=self._seed,
                 detailed=self._detailed,
                 workers=self._workers,
@@ -220,14 +220,19 @@ def estimates(
 ) -> list[Estimate]:
     """Several measures of one deck, from the same games."""
     detailed = any(isinstance(found, DeckMeasure) and found.detailed for found in measures)
-    fitness = DeckFitness(deck, rules, games=games, seed=seed, detailed=detailed, workers=workers)
+    fitness = DeckFitness(deck, rules, episodes=games, seed=seed, detailed=detailed, workers=workers)
     return [
         found.of(fitness) if isinstance(found, DeckMeasure) else Estimate(found.of(deck), 0.0) for found in measures
     ]
 
 
 def measure_deck(
-    deck: Deck, *names: str, agents: Agents | None = None, rules: Rules | None = None, games: int = 2000, seed: int = 0
+    deck: Deck,
+    *names: str,
+    agents: Agents | None = None,
+    rules: Rules | None = None,
+    episodes: int = 2000,
+    seed: int = 0,
 ) -> dict[str, Estimate]:
     """Named measures of a deck; by default, its validity and the figures for a designer.
 
@@ -236,4 +241,4 @@ def measure_deck(
     """
     names = names or ("valid", *PLAY_FIGURES)
     found = list(map(deck_names(agents).find, names))
-    return dict(zip(names, estimates(deck, found, rules, games, seed), strict=True))
+    return dict(zip(names, estimates(deck, found, rules, episodes, seed), strict=True))

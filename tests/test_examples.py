@@ -76,11 +76,11 @@ def test_mario_ppo(trained):
 
 def test_toptrumps_ppo(tmp_path):
     out = tmp_path / "out"
-    run("toptrumps_ppo", out=out, steps=100_000, test_games=3000)
+    run("toptrumps_ppo", out=out, steps=100_000, test_episodes=3000)
     leads = result_in(out)["against_p0"]
     assert leads["untrained"]["high"] < 0 < leads["trained"]["low"]
     assert leads["p0"]["low"] < 0 < leads["p0"]["high"]
-    match = play_deck(Deck.example(), [out / "model.zip", "p0"], games=3000, seed=1000)
+    match = play_deck(Deck.example(), [out / "model.zip", "p0"], episodes=3000, seed=1000)
     mine, theirs = match.win_rate(0), match.win_rate(1)
     assert mine.mean - 2 * mine.se > theirs.mean + 2 * theirs.se
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import playbench
+from playbench.parallel import spread
 from support import ROOT, run_python
 
 CALLER = """
@@ -39,7 +40,7 @@ with gzip.open("tests/data/synthetic.jsonl.gz") as file:
 for rules in (Rules(), Rules(3, keep_cards=True, pot=True, max_rounds=20)):
     for first in ("p4", "random", "lookahead"):
         players = [first] + ["p0"] * (rules.players - 1)
-        print(play_deck(Deck.example(), players, rules, games=1 if first == "lookahead" else 20).scores.tolist())
+        print(play_deck(Deck.example(), players, rules, episodes=1 if first == "lookahead" else 20).scores.tolist())
 """
 
 
@@ -54,7 +55,8 @@ def ask(tmp_path):
     (package / "callee.py").write_text(CALLEE)
 
     def ask(answer, cache=tmp_path / "cache"):
-        (package / "constant.py").write_text(f"ANSWER = {answer}")
+        if answer:
+            (package / "constant.py").write_text(f"ANSWER = {answer}")
         code = "from playbench.caller import ask; print(ask())"
         out, errors = run_python(code, tmp_path, PLAYBENCH_CACHE=str(cache), PYTHONDONTWRITEBYTECODE="1")
         return int(out), "compiling" in errors
@@ -69,6 +71,20 @@ def test_the_cache_is_used_until_any_imported_source_changes(ask):
 def test_a_cache_that_cannot_be_written_stops_nothing(ask, tmp_path):
     (tmp_path / "file").touch()
     assert ask(1, cache=tmp_path / "file" / "cache") == (1, True)
+
+
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+def test_a_cache_that_was_cut_short_is_mended(ask, tmp_path, suffix):
+    ask(1)
+    (file,) = tmp_path.rglob(f"*.{suffix}")
+    file.write_bytes(file.read_bytes()[:40])
+    assert [ask(1), ask(1)] == [(1, True), (1, False)]
+
+
+def test_eight_processes_fill_a_cold_cache_at_once(ask, tmp_path):
+    (tmp_path / "playbench" / "constant.py").write_text("ANSWER = 1")
+    assert {answer for answer, _ in spread(ask, [None] * 8, workers=8)} == {1}
+    assert ask(None) == (1, False)
 
 
 def test_interpreted_kernels_play_as_compiled_ones_do():

@@ -117,7 +117,7 @@ def design_deck(
     measures: OwnFunctions | None = None,
     agents: Agents | None = None,
     front: bool = False,
-    games: int = 2000,
+    episodes: int = 2000,
     algorithm: Algorithm | None = None,
     population: int | None = None,
     budget: int = 10_000,
@@ -136,14 +136,14 @@ def design_deck(
         bounds: Each category's lowest and highest value, by name or as two lists. Both will occur in the deck.
         maximize, minimize, target, require, measures, front: The wishes, as for `design_level`, but about a Deck.
         agents: Players by name, as `play_deck` takes them. {"mine": policy} offers "mine.skill" and so on.
-        games: Played for each deck that is tried.
+        episodes: Games with each deck that is tried.
         algorithm, population, budget, seed, workers, device, checkpoint, progress: As for `design_level`.
 
     Raises:
         InputError: Also if no valid deck was found.
     """
     template, rules = checked(_template(bounds, cards, lower_wins), rules)
-    games, seed = whole_number("games", games, 2, 100_000), whole_number("seed", seed, 0)
+    games, seed = whole_number("episodes", episodes, 2, 100_000), whole_number("seed", seed, 0)
     if not (maximize or minimize or target or require):
         maximize = "skill"
     objective = deck_objective(maximize, minimize, target, require, measures, agents, front)

@@ -31,7 +31,7 @@ def play_deck(
     players: Sequence[Agent] = ("p4", "p0"),
     rules: Rules | None = None,
     *,
-    games: int = 2000,
+    episodes: int = 2000,
     seed: int = 0,
     detailed: bool = False,
     workers: int | None = None,
@@ -58,7 +58,7 @@ def play_deck(
     found = [find_agent(player, PLAYERS) for player in players]
     seats = seats_of([player if isinstance(player, str) else None for player in found])
     policies = {seat: player for seat, player in enumerate(found) if isinstance(player, Policy)}
-    ends = np.empty(whole_number("games", games, 1, MAX_GAMES), HEADER)
+    ends = np.empty(whole_number("episodes", episodes, 1, MAX_GAMES), HEADER)
     seed = whole_number("seed", seed, 0)
     looking = Player.LOOKAHEAD in seats.tolist()
     size = max(block_size(setup) // (_LOOKAHEAD_EFFORT if looking else 1), 1)

@@ -1,5 +1,5 @@
 import sys
 
-from playbench.cli.main import main
+from playbench.cli.main import run_as_program
 
-sys.exit(main())
+sys.exit(run_as_program())

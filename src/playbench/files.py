@@ -32,6 +32,10 @@ def writing(path: PathLike, *, overwrite: bool = False) -> Iterator[Path]:
     try:
         yield scratch
         scratch.replace(path)
+    except OSError as error:
+        if error.errno and (error.filename is None or str(error.filename) == str(scratch)):
+            error.filename = str(path)  # a full disk names no file, and the scratch file means nothing to the user
+        raise
     finally:
         scratch.unlink(missing_ok=True)
 

@@ -9,6 +9,7 @@ import functools
 import hashlib
 import logging
 import os
+import pickle
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -27,6 +28,7 @@ Bare = tuple[Any, ...]
 # In a kernel, `int` leaves a narrow or unsigned integer as it is.
 widen = cast(Callable[[Any], int], np.int64)
 
+_CUT_SHORT = EOFError, pickle.UnpicklingError  # what a power cut leaves of a file
 _PACKAGE = Path(__file__).parent
 _IMPORT = re.compile(rb"^(?:from|import) playbench\.([\w.]+)", re.MULTILINE)
 
@@ -159,18 +161,21 @@ class _CacheImpl(caching.CompileResultCacheImpl):  # type: ignore[misc]
 
 
 class _Cache(caching.FunctionCache):  # type: ignore[misc]
-    """A cache folder that is read-only or full costs time, but stops nothing."""
+    """A cache folder that is read-only, full or damaged costs time, but stops nothing."""
 
     _impl_class = _CacheImpl
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         with contextlib.suppress(OSError):
-            # Numba's own method first imports all that a compiler needs, which takes longer than the loading.
-            if (compiled := self._load_overload(signature, context)) is not None:
-                return compiled
+            try:
+                # Numba's own method first imports all that a compiler needs, which takes longer than the loading.
+                if (compiled := self._load_overload(signature, context)) is not None:
+                    return compiled
+            except _CUT_SHORT:
+                self.flush()
         announce_compiling()
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        with contextlib.suppress(OSError):
+        with contextlib.suppress(OSError, *_CUT_SHORT):
             super().save_overload(signature, compiled)

@@ -21,12 +21,17 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def worker_count(workers: int | None) -> int:
+    """What a `workers` option means: by default one a core."""
+    return cores() if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
+
+
 def spread(function: Callable[[Item], Answer], items: Iterable[Item], workers: int | None = None) -> list[Answer]:
     """`[function(item) for item in items]` on `workers` threads, the caller's among them. The default is one a core.
 
     After an error or Ctrl-C no further item is begun.
     """
-    workers = cores() if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
+    workers = worker_count(workers)
     jobs = list(items)
     if workers == 1 or len(jobs) == 1:
         return [function(job) for job in jobs]

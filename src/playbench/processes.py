@@ -1,4 +1,4 @@
-"""Processes that answer pickled questions, for work that holds the GIL or may crash.
+"""Processes that apply a function to pickled items, for work that holds the GIL or may crash.
 
 They are plain subprocesses: multiprocessing would either fork a program that has threads, or run the user's script
 again. Each ends when its parent does, however that ends.
@@ -13,41 +13,54 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable
-from typing import Any, BinaryIO, NoReturn
+from typing import Any, BinaryIO, Generic, NoReturn, TypeVar
+
+from playbench.errors import PlaybenchError
+
+Item = TypeVar("Item")
+Answer = TypeVar("Answer")
 
 
 class Died(Exception):
     """The process has ended. The message says how."""
 
 
-class Worker:
-    """Runs `module`, which calls `serve`. Questions may be sent ahead, and are answered in order."""
+class Worker(Generic[Item, Answer]):
+    """Items may be sent ahead, and are answered in order. A PlaybenchError or OSError is raised again on this side."""
 
-    def __init__(self, module: str) -> None:
+    def __init__(self) -> None:
         threads = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", module],
+            [sys.executable, "-P", "-m", __name__],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=os.environ | threads | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
             start_new_session=True,  # Ctrl-C is the parent's to handle
         )
         assert self._process.stdin and self._process.stdout
-        self._questions, self._answers = self._process.stdin, self._process.stdout
+        self._items, self._answers = self._process.stdin, self._process.stdout
 
-    def send(self, question: object) -> None:
+    def prepare(self, function: Callable[[Item], Answer]) -> None:
+        """Hand over the function, and wait until all that it needs is imported."""
+        self._write(function)
         try:
-            self._questions.write(pickle.dumps(question))
-            self._questions.flush()
-        except BrokenPipeError:
-            raise self._death() from None
+            self.receive()
+        except Died as death:
+            raise PlaybenchError(f"a worker {death} before it could start; it may lack memory") from None
 
-    def receive(self) -> Any:
-        """The first answer is None, and says that the process is ready."""
+    def send(self, item: Item) -> None:
+        self._write(item)
+
+    def receive(self) -> Answer:
+        answer: Answer
         try:
-            return pickle.load(self._answers)
+            answer, error = pickle.load(self._answers)
         except (EOFError, pickle.UnpicklingError):
-            raise self._death() from None
+            status = self._process.wait()
+            raise Died(f"was ended by signal {-status}" if status < 0 else f"exited with status {status}") from None
+        if error:
+            raise error
+        return answer
 
     def kill(self) -> None:
         """Any thread may call this. The one that waits for an answer gets `Died`."""
@@ -58,35 +71,45 @@ class Worker:
         self._process.wait()
         self._answers.close()
         with contextlib.suppress(BrokenPipeError):
-            self._questions.close()
+            self._items.close()
 
-    def _death(self) -> Died:
-        status = self._process.wait()
-        return Died(f"was ended by signal {-status}" if status < 0 else f"exited with status {status}")
+    def _write(self, message: object) -> None:
+        with contextlib.suppress(BrokenPipeError):  # `receive` tells of the death, after the answers that came before
+            # Twice, so that the listening thread has nothing to import.
+            self._items.write(pickle.dumps(pickle.dumps(message)))
+            self._items.flush()
 
 
-def serve(answer: Callable[[Any], object]) -> NoReturn:
-    """Answer a `Worker`'s questions. Whatever the work prints goes to standard error, and it has no input."""
+def _serve() -> NoReturn:
+    """Whatever the work prints goes to standard error, and it has no input."""
     logging.getLogger("playbench").setLevel(logging.ERROR)  # or each process would say that it compiles kernels
     incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     sys.stdout = sys.stderr
-    questions: queue.SimpleQueue[object] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(incoming, questions), daemon=True).start()
-    reply = None
+    messages: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(incoming, messages), daemon=True).start()
+    function = pickle.loads(messages.get())
+    reply: tuple[Any, Exception | None] = None, None
     while True:
         try:
             outgoing.write(pickle.dumps(reply))
             outgoing.flush()
         except BrokenPipeError:
             os._exit(0)
-        reply = answer(questions.get())
+        try:
+            reply = function(pickle.loads(messages.get())), None
+        except (PlaybenchError, OSError) as error:
+            reply = None, error
 
 
-def _listen(incoming: BinaryIO, questions: queue.SimpleQueue[object]) -> None:
+def _listen(incoming: BinaryIO, messages: queue.SimpleQueue[bytes]) -> None:
     try:
         while True:
-            questions.put(pickle.load(incoming))
+            messages.put(pickle.load(incoming))
     finally:
         os._exit(0)
+
+
+if __name__ == "__main__":
+    _serve()

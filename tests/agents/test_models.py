@@ -189,7 +189,7 @@ def test_torchs_own_layers_get_flat_observations_and_errors_name_the_users_line(
 def test_masks_forbid_actions():
     model = MaskablePPO("MlpPolicy", gym.make("playbench/TopTrumps-v0"))
     policy = Policy(model, deterministic=False, masks=lambda batch: np.tile(np.arange(6) > 3, (len(batch), 1)))
-    shares = play_deck(Deck.example(), [policy, "p0"], games=50, detailed=True).category_shares[0]
+    shares = play_deck(Deck.example(), [policy, "p0"], episodes=50, detailed=True).category_shares[0]
     assert (shares > 0).tolist() == [False] * 4 + [True] * 2
 
 
@@ -204,7 +204,7 @@ def test_a_recurrent_model_takes_a_seat_at_the_card_table(tmp_path):
             action, state = model.predict(observation, state, deterministic=True)
             observation, _, over, _, _ = env.step(action)
         scores.append(round(observation[12] * (len(Deck.example()) // 2)))
-    assert play_deck(Deck.example(), [file, "p0"], games=12, seed=5).scores[:, 0].tolist() == scores
+    assert play_deck(Deck.example(), [file, "p0"], episodes=12, seed=5).scores[:, 0].tolist() == scores
     with pytest.raises(InputError, match="has 6 actions"):
         play_deck(Deck(np.eye(4)), [file, "p0"])
 

@@ -15,7 +15,7 @@ def test_the_figures_are_those_of_the_games_one_by_one(deck_and_rules, first, de
     deck, rules = deck_and_rules
     rules = Rules(rules.players, rules.keep_cards, rules.pot, rules.max_rounds or 50)
     players = [first] + ["p0"] * (rules.players - 1)
-    match, game = play_deck(deck, players, rules, games=8, seed=5, detailed=detailed), Game(deck, rules, seed=5)
+    match, game = play_deck(deck, players, rules, episodes=8, seed=5, detailed=detailed), Game(deck, rules, seed=5)
     scores, winners, changes, overtakes = [], [], [], []
     shown, taken, picks = np.zeros(len(deck)), np.zeros(len(deck)), np.zeros(len(deck.categories))
     for _ in range(8):
@@ -49,24 +49,24 @@ def test_the_figures_are_those_of_the_games_one_by_one(deck_and_rules, first, de
 def test_a_policy_can_take_any_seat(deck_and_rules, seat):
     deck, rules = deck_and_rules
     width, players = len(deck.categories), ["p4"] * rules.players
-    expected = play_deck(deck, players, rules, games=3).scores
+    expected = play_deck(deck, players, rules, episodes=3).scores
     players[seat % rules.players] = lambda observation: np.array(observation[width : 2 * width].argmax())
-    assert np.array_equal(play_deck(deck, players, rules, games=3).scores, expected)
+    assert np.array_equal(play_deck(deck, players, rules, episodes=3).scores, expected)
 
 
 @pytest.mark.parametrize(("player", "games"), [("p4", 30_000), ("lookahead", 1000)])
 def test_games_depend_on_the_seed_alone(player, games):
     def scores(**settings):
-        return play_deck(Deck.example(), [player, "random"], **{"games": games, **settings}).scores
+        return play_deck(Deck.example(), [player, "random"], **{"episodes": games, **settings}).scores
 
     assert np.array_equal(scores(workers=1), scores(workers=3))
-    assert np.array_equal(scores()[:100], scores(games=100))
-    assert not np.array_equal(scores(games=100), scores(games=100, seed=1))
+    assert np.array_equal(scores()[:100], scores(episodes=100))
+    assert not np.array_equal(scores(episodes=100), scores(episodes=100, seed=1))
 
 
 def test_the_agents_order_of_strength():
     def lead(first, second, rules, games):
-        match = play_deck(Deck.example(), [first, second], rules, games=games)
+        match = play_deck(Deck.example(), [first, second], rules, episodes=games)
         return match.win_rate(0).mean - match.win_rate(1).mean
 
     assert lead("p0", "random", Rules(), 5000) > 0.3 and lead("p4", "p0", Rules(), 5000) > 0.1
@@ -83,7 +83,7 @@ def test_the_agents_order_of_strength():
         ({"players": ["p4", lambda observation: 6]}, "returned 6, but an action must be"),
         ({"rules": Rules(3)}, "for 3 players, but 2"),
         ({"rules": {"pot": True}}, "expected Rules"),
-        ({"games": 0}, "games must be"),
+        ({"episodes": 0}, "episodes must be"),
     ],
 )
 def test_mistakes_are_named(settings, message):

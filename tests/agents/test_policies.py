@@ -130,7 +130,7 @@ def test_chance_depends_on_the_seed_level_and_episode_alone(agent):
 def test_sampling_follows_the_probabilities():
     odds = np.array([0.5, 0.0, 0.3, 0.15, 0.05, 0.0])
     policy = Policy(lambda batch: torch.tensor(odds).log().expand(len(batch), 6) + 3, batched=True, deterministic=False)
-    shares = play_deck(Deck.example(), [policy, "p0"], games=10_000, detailed=True).category_shares[0]
+    shares = play_deck(Deck.example(), [policy, "p0"], episodes=10_000, detailed=True).category_shares[0]
     assert shares == pytest.approx(odds, abs=0.006) and shares[1] == shares[5] == 0
 
 
@@ -138,7 +138,7 @@ def test_chance_at_the_card_table_is_by_game_and_counted_once():
     def late(observation):
         return random.randrange(6) if observation[-2] > 0.8 else 0
 
-    many, few = (play_deck(Deck.example(), [late, "p0"], games=games, detailed=True) for games in (30, 10))
+    many, few = (play_deck(Deck.example(), [late, "p0"], episodes=games, detailed=True) for games in (30, 10))
     assert np.array_equal(many.scores[:10], few.scores)
     assert many._tally.picks.sum() == 30 * many.rounds.mean
 

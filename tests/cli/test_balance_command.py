@@ -70,7 +70,7 @@ def test_another_runs_deck_never_stays_beside_the_report(run, name, options):
 
 def test_repeated_names_get_their_row(run):
     Path("birds.csv").write_text(CARDS.replace("Wren", "Dodo"), encoding="utf-8")
-    _, out, _ = run("birds.csv", "--lock", "Dodo (row 4)", "--games", 2000)
+    _, out, _ = run("birds.csv", "--lock", "Dodo (row 4)", "--episodes", 2000)
     assert "Dodo (row 10)  " in out and "Dodo (row 4)  " not in out
 
 
@@ -99,7 +99,7 @@ def test_other_commands_say_what_is_not_in_play(run, capsys, command):
 
 
 def test_unmet_goals_are_named_with_status_1(run):
-    status, out, errors = run("birds.csv", "--out", "new", "--lock", "Dodo", "--max-changes", 1, "--games", 2000)
+    status, out, errors = run("birds.csv", "--out", "new", "--lock", "Dodo", "--max-changes", 1, "--episodes", 2000)
     assert status == 1 and "NOT MET" in out and "weakest_card >= 0.25" in errors
     assert "Dodo;10;0,5;1;1;gone" in Path("new/deck.csv").read_text(encoding="utf-8")
 

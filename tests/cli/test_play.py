@@ -76,7 +76,10 @@ def test_an_agent_plays_a_file_unseen(run, tmp_path):
     options = ["--deck", file, "--lower-wins", "Cost", "--ignore", "Year", "--players", 3, "--pot", "--seed", 5]
     status, out, _ = run("toptrumps", "--agent", "p0", "--opponent", "random", "--episodes", 300, "--json", *options)
     deck = Deck([[n * 7 % 11, n * 5 % 13] for n in range(12)], lower_wins=[1])
-    match, result = play_deck(deck, ["p0", "random", "random"], Rules(3, pot=True), games=300, seed=5), json.loads(out)
+    match, result = (
+        play_deck(deck, ["p0", "random", "random"], Rules(3, pot=True), episodes=300, seed=5),
+        json.loads(out),
+    )
     assert status == 0 and (result["mean_score"], result["mean_score_se"]) == match.score(0)
     assert (result["win_rate"], result["draw_rate"]) == (match.win_rate(0).mean, match.draw_rate.mean)
     assert (result["episodes"], result["seed"], result["rules"]["players"]) == (300, 5, 3)
@@ -137,7 +140,7 @@ def test_watched_games_are_the_unseen_ones(monkeypatch, agent):
     deck = Deck.example()
     results = play_toptrumps.play_in_window(deck, agent=agent, episodes=3, seed=2)
     pygame.display.quit()
-    assert results == play_deck(deck, [agent, "p4"], games=3, seed=2).scores.tolist()
+    assert results == play_deck(deck, [agent, "p4"], episodes=3, seed=2).scores.tolist()
 
 
 @pytest.mark.parametrize(

@@ -50,7 +50,7 @@ def test_gymnasiums_checker(rules):
 
 @pytest.mark.parametrize("rules", RULES)
 def test_all_three_interfaces_play_the_same_games(rules):
-    match = play_deck(Deck.example(), ["p4"] * rules.players, rules, games=60, seed=7)
+    match = play_deck(Deck.example(), ["p4"] * rules.players, rules, episodes=60, seed=7)
     best = match.scores == match.scores.max(axis=1, keepdims=True)
     expected = np.where(best, best.sum(axis=1, keepdims=True) == 1, -1)
 

@@ -158,7 +158,7 @@ def test_searches_take_the_same_course(gpu):
     wishes = {"maximize": "scared.jumps", "require": "enemies >= 1", "population": 6, "budget": 12}
     ours, theirs = (design_level(**wishes, device=device) for device in ("cpu", gpu))
     assert theirs.summary() == ours.summary()
-    ours, theirs = (design_deck(cards=8, games=50, population=20, budget=60, device=it) for it in ("cpu", gpu))
+    ours, theirs = (design_deck(cards=8, episodes=50, population=20, budget=60, device=it) for it in ("cpu", gpu))
     assert theirs.summary() == ours.summary()
 
 
@@ -166,7 +166,7 @@ def test_the_command_evaluates_a_generation_in_one_go(pretended, tmp_path):
     from playbench.cli.main import app
 
     pretended.driver.launches.clear()
-    options = f"--device cuda --cards 8 --games 40 --population 50 --budget 100 --json --out {tmp_path}"
+    options = f"--device cuda --cards 8 --episodes 40 --population 50 --budget 100 --json --out {tmp_path}"
     done = CliRunner().invoke(app, ["optimize", "toptrumps", *options.split()], catch_exceptions=False)
     assert json.loads(done.stdout)["evaluations"] == 100
     assert len(pretended.driver.launches) == 4 * 3  # two generations, the final and the front: deals, packs and games

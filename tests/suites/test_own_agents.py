@@ -70,9 +70,11 @@ def test_a_search_is_resumed_only_with_the_same_policy(tmp_path):
 
 def test_a_policy_that_chooses_as_p4_has_its_figures(run):
     agents = {"mine": "mine.py:counter"}
-    figures = measure_deck(Deck.example(), "mine.lead_changes", "lead_changes", agents=agents, games=100)
+    figures = measure_deck(Deck.example(), "mine.lead_changes", "lead_changes", agents=agents, episodes=100)
     assert figures["mine.lead_changes"] == figures["lead_changes"]
-    designs = [design_deck(cards=8, maximize=it, agents=agents, games=20, budget=40) for it in ("skill", "mine.skill")]
+    designs = [
+        design_deck(cards=8, maximize=it, agents=agents, episodes=20, budget=40) for it in ("skill", "mine.skill")
+    ]
     assert np.array_equal(designs[0].deck.values, designs[1].deck.values)
 
 
@@ -82,7 +84,7 @@ def test_the_windows_games_are_those_of_play_deck():
     while not sitting.ended:
         for key in ("space", "return"):
             sitting.handle(Event("key", key))
-    assert sitting.results == play_deck(Deck.example(), players, games=3, seed=3).scores.tolist()
+    assert sitting.results == play_deck(Deck.example(), players, episodes=3, seed=3).scores.tolist()
 
 
 def test_commands_take_agents_from_files(run):

@@ -35,7 +35,7 @@ def test_every_reference_deck():
                 assert function(x) == pytest.approx(ties["mean"][name], abs=tolerance), (record["id"], name)
 
         deck = functions[0].content(x)
-        match = DeckFitness(deck, games=200_000).match
+        match = DeckFitness(deck, episodes=200_000).match
         ours = {"win_rate": match.win_rate(), "draw_rate": match.draw_rate, "p4_tricks": match.score()}
         for name, (mean, se) in (
             ours | {"chooser_changes": match.chooser_changes, "trick_difference": match.margin}
@@ -67,7 +67,7 @@ def test_f2_is_0_at_the_widest_spread():
 
 
 def test_identical_cards_make_a_game_of_coin_tosses():
-    fitness = DeckFitness(Deck(np.ones((32, 4))), games=100_000)
+    fitness = DeckFitness(Deck(np.ones((32, 4))), episodes=100_000)
     draw, tricks = 12870 / 2**16, 16
     expected = [1 - (1 - draw) / 2, 0.5, tricks * draw / 32, -(1 - draw) / 2, -tricks / 2, tricks * draw]
     for (mean, se), truth in zip([fitness.f3, fitness.f4, fitness.f5, *fitness.fB], expected, strict=True):

@@ -53,10 +53,10 @@ def test_the_goals_hold_in_other_games_of_the_saved_file(balanced, tmp_path):
     balanced.save(tmp_path)
     loaded = Deck.load(tmp_path / "deck.csv")
     assert loaded == balanced.deck
-    figures = measure_deck(loaded, games=50_000, seed=99)
+    figures = measure_deck(loaded, episodes=50_000, seed=99)
     assert all(goal.low <= figures[goal.figure].mean <= goal.high for goal in balanced.goals)
     summary = json.loads((tmp_path / "result.json").read_text())
-    again = measure_deck(loaded, games=summary["games"], seed=summary["games_seed"])
+    again = measure_deck(loaded, episodes=summary["games"], seed=summary["games_seed"])
     assert summary["format"] == 1 and summary["after"]["figures"]["skill"] == again["skill"]._asdict()
 
 
@@ -68,30 +68,30 @@ def test_a_deck_that_meets_the_goals_is_left_alone(balanced):
 
 @pytest.mark.parametrize("goal", ["skill >= 0.65", "0.45 <= skill <= 0.5", "chooser_changes >= 2.8"])
 def test_a_goal_for_a_figure_is_reached(goal):
-    result = balance(EXAMPLE, require=goal, games=10_000)
+    result = balance(EXAMPLE, require=goal, episodes=10_000)
     assert result.unmet == [] and goal in [each.text for each in result.goals]
 
 
 @pytest.mark.parametrize("rules", [Rules(6, pot=True), Rules(3, keep_cards=True, pot=True, max_rounds=40)], ids=str)
 def test_other_rules(rules):
-    result = balance(with_useless_card(fair_deck(18, 6)), rules=rules, games=4000)
+    result = balance(with_useless_card(fair_deck(18, 6)), rules=rules, episodes=4000)
     assert result.unmet == [] and 1 <= len(result.changes) <= 3
 
 
 def test_a_goal_replaces_the_default_for_its_figure():
-    result = balance(EXAMPLE, require="Weakest card >= 0.01", max_changes=0, games=500)
+    result = balance(EXAMPLE, require="Weakest card >= 0.01", max_changes=0, episodes=500)
     assert [goal.low for goal in result.goals if goal.figure == "weakest_card"] == [0.01] and len(result.goals) == 3
 
 
 def test_a_goal_in_percent():
-    goal = balance(EXAMPLE, require="57% <= skill <= 70 %", max_changes=0, games=500).goals[-1]
+    goal = balance(EXAMPLE, require="57% <= skill <= 70 %", max_changes=0, episodes=500).goals[-1]
     assert (goal.low, goal.high) == (0.57, 0.7)
 
 
 def test_where_the_lower_value_wins_the_changes_are_mirrored():
     deck = with_useless_card(fair_deck())
     mirrored = Deck(-deck.values, lower_wins=deck.categories)
-    assert (balance(mirrored, games=4000).deck.values == -balance(deck, games=4000).deck.values).all()
+    assert (balance(mirrored, episodes=4000).deck.values == -balance(deck, episodes=4000).deck.values).all()
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -106,7 +106,7 @@ def test_no_fewer_and_hardly_smaller_changes_exist(seed):
         for value in np.arange(column.min(), column.max() + 1):
             values = deck.values.copy()
             values[card, category] = value
-            figures = measure_deck(Deck(values), games=3000)
+            figures = measure_deck(Deck(values), episodes=3000)
             if (
                 figures["weakest_card"].mean >= 0.23
                 and figures["strongest_card"].mean <= 0.77
@@ -120,7 +120,7 @@ def test_no_fewer_and_hardly_smaller_changes_exist(seed):
 def test_one_least_step_can_mend_two_faults():
     values = 5 * fair_deck().values
     values[3], values[7] = values[2], 65
-    result = balance(Deck(values), require=NO_CARD_GOALS, games=500)
+    result = balance(Deck(values), require=NO_CARD_GOALS, episodes=500)
     assert len(result.before.deck.faults()) == 2 and result.deck.valid
     # One of the twins draws level with the card that beat all.
     assert [(change.old, change.new) for change in result.changes] == [(60, 65)]
@@ -128,7 +128,7 @@ def test_one_least_step_can_mend_two_faults():
 
 def test_an_invalid_deck_is_never_written(tmp_path):
     deck = Deck([[1, 2], [1, 2], [2, 1], [0, 3]])
-    result = balance(deck, lock=["Card 1", "Card 2"], games=500)
+    result = balance(deck, lock=["Card 1", "Card 2"], episodes=500)
     (tmp_path / "deck.csv").write_text("an earlier result")
     result.save(tmp_path, overwrite=True)
     assert "a valid deck" in result.unmet and result.changes == []
@@ -136,7 +136,7 @@ def test_an_invalid_deck_is_never_written(tmp_path):
 
 
 def test_a_goal_out_of_reach_is_named_and_does_not_wreck_the_deck():
-    result = balance(EXAMPLE, require="rounds >= 30", games=5000)
+    result = balance(EXAMPLE, require="rounds >= 30", episodes=5000)
     assert result.unmet == ["rounds >= 30"] and len(result.changes) <= 12 and "NOT MET" in str(result)
 
 
@@ -156,7 +156,7 @@ def jobs(draw):
 def test_locks_ranges_precision_and_validity_are_kept(job):
     deck, steps, locked, rules, most = job
     cells = [(deck.names[card], deck.categories[category]) for card, category in np.argwhere(locked)]
-    result = balance(deck, lock=cells, rules=rules, max_changes=most, games=1000)
+    result = balance(deck, lock=cells, rules=rules, max_changes=most, episodes=1000)
     old, new = deck.values, result.deck.values
     assert (new[locked] == old[locked]).all() and (new != old).sum() == len(result.changes) <= most
     assert (old.min(axis=0) <= new).all() and (new <= old.max(axis=0)).all()
@@ -167,7 +167,7 @@ def test_locks_ranges_precision_and_validity_are_kept(job):
 
 def test_locks_by_name():
     deck = with_useless_card(fair_deck())
-    result = balance(deck, lock=["a", "Card 12:B", ("Card 12", "C"), "card 1"], games=4000)
+    result = balance(deck, lock=["a", "Card 12:B", ("Card 12", "C"), "card 1"], episodes=4000)
     assert [(change.card, change.category) for change in result.changes] == [("Card 12", "D")]
 
 
@@ -178,17 +178,17 @@ def test_an_interrupted_search_resumes_to_the_same_result(tmp_path):
         if done >= 2:
             raise KeyboardInterrupt
 
-    whole = balance(deck, games=4000, workers=1, progress=lambda *call: calls.append(call))
+    whole = balance(deck, episodes=4000, workers=1, progress=lambda *call: calls.append(call))
     with pytest.raises(KeyboardInterrupt):
-        balance(deck, games=4000, checkpoint=tmp_path, progress=interrupt)
+        balance(deck, episodes=4000, checkpoint=tmp_path, progress=interrupt)
     (saved,) = tmp_path.iterdir()
     intact = saved.read_text()
     saved.write_text(intact.replace('"round": 2', '"round": 1'))
     with pytest.raises(InputError, match="damaged"):
-        balance(deck, games=4000, checkpoint=tmp_path)
+        balance(deck, episodes=4000, checkpoint=tmp_path)
     saved.write_text(intact)
     later = []
-    resumed = balance(deck, games=4000, workers=3, checkpoint=tmp_path, progress=lambda *call: later.append(call))
+    resumed = balance(deck, episodes=4000, workers=3, checkpoint=tmp_path, progress=lambda *call: later.append(call))
     assert resumed.summary() == whole.summary() and later == calls[2:] and not saved.exists()
     assert calls[-1][0] == calls[-1][1]
 
@@ -196,7 +196,7 @@ def test_an_interrupted_search_resumes_to_the_same_result(tmp_path):
 def test_the_page_is_one_file_in_which_names_stay_text(tmp_path):
     deck = with_useless_card(fair_deck())
     names = [*deck.names[:-3], "龍", r"$\nonsense{$", "<script>alert(1)</script>"]
-    result = balance(Deck(deck.values, names, ['"><b>', r"$\x$", "C", "D"]), games=4000)
+    result = balance(Deck(deck.values, names, ['"><b>', r"$\x$", "C", "D"]), episodes=4000)
     result.save(tmp_path)
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     tags = tags_in(page)
@@ -214,7 +214,7 @@ def test_a_workbook_keeps_its_other_cells(tmp_path):
     for name, values in zip(deck.names, deck.values.tolist(), strict=True):
         book.active.append([name, *values, f"about {name}"])
     book.save(tmp_path / "cards.xlsx")
-    result = balance(tmp_path / "cards.xlsx", games=4000)
+    result = balance(tmp_path / "cards.xlsx", episodes=4000)
     result.save(tmp_path / "out")
     assert Deck.load(tmp_path / "out/deck.xlsx") == result.deck != deck
     assert openpyxl.load_workbook(tmp_path / "out/deck.xlsx").active["F13"].value == "about Card 12"
@@ -234,7 +234,7 @@ def test_a_workbook_keeps_its_other_cells(tmp_path):
         ({"lock": [3]}, "a lock is a name"),
         ({"max_changes": -1}, "max_changes"),
         ({"seed": -1}, "seed"),
-        ({"games": 1}, "games"),
+        ({"episodes": 1}, "episodes"),
         ({"rules": 3}, "expected Rules"),
     ],
 )

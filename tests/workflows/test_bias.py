@@ -232,9 +232,9 @@ def test_agents_and_recordings_name_their_levels_alike(tmp_path):
 
 def test_a_table_of_decks():
     decks = [Deck(np.random.default_rng(seed).normal(size=(12, 3))) for seed in (0, 1)]
-    table = pd.DataFrame(deck_table(decks, ["p4", "p0"], games=50, seed=3))
+    table = pd.DataFrame(deck_table(decks, ["p4", "p0"], episodes=50, seed=3))
     rates = table[table.seat == 1].groupby("deck", sort=False).won.mean().tolist()
-    assert rates == pytest.approx([play_deck(deck, games=50, seed=3).win_rate(1).mean for deck in decks])
+    assert rates == pytest.approx([play_deck(deck, episodes=50, seed=3).win_rate(1).mean for deck in decks])
 
 
 def test_the_commands(tmp_path, capsys):

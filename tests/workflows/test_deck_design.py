@@ -16,22 +16,22 @@ def test_the_saved_deck_is_valid_whole_and_plays_as_reported(tmp_path):
     deck, result = Deck.load(tmp_path / "deck.csv"), json.loads((tmp_path / "result.json").read_text())
     assert deck == design.deck and deck.valid and (deck.values % 1 == 0).all()
     assert (deck.lower.tolist(), deck.upper.tolist()) == ([10, 1, -3], [99, 8, 40])
-    skill = measure_deck(deck, "skill", games=50_000, seed=99)["skill"]
+    skill = measure_deck(deck, "skill", episodes=50_000, seed=99)["skill"]
     assert result["wishes"][0]["value"] == pytest.approx(skill.mean, abs=6 * skill.se) and skill.mean > 0.75
 
 
 def test_bounds_hold_in_games_that_the_search_never_saw():
     rules = Rules(3, pot=True)
     design = design_deck(
-        rules=rules, cards=18, maximize="lead_changes", require="skill >= 0.4", budget=1500, games=1000
+        rules=rules, cards=18, maximize="lead_changes", require="skill >= 0.4", budget=1500, episodes=1000
     )
     assert design.unmet == []
-    assert measure_deck(design.deck, "skill", rules=rules, games=50_000, seed=99)["skill"].mean >= 0.4
+    assert measure_deck(design.deck, "skill", rules=rules, episodes=50_000, seed=99)["skill"].mean >= 0.4
 
 
 def test_a_wish_that_pulls_towards_an_invalid_deck_still_gives_a_valid_one():
     design = design_deck(
-        ([1, 1, 1], [3, 3, 3]), cards=20, maximize=lambda deck: deck.values.sum(), budget=3000, games=10
+        ([1, 1, 1], [3, 3, 3]), cards=20, maximize=lambda deck: deck.values.sum(), budget=3000, episodes=10
     )
     assert len(np.unique(design.deck.values, axis=0)) == 20
 

@@ -33,10 +33,10 @@ def test_the_pictured_levels_are_saved_and_replace_those_of_an_earlier_front(tmp
 
 
 def test_a_front_of_decks_trades_skill_against_close_games(tmp_path):
-    design = design_deck(cards=16, maximize="skill", minimize="margin", front=True, budget=1000, games=500)
+    design = design_deck(cards=16, maximize="skill", minimize="margin", front=True, budget=1000, episodes=500)
     design.save(tmp_path)
     first, last = (Deck.load(path) for path in np.take(sorted(tmp_path.glob("front-*.csv")), [0, -1]))
-    skilful, close = (measure_deck(deck, "skill", "margin", games=20_000, seed=9) for deck in (first, last))
+    skilful, close = (measure_deck(deck, "skill", "margin", episodes=20_000, seed=9) for deck in (first, last))
     assert skilful["skill"].mean > close["skill"].mean and skilful["margin"].mean > close["margin"].mean
     assert design.front[0].values["maximize skill"] == pytest.approx(skilful["skill"].mean, abs=0.03)
     assert all(point.content.valid for point in design.front)
@@ -55,5 +55,5 @@ def test_every_algorithm_makes_levels_and_decks(algorithm):
     for front in {"cma": [False], "sms-emoa": [True], "mo-cma": [True]}.get(algorithm, [False, True]):
         settings = {"algorithm": algorithm, "front": front, "budget": 60}
         level = design_level(maximize=["jumps", "coins"], **settings)
-        deck = design_deck(([1, 1], [9, 9]), cards=6, maximize="skill", minimize="margin", games=100, **settings)
+        deck = design_deck(([1, 1], [9, 9]), cards=6, maximize="skill", minimize="margin", episodes=100, **settings)
         assert solve(level.level) and deck.deck.valid and bool(level.front) == bool(deck.front) == front

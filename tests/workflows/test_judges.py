@@ -159,7 +159,7 @@ def test_luck_is_neither_agreement_nor_gain():
     noisy = compare_judges(judge="p0", stand_in="p0", game="toptrumps", count=100, episodes=20, runs=0)
     assert noisy.agreement.spearman.value == pytest.approx(noisy.judges["judge"]["with_itself"])
     assert noisy.agreement.spearman.value < 0.4
-    assert noisy.values[0, 0, 3] == play_deck(noisy.contents[3], ["p0", "p0"], games=20).win_rate().mean
+    assert noisy.values[0, 0, 3] == play_deck(noisy.contents[3], ["p0", "p0"], episodes=20).win_rate().mean
     assert noisy.losses[0].own < noisy.values[0, 0].max() - 0.1 and all(it.loss == 0 for it in noisy.losses)
 
 

@@ -31,7 +31,7 @@ def balance(
     lock: str | Iterable[Lock] = (),
     rules: Rules | None = None,
     max_changes: int | None = None,
-    games: int | None = None,
+    episodes: int | None = None,
     seed: int = 0,
     workers: int | None = None,
     checkpoint: PathLike | None = None,
@@ -49,7 +49,7 @@ def balance(
         require: Goals such as "skill >= 0.6". Each replaces the default goal for its figure; docs/balance.md has both.
         lock: What must not change: names of cards and of categories, and cells as (card, category) or "card:category".
         max_changes: The most cells to change. With 0, the deck is only reported on, and `save` writes no deck.
-        games: For each report and each round of the search. The default is up to 60,000, and less for long games.
+        episodes: Games for each report and each round of the search. By default up to 60,000, and fewer if long.
         workers: Threads. The default is one a core, and the result does not depend on it.
         checkpoint: A folder from which the same call resumes after an interruption.
         progress: Called with the work done and the work in all.
@@ -62,7 +62,7 @@ def balance(
     goals = goals_for(original, rules.players, require)
     free = ~locked_cells(original, lock)
     limit = free.size if max_changes is None else whole_number("max_changes", max_changes, 0)
-    count = default_games(original, rules) if games is None else whole_number("games", games, _FEWEST_GAMES)
+    count = default_games(original, rules) if episodes is None else whole_number("episodes", episodes, _FEWEST_GAMES)
     # The search never sees the games of the reports.
     fresh_seed = 2 * whole_number("seed", seed, 0)
     search_seed = fresh_seed + 1

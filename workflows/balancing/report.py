@@ -93,7 +93,7 @@ def default_games(deck: Deck, rules: Rules) -> int:
 
 def report_on(deck: Deck, rules: Rules, games: int, seed: int, workers: int | None) -> DeckReport:
     players = ["p4"] + ["p0"] * (rules.players - 1)
-    match = play_deck(deck, players, rules, games=games, seed=seed, detailed=True, workers=workers)
+    match = play_deck(deck, players, rules, episodes=games, seed=seed, detailed=True, workers=workers)
     return DeckReport(
         deck,
         games,

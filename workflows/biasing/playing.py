@@ -35,7 +35,7 @@ def deck_table(
     players: Sequence[Agent] = ("p4", "p4"),
     rules: Rules | None = None,
     *,
-    games: int = 2000,
+    episodes: int = 2000,
     seed: int = 0,
 ) -> Playthroughs:
     """Play so many games with each deck, as `play_deck` does. Each seat has a row; `won` is 0 for all in a draw.
@@ -48,13 +48,13 @@ def deck_table(
         raise InputError("decks is a Deck or a list of them; Deck.load reads one from a file")
     parts = []
     for deck in listed:
-        match = play_deck(deck, players, rules, games=games, seed=seed, detailed=True)
+        match = play_deck(deck, players, rules, episodes=episodes, seed=seed, detailed=True)
         game, seat = np.indices(match.scores.shape).reshape(2, -1)
         name = hashlib.sha256(deck.values.tobytes() + deck.lower_wins.tobytes()).hexdigest()[:16]
         parts.append(
             ({"deck": np.full(len(game), f"D{name}")} if listed[1:] else {})
             | {
-                "game": np.array([f"{seed}/{number}" for number in range(games)])[game],  # the same for the same deal
+                "game": np.array([f"{seed}/{number}" for number in range(episodes)])[game],  # one name for a deal
                 "seat": seat,
                 "won": match.winners[game] == seat,
                 "score": match.scores.ravel(),

@@ -1,25 +1,37 @@
 """A check from its sources to its report."""
 
+import functools
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple, cast
 
-from playbench.errors import whole_number
+from playbench.crew import Crew
 from playbench.files import PathLike, check_free
+from playbench.levels.level import Level
 from playbench.levels.starts import with_sensible_ends
-from playbench.parallel import MAX_WORKERS, cores
+from playbench.parallel import worker_count
 from playbench.progress import progress_bar
-from playbench.workflows.checking.crew import Crew, Job
 from playbench.workflows.checking.failing import Failing
 from playbench.workflows.checking.finding import Catalogue, Sources
 from playbench.workflows.checking.journal import NAME, Journal, journal_at, passing_journal
-from playbench.workflows.checking.judging import Findings, Settings, unjudged
+from playbench.workflows.checking.judging import Findings, Settings, judge, unjudged
 from playbench.workflows.checking.report import DEFAULT_AXES, FILES, CheckReport, checked_axes
 from playbench.workflows.checking.row import CheckedLevel
 
+_PATIENCE = 0.3  # seconds; a check that is over sooner starts no process
+_CELLS_AHEAD = 16_000_000  # of levels that wait behind a slow one
+_CELLS_A_JOB = 4_000  # what its findings weigh
 _WIDEST_NAME = 60  # a longer one pushes its own line aside
 _NUMBER_WIDTH = 17  # of a generated level's name
 _WON_AT_ONCE = "it is won at once, as the start is not to the left of the exit"
+
+
+class Job(NamedTuple):
+    name: str
+    level: Level | None
+    note: str | None
+    findings: Findings | None  # None while they are to be found
 
 
 def check(
@@ -65,7 +77,7 @@ def check(
     """
     settings = Settings.checked(mode, timer, budget, difficulty, episodes, seed)
     fails, axes = Failing(fail_on, settings), checked_axes(axes, settings)
-    workers = cores() if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
+    workers = worker_count(workers)
     for name in FILES if out is not None else ():
         check_free(Path(out or "", name), overwrite=overwrite)
     catalogue = Catalogue.of(levels, dialect, unknown_as_empty, count, settings.seed)
@@ -77,7 +89,13 @@ def check(
         opened as journal,
         progress_bar("Checking", wanted=progress) as advance,
         Crew(
-            _jobs(catalogue, sensible_ends, journal, report), settings, min(workers, report.total), journal.record
+            functools.partial(_judge, settings),
+            _jobs(catalogue, sensible_ends, journal, report),
+            min(workers, report.total),
+            patience=_PATIENCE,
+            known=lambda job: job.findings,
+            finished=lambda job, findings: journal.record(cast(Level, job.level), findings),
+            weight=lambda job: (_CELLS_A_JOB + (job.level.symbols.size if job.level else 0)) / _CELLS_AHEAD,
         ) as crew,
     ):
         for job, findings in crew:
@@ -100,6 +118,10 @@ def _jobs(catalogue: Catalogue, sensible_ends: bool, journal: Journal, report: C
         findings = journal.recall(level)
         report.resumed += findings is not None
         yield Job(name, level, note, findings)
+
+
+def _judge(settings: Settings, job: Job) -> Findings:
+    return judge(cast(Level, job.level), settings)
 
 
 def _row(job: Job, findings: Findings) -> CheckedLevel:

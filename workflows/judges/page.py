@@ -93,7 +93,7 @@ def _level(level: Level, judges: list[Judge]) -> Exhibit:
 def _deck(deck: Deck, judges: list[Judge]) -> Exhibit:
     remarks = []
     for judge in judges:
-        match = play_deck(deck, [judge.agent, "p0"], games=judge.episodes, detailed=True, workers=judge.workers)
+        match = play_deck(deck, [judge.agent, "p0"], episodes=judge.episodes, detailed=True, workers=judge.workers)
         shares = zip(deck.categories, match.category_shares[0], strict=True)
         choices = ", ".join(f"{name} {share:.0%}" for name, share in shares)
         remarks.append(f"It wins {match.win_rate().mean:.0%} of its games against p0, and chooses {choices}.")

@@ -1,29 +1,21 @@
 """An agent's games without a window, on as many cores as pay, and their figures."""
 
-import functools
-import itertools
 import math
-import threading
-import time
 from collections import Counter
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import closing
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from playbench.agents.estimates import Interval
 from playbench.agents.general.playing import Playthrough
+from playbench.crew import Crew
 from playbench.envs.general import Status
-from playbench.errors import PlaybenchError, whole_number
-from playbench.parallel import MAX_WORKERS, cores
-from playbench.processes import Died, Worker
+from playbench.parallel import worker_count
 from playbench.progress import progress_bar
 from playbench.workflows.playing.programme import Player, Programme
 
 _PATIENCE = 1.0  # seconds of play, after which other processes are worth their start
-_ROUND = 0.1  # seconds of play for which a process is asked at once
 _ENDINGS = {Status.WON: ", and won", Status.DEAD: ", and died", Status.OVER: ""}
 
 
@@ -43,60 +35,16 @@ def play_unseen(
     player: Player, episodes: int, *, whole: bool = False, workers: int | None = None, progress: bool = False
 ) -> list[Outcome]:
     """Agents hold the GIL, so other processes help. The outcomes are the same however many do."""
-    workers = min(cores() if workers is None else whole_number("workers", workers, 1, MAX_WORKERS), episodes)
     outcomes: dict[int, Outcome] = {}
-    pending, lock, stopped = iter(range(episodes)), threading.Lock(), threading.Event()
-    processes: list[Worker] = []
-
-    def take(count: int) -> list[int]:
-        with lock:
-            return [] if stopped.is_set() else list(itertools.islice(pending, count))
-
-    def help_out() -> None:
-        stopped.wait(_PATIENCE)
-        with lock:
-            if stopped.is_set():
-                return
-            processes.append(process := Worker("playbench.workflows.playing.worker"))
-        with closing(process):
-            process.receive()
-            _ask(process, player.programme, [], whole)  # it takes no game until it is ready to play
-            count = 1
-            while numbers := take(count):
-                start = time.perf_counter()
-                outcomes.update(zip(numbers, _ask(process, player.programme, numbers, whole), strict=True))
-                count *= 2 if time.perf_counter() - start < _ROUND else 1
-
-    with ThreadPoolExecutor(workers) as pool, progress_bar("Playing", wanted=progress) as report:
-        helpers = [pool.submit(help_out) for _ in range(workers - 1)]
-        try:
-            while len(outcomes) < episodes:
-                if numbers := take(1):
-                    outcomes[numbers[0]] = _outcome(player.play(numbers[0]), whole)
-                else:
-                    wait([helper for helper in helpers if not helper.done()], _ROUND / 10)
-                for helper in helpers:
-                    if helper.done():
-                        helper.result()
-                report(len(outcomes), episodes)
-        except Died as death:
-            raise PlaybenchError(f"a process that played {death}; try --workers 1") from None
-        finally:
-            with lock:
-                stopped.set()
-            for process in processes:
-                process.kill()
+    workers = min(worker_count(workers), episodes)
+    with (
+        progress_bar("Playing", wanted=progress) as report,
+        Crew(_Playing(player, whole), range(episodes), workers, patience=_PATIENCE) as crew,
+    ):
+        for episode, outcome in crew:
+            outcomes[episode] = outcome
+            report(len(outcomes), episodes)
     return [outcomes[episode] for episode in range(episodes)]
-
-
-def answer(question: tuple[Programme, list[int], bool]) -> list[Outcome] | PlaybenchError:
-    """A helping process's part."""
-    programme, numbers, whole = question
-    try:
-        player = _player(programme)
-        return [_outcome(player.play(episode), whole) for episode in numbers]
-    except PlaybenchError as error:
-        return error
 
 
 def in_words(player: str, status: Status, score: float, moves: int) -> str:
@@ -128,16 +76,18 @@ def figures_of(player: Player, outcomes: Sequence[Outcome]) -> dict[str, Any]:
     }
 
 
-_player = functools.cache(Player)
+class _Playing:
+    def __init__(self, player: Player, whole: bool) -> None:
+        self._player, self._whole = player, whole
 
+    def __call__(self, episode: int) -> Outcome:
+        played = self._player.play(episode)
+        totals = sum(move.emergency for move in played.moves), sum(played.simulated), sum(played.seconds)
+        return Outcome(played.score, played.status, len(played.moves), *totals, played if self._whole else None)
 
-def _ask(process: Worker, programme: Programme, numbers: list[int], whole: bool) -> list[Outcome]:
-    process.send((programme, numbers, whole))
-    if isinstance(reply := process.receive(), PlaybenchError):
-        raise reply
-    return reply  # type: ignore[no-any-return]
+    def __getstate__(self) -> tuple[Programme, bool]:
+        return self._player.programme, self._whole
 
-
-def _outcome(played: Playthrough, whole: bool) -> Outcome:
-    totals = sum(move.emergency for move in played.moves), sum(played.simulated), sum(played.seconds)
-    return Outcome(played.score, played.status, len(played.moves), *totals, played if whole else None)
+    def __setstate__(self, state: tuple[Programme, bool]) -> None:
+        """A user's game or agent may not pickle, so a process makes its own, before it takes a game."""
+        self._player, self._whole = Player(state[0]), state[1]

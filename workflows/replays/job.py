@@ -1,22 +1,21 @@
 """A folder of replays, read on all cores."""
 
-import threading
 from collections.abc import Callable
-from itertools import count
 from pathlib import Path
 
 import numpy as np
 
+from playbench.crew import Crew
 from playbench.errors import InputError, LimitError
 from playbench.files import PathLike
-from playbench.parallel import spread
-from playbench.processes import Died, Worker
+from playbench.parallel import worker_count
+from playbench.processes import Died
 from playbench.workflows.playthroughs import Playthroughs
 from playbench.workflows.replays.features import Game, read_game, sc2reader
 
 MAX_REPLAYS = 100_000
 
-_FEW = 12  # replays, which are read before a process has started
+_PATIENCE = 0.3  # seconds; a folder that is read sooner starts no process
 
 
 class Replays(Playthroughs):
@@ -83,30 +82,12 @@ def read_replays(
 
 
 def _read_all(paths: list[Path], workers: int | None, progress: Callable[[int, int], None]) -> list[Game]:
-    """sc2reader holds the GIL, so each thread but the caller's hands its replays to a process."""
-    caller, done = threading.get_ident(), count(1)
-    processes: dict[int, Worker] = {}
+    def lost(death: Died) -> Game:
+        return Game([], f"the process that read it {death}")
 
-    def ask(thread: int, path: Path) -> Game:
-        try:
-            if thread not in processes:
-                processes[thread] = Worker("playbench.workflows.replays.worker")
-                processes[thread].receive()
-            processes[thread].send(path)
-            game: Game = processes[thread].receive()
-        except Died as death:
-            processes.pop(thread).close()
-            return Game([], f"the process that read it {death}")
-        return game
-
-    def read(path: Path) -> Game:
-        thread = threading.get_ident()
-        game = read_game(path) if thread == caller or len(paths) <= _FEW else ask(thread, path)
-        progress(next(done), len(paths))
-        return game
-
-    try:
-        return spread(read, paths, workers)
-    finally:
-        for process in list(processes.values()):
-            process.close()
+    games: dict[Path, Game] = {}
+    with Crew(read_game, paths, min(worker_count(workers), len(paths)), patience=_PATIENCE, lost=lost) as crew:
+        for path, game in crew:
+            games[path] = game
+            progress(len(games), len(paths))
+    return [games[path] for path in paths]

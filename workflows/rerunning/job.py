@@ -3,12 +3,10 @@
 import hashlib
 import itertools
 import json
-import queue
+import operator
 import shutil
 import tempfile
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
@@ -18,10 +16,10 @@ import playbench
 from playbench.agents.general.roster import SHIPPED
 from playbench.agents.general.thesis import DESIGNS, Trained
 from playbench.agents.general.thesis.training import MAX_GENERATIONS
-from playbench.errors import InputError, PlaybenchError, checked_seed, import_extra, unknown_name, whole_number
+from playbench.crew import Crew
+from playbench.errors import InputError, checked_seed, import_extra, unknown_name, whole_number
 from playbench.files import PathLike, check_free
-from playbench.parallel import MAX_WORKERS, cores
-from playbench.processes import Died, Worker
+from playbench.parallel import worker_count
 from playbench.progress import progress_bar
 from playbench.workflows.rerunning.figures import AGENTS
 from playbench.workflows.rerunning.matches import GAMES, Lesson, Match
@@ -59,7 +57,7 @@ def rerun_tables(
         tours: "none", "quick", "usual", or "full" for the thesis's sizes and runs.
     """
     episodes, seed = whole_number("episodes", episodes, 2, MAX_EPISODES), checked_seed(seed)
-    workers = cores() if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
+    workers = worker_count(workers)
     if not isinstance(tours, str) or tours not in TOURS:
         raise unknown_name("size of the tour study", tours, TOURS)
     if train:
@@ -116,37 +114,12 @@ def _read(match: Match) -> Any:
 
 
 def _perform(title: str, pieces: Sequence[Match | Lesson], workers: int, progress: bool) -> None:
-    """Those that have left no file yet. Agents hold the GIL, so several workers are processes."""
+    """Those that have left no file yet."""
     missing = [piece for piece in pieces if not piece.out.exists()]
-    workers, idle = min(workers, len(missing)), queue.SimpleQueue[Worker]()
-
-    def delegate(piece: Match | Lesson) -> None:
-        process = idle.get()
-        try:
-            process.send(piece)
-            if error := process.receive():
-                raise error
-        finally:
-            idle.put(process)
-
-    with progress_bar(title, wanted=progress and bool(missing)) as report, ExitStack() as stack:
-        if workers < 2:
-            for done, piece in enumerate(missing):
-                report(done, len(missing))
-                piece.perform()
-            return
-        processes = [stack.enter_context(closing(Worker(f"{__package__}.worker"))) for _ in range(workers)]
-        pool = ThreadPoolExecutor(workers)
-        try:
-            for process in processes:
-                process.receive()
-                idle.put(process)
-            for done, future in enumerate(as_completed([pool.submit(delegate, piece) for piece in missing]), 1):
-                future.result()
-                report(done, len(missing))
-        except Died as death:
-            raise PlaybenchError(f"a worker {death}; try --workers 1") from None
-        finally:
-            for process in processes:
-                process.kill()
-            pool.shutdown(cancel_futures=True)
+    with (
+        progress_bar(title, wanted=bool(missing) and progress) as report,
+        Crew(operator.methodcaller("perform"), missing, min(workers, len(missing))) as crew,
+    ):
+        report(0, len(missing))
+        for done, _ in enumerate(crew, 1):
+            report(done, len(missing))

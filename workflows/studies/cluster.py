@@ -4,18 +4,21 @@ import contextlib
 import itertools
 import logging
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from playbench.errors import InputError, PlaybenchError, error_text, import_extra
-from playbench.workflows.studies.job import Job, failure
-from playbench.workflows.studies.local import Jobs, Keep, Processes
+from playbench.processes import Died, Worker
+from playbench.workflows.studies.job import Job, failure, lost, perform
 
 _CONNECTING = 10  # seconds
 _JOBS_A_THREAD = 4  # under way at once; the rest wait here, so that memory stays flat
 _RECOUNT = 1.0  # seconds between counts of the cluster's threads
 
-_processes = Processes()  # of a Dask worker
+Jobs = Iterator[tuple[int, Job]]
+Keep = Callable[[int, bytes], None]
+
+_idle: list[Worker[Job, bytes]] = []  # the processes of a Dask worker
 
 
 def run_on_cluster(jobs: Jobs, keep: Keep, address: str) -> None:
@@ -75,9 +78,22 @@ def _feed(client: Any, jobs: Jobs, keep: Keep, distributed: Any) -> None:
 
 
 def _perform(job: Job) -> bytes:
-    (outcome,) = _processes.perform([job])
+    try:
+        process = _idle.pop()
+    except IndexError:
+        process = Worker()
+        process.prepare(perform)
+    process.send(job)
+    try:
+        outcome = process.receive()
+    except Died as death:
+        process.close()
+        return lost(death)
+    _idle.append(process)
     return outcome
 
 
 def _release() -> None:
-    _processes.release()
+    with contextlib.suppress(IndexError):
+        while True:
+            _idle.pop().close()

@@ -12,6 +12,7 @@ import numpy as np
 import playbench
 from playbench.errors import InputError, ObjectiveError, PlaybenchError, one_line
 from playbench.optim import EvaluationError
+from playbench.processes import Died
 from playbench.workflows.studies.arrivals import arrivals
 from playbench.workflows.studies.audit import Audit
 from playbench.workflows.studies.cases import Case, Task
@@ -48,6 +49,10 @@ def perform(job: Job) -> bytes:
         return failure(str(error))
     except (Exception, SystemExit) as error:
         return failure(one_line(error))  # type: ignore[arg-type]
+
+
+def lost(death: Died) -> bytes:
+    return failure(f"its process {death}")
 
 
 def failure(cause: str) -> bytes:

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from playbench.crew import Crew
 from playbench.errors import InputError, OverwriteError, whole_number
 from playbench.files import PathLike, check_free, writing
-from playbench.parallel import MAX_WORKERS, cores
+from playbench.parallel import worker_count
 from playbench.progress import progress_bar
-from playbench.workflows.studies.cluster import run_on_cluster
-from playbench.workflows.studies.job import Job
-from playbench.workflows.studies.local import Jobs, run_locally
+from playbench.workflows.studies.cluster import Jobs, run_on_cluster
+from playbench.workflows.studies.job import Job, lost, perform
 from playbench.workflows.studies.plan import Plan
 from playbench.workflows.studies.results import PLAN_FILE, Results, new_journal
 from playbench.workflows.studies.study import Study
@@ -39,7 +39,7 @@ def run_study(
     """
     if cluster is not None and workers is not None:
         raise InputError("a cluster has its own workers; give either workers or cluster")
-    workers = cores() if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
+    workers = worker_count(workers)
     batches = whole_number("the number of batches", batch[1], 1) if batch else 1
     number = whole_number("the batch", batch[0], 1, batches) if batch else 1
     study = study if isinstance(study, Study) else Study.load(study)
@@ -61,7 +61,10 @@ def run_study(
 
             report(done, wanted)
             if cluster is None:
-                run_locally(jobs, keep, min(workers, wanted - done))
+                # In processes alone, so that a crash costs one run.
+                with Crew(_perform, jobs, min(workers, wanted - done), patience=None, lost=lost) as crew:
+                    for (run, _), outcome in crew:
+                        keep(run, outcome)
             else:
                 run_on_cluster(jobs, keep, cluster)
     results = Results(folder)
@@ -99,3 +102,7 @@ def _jobs(study: Study, runs: Iterable[int]) -> Jobs:
     for run in runs:
         problem, seed, algorithm = plan.places(run)
         yield run, Job(study.tasks[problem], study.entrants[algorithm], plan.seeds[seed], plan.audit, plan.version)
+
+
+def _perform(numbered: tuple[int, Job]) -> bytes:
+    return perform(numbered[1])
