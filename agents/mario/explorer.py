@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from playbench.agents.mario.frontier import NOWHERE, Keys, index_of, key_of, mix, push, replace_least
+from playbench.agents.frontier import NOWHERE, Keys, index_of, key_of, mix, push, replace_least
 from playbench.agents.mario.novelty import STALE, dullness
 from playbench.agents.mario.search import MAX_NODES, space
 from playbench.chance import STRIDE, below, scramble

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from playbench.agents.mario.frontier import mix, visit
+from playbench.agents.frontier import mix, visit
 from playbench.envs.mario.codes import CELL, Kind
 from playbench.envs.mario.player import BOUNCE_COUNT
 from playbench.envs.mario.spawning import CANNON_PERIOD

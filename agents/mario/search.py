@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from playbench.agents.mario.frontier import NOWHERE, VISIT, Keys, index_of, key_of, mix, push, replace_least, visit
+from playbench.agents.frontier import NOWHERE, VISIT, Keys, index_of, key_of, mix, push, replace_least, visit
 from playbench.envs.mario.codes import CELL, Button, Mode, Status
 from playbench.envs.mario.player import COASTING_TICKS, TOP_SPEED
 from playbench.envs.mario.state import Header, Records, Words, World, copy_words, live_words

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from playbench.agents.mario.frontier import index_of, key_of, mix, push, replace_least
+from playbench.agents.frontier import index_of, key_of, mix, push, replace_least
 from playbench.agents.rectangle.terrain import centre_of, entry
 from playbench.envs.general.simulator import Floats, Numbers, States
 from playbench.envs.rectangle.shapes import reach

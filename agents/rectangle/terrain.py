@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from playbench.agents.mario.frontier import index_of, key_of, push, replace_least
+from playbench.agents.frontier import index_of, key_of, push, replace_least
 from playbench.envs.general.simulator import Floats, Numbers
 from playbench.envs.rectangle import Rectangle
 from playbench.envs.rectangle.state import THINNEST

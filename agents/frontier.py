@@ -1,9 +1,10 @@
 """A search's two tables, as arrays and functions: a heap of open nodes, and the cheapest way into each place."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
-from playbench.envs.mario.state import Records
 from playbench.kernels import inlined, record
 
 Keys = NDArray[np.int64]
@@ -56,7 +57,7 @@ def mix(digest: np.uint64, value: int) -> np.uint64:
 
 
 @inlined
-def visit(visits: Records, digest: np.uint64, cost: float, margin: float) -> bool:
+def visit(visits: NDArray[Any], digest: np.uint64, cost: float, margin: float) -> bool:
     """Note a visit, and say whether it is the first or beats the best by `margin`. The table's length is 2 ** n."""
     place = np.int64(digest >> np.uint64(32)) | 1
     at = np.int64(digest & np.uint64(len(visits) - 1))
