@@ -20,6 +20,9 @@ class Driver:
     def cuInit(self, flags):
         return (self._ok,)
 
+    def cuDriverGetVersion(self):
+        return self._ok, 13000
+
     def cuDeviceGet(self, number):
         return self._ok, number
 

@@ -1,6 +1,7 @@
 """Asking for a GPU that is not there, leaving CUDA alone, and Numba's simulator."""
 
 import sys
+from unittest import mock
 
 import gymnasium as gym
 import pytest
@@ -48,6 +49,27 @@ def test_a_missing_extra_is_named(monkeypatch, module):
 def test_a_card_that_is_not_there(gpu):
     with pytest.raises(DeviceError, match="no device cuda:99"):
         JOBS["Mario"]("cuda:99")
+
+
+def test_what_torch_can_use_but_we_cannot_is_named(pretended, monkeypatch):
+    from playbench.gpu import card, driver
+
+    def refused(kind, match):
+        with pytest.raises(kind, match=match):
+            card.Gpu(torch.device("cuda:0"))
+
+    def absent():
+        raise RuntimeError("no such library")
+
+    for capability in [(7, 0), (99, 0)]:
+        with mock.patch.object(torch.cuda, "get_device_capability", return_value=capability):
+            refused(DeviceError, rf"capabilities 7.5 to .*, but not {capability[0]}.0")
+    monkeypatch.setattr(pretended.driver, "cuDriverGetVersion", lambda: (driver.driver.CUresult.CUDA_SUCCESS, 12080))
+    refused(DeviceError, "driver is for CUDA 12.8; install one for CUDA 13")
+    monkeypatch.setattr(pretended.driver, "cuDriverGetVersion", absent)
+    refused(DeviceError, "driver was not found")
+    monkeypatch.setattr(driver.nvvm, "version", absent)
+    refused(MissingExtraError, "NVIDIA's compiler: run pip install")
 
 
 def test_a_failure_of_the_driver_is_reported(pretended, monkeypatch):

@@ -107,6 +107,23 @@ def test_bad_actions_change_nothing(gpu, actions):
     assert envs.unwrapped.game(0).tick == 1
 
 
+def test_actions_of_a_type_that_numpy_lacks(gpu):
+    envs = gym.make_vec("playbench/Cards-v0", 2, device=gpu)
+    envs.reset()
+    with pytest.raises(InputError, match="integers"):
+        envs.step(torch.zeros(2, dtype=torch.bfloat16, device=gpu))
+
+
+@pytest.mark.parametrize("name", ["Mario", "TopTrumps", "Cards", "Motif", "PTSP", "Rectangle"])
+def test_a_batch_outlives_inference_mode(gpu, name):
+    with torch.inference_mode():
+        envs = gym.make_vec(f"playbench/{name}-v0", 2, device=gpu)
+        envs.reset()
+        envs.step([0, 0])
+    envs.step([0, 0])
+    envs.reset()
+
+
 @pytest.mark.parametrize("name", ["Mario", "TopTrumps"])
 @pytest.mark.parametrize("mode", MODES[:2])
 def test_steps_and_resets_stay_on_the_card_and_on_torchs_stream(pretended, name, mode):

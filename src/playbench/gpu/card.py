@@ -2,6 +2,7 @@
 
 import array
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,14 @@ from numpy.typing import NDArray
 from playbench.devices import Device
 from playbench.gpu.arrays import NUMPY_TYPES, TORCH_TYPES, Array, carrier, typed
 from playbench.gpu.compiling import ArrayType, Signature, program_of
-from playbench.gpu.driver import Function
+from playbench.gpu.driver import Function, check_card
 
 _MOST_SCRATCH, _SHARE_OF_FREE_MEMORY = 16 << 30, 0.25
+
+
+def _lasting() -> AbstractContextManager[Any]:
+    """A tensor that is made in inference mode cannot be changed once the caller has left it."""
+    return torch.inference_mode(False) if torch.is_inference_mode_enabled() else nullcontext()
 
 
 class Gpu(Device):
@@ -22,6 +28,8 @@ class Gpu(Device):
 
     def __init__(self, where: torch.device) -> None:
         self.name, self.where = str(where), where
+        self._capability = torch.cuda.get_device_capability(where)
+        check_card(self.name, self._capability)
         self._scratch = min(int(torch.cuda.mem_get_info(where)[0] * _SHARE_OF_FREE_MEMORY), _MOST_SCRATCH)
         self._functions: dict[tuple[Any, Signature], Function] = {}
 
@@ -37,17 +45,21 @@ class Gpu(Device):
         if not isinstance(array, np.ndarray):
             return array.to(self.where) if isinstance(array, torch.Tensor) else array
         kind, axis = carrier(array.dtype)
-        plain = np.ascontiguousarray(array).view(kind).reshape(*array.shape, *axis)
-        return typed(torch.tensor(plain, device=self.where), array.dtype)
+        plain = np.ascontiguousarray(array).view(kind).reshape((*array.shape, *axis))
+        with _lasting():
+            return typed(torch.tensor(plain, device=self.where), array.dtype)
 
     def get(self, array: Any) -> NDArray[Any]:
+        if isinstance(array, torch.Tensor) and array.dtype is torch.bfloat16:  # which NumPy lacks
+            array = array.float()
         return array.numpy(force=True) if isinstance(array, torch.Tensor | Array) else array
 
     def contiguous(self, array: Any, dtype: Any) -> Any:
         return self.put(array).to(TORCH_TYPES[np.dtype(dtype)]).contiguous()
 
     def take(self, array: Any, rows: NDArray[np.intp]) -> Any:
-        return array[self.put(rows)]
+        with _lasting():
+            return array[self.put(rows)]
 
     def replace(self, array: Any, fresh: Any, mask: torch.Tensor) -> None:
         """`array[mask] = fresh[mask]` for rows or records, without the wait for the count of them."""
@@ -73,13 +85,14 @@ class Gpu(Device):
     def _new(self, make: Callable[..., torch.Tensor], shape: int | tuple[int, ...], dtype: np.dtype[Any]) -> Any:
         kind, axis = carrier(dtype)
         sizes = (*shape, *axis) if isinstance(shape, tuple) else (shape, *axis)
-        return typed(make(sizes, dtype=TORCH_TYPES[kind], device=self.where), dtype)
+        with _lasting():
+            return typed(make(sizes, dtype=TORCH_TYPES[kind], device=self.where), dtype)
 
     def _launch(self, kernel: Any, blocks: int, block: tuple[int, int], arguments: tuple[Any, ...]) -> None:
         words = array.array("q")
         key = kernel, self._lay_out(arguments, words)
         if key not in self._functions:
-            program = program_of(*key, torch.cuda.get_device_capability(self.where))
+            program = program_of(*key, self._capability)
             self._functions[key] = Function(program, self.where.index, len(words))
         self._functions[key].launch(blocks, block, torch.cuda.current_stream(self.where).cuda_stream, words)
 

@@ -4,10 +4,30 @@ import array
 from typing import Any
 
 import numpy as np
-from cuda.bindings import driver
+from cuda.bindings import driver, nvjitlink, nvrtc, nvvm
 
-from playbench.errors import DeviceError
-from playbench.gpu.compiling import Program
+from playbench.errors import DeviceError, MissingExtraError
+from playbench.gpu.compiling import Capability, Program
+
+
+def check_card(name: str, capability: Capability) -> None:
+    """That torch can use a card does not mean that we can: its builds for CUDA 12 serve older drivers and cards."""
+    try:
+        nvvm.version(), nvjitlink.version()
+        needed, known = nvrtc.nvrtcVersion()[1], [divmod(it, 10) for it in nvrtc.nvrtcGetSupportedArchs()[1]]
+    except RuntimeError as error:
+        advice = "run pip install '.[cuda]' in playbench's folder"
+        raise MissingExtraError(f"a GPU needs NVIDIA's compiler: {advice}") from error
+    problem = f"the device {name} cannot be used"
+    try:
+        major, minor = divmod(_checked(driver.cuDriverGetVersion()), 1000)
+    except RuntimeError as error:
+        raise DeviceError(f"{problem}: NVIDIA's driver was not found, and other makers' cards do not serve") from error
+    if major < needed:
+        raise DeviceError(f"{problem}: its driver is for CUDA {major}.{minor // 10}; install one for CUDA {needed}")
+    if capability not in known:
+        its, oldest, newest = ("{}.{}".format(*it) for it in (capability, min(known), max(known)))
+        raise DeviceError(f"{problem}: the compiler knows compute capabilities {oldest} to {newest}, but not {its}")
 
 
 class Function:
