@@ -9,8 +9,6 @@ from timing import one_core, process_cost, report
 
 from playbench.levels.deck import Deck
 
-COMMAND = "import sys; from playbench.cli.main import main; sys.exit(main())"
-
 
 def made_up(cards, categories, seed):
     """Some cards are better all round, and columns differ in skew and precision."""
@@ -37,9 +35,9 @@ def run():
         path, out = Path(folder, "cards.csv"), Path(folder, "out")
         for job, deck, options in jobs:
             deck.save(path, overwrite=True)
-            command = ["-c", COMMAND, "balance", path, "--out", out, "--force", *options]
+            command = ["-m", "playbench", "balance", path, "--out", out, "--force", *options]
             # The better of two runs leaves out compiling.
-            seconds, megabytes = process_cost(*command, repeats=2 if len(deck) < 100 else 1)
+            seconds, megabytes, _ = process_cost(*command, repeats=2 if len(deck) < 100 else 1)
             result = json.loads((out / "result.json").read_text())
             flawed = len(result["before"]["too_strong"] + result["before"]["too_weak"])
             changes = f"flawed cards: {flawed}, changes: {len(result['changes'])}"

@@ -13,15 +13,15 @@ from timing import process_cost, report
 ROWS, FEATURES = 100_000, 30
 
 
-def write_large(path, seed, shift):
+def write_table(path, rows, seed, shift):
     """Two rows a game, with twelve digits a number."""
     import pandas as pd
 
     rng = np.random.default_rng(seed)
-    values = rng.normal(size=(ROWS, FEATURES)) + rng.normal(size=(ROWS // 2, FEATURES)).repeat(2, axis=0)
+    values = rng.normal(size=(rows, FEATURES)) + rng.normal(size=(rows // 2, FEATURES)).repeat(2, axis=0)
     table = pd.DataFrame(values + shift * (np.arange(FEATURES) < 3)).add_prefix("feature_")
-    table["game"] = [f"{seed}-{row // 2}" for row in range(ROWS)]
-    table["won"] = values[:, :5].sum(axis=1) + rng.normal(size=ROWS) > 0
+    table["game"] = [f"{seed}-{row // 2}" for row in range(rows)]
+    table["won"] = values[:, :5].sum(axis=1) + rng.normal(size=rows) > 0
     table.to_csv(path, index=False, float_format="%.12g")
 
 
@@ -29,9 +29,9 @@ def run():
     with tempfile.TemporaryDirectory() as folder:
         paths = [Path(folder, f"{name}.csv") for name in "ab"]
         for seed, path in enumerate(paths):
-            write_large(path, seed, 0.1 * seed)
+            write_table(path, ROWS, seed, 0.1 * seed)
         command = "-m", "playbench", "bias", *paths, "--outcome", "won", "--out", Path(folder, "out"), "--force"
-        seconds, megabytes = process_cost(*command, repeats=1)
+        seconds, megabytes, _ = process_cost(*command, repeats=1)
     report(
         f"`bias --out`, two CSV files of {ROWS:,} rows by {FEATURES} features", f"{seconds:.0f} s, {megabytes:.0f} MB"
     )

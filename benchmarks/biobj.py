@@ -1,30 +1,23 @@
 """COCO's bbob-biobj: the mean hypervolume of all evaluated points within a budget, and own time an evaluation.
 
 Values are scaled so that the ideal point is (0, 0) and the nadir, which is the reference point, is (1, 1). The search
-is in [-5, 5]. The peers get our default populations and first step. Each run is cached, so the command resumes where it
-was stopped. After changing an algorithm, pass --fresh or another --cache.
+is in [-5, 5]. The peers get our default populations and first step.
 """
 
-import argparse
 import itertools
-import json
-import tempfile
 import time
-from pathlib import Path
 
 import cocoex
 import moocore
 import numpy as np
-import scipy.linalg  # noqa: F401  (loaded now, so that it is neither timed nor left with its threads)
+from coco_runs import print_table
 from deap import base, cma, creator
 from pymoo.algorithms.moo.sms import SMSEMOA
 from pymoo.core.problem import Problem
 from pymoo.optimize import minimize as pymoo_minimize
-from threadpoolctl import threadpool_limits
 
 from playbench.optim import Optimizer
 
-BUDGETS = (10, 25, 50, 100, 200, 500, 1000)  # evaluations a dimension
 # The suite's 55 functions are the pairs of these bbob functions.
 PAIRS = list(itertools.combinations_with_replacement((1, 2, 6, 8, 13, 14, 15, 17, 20, 21), 2))
 # Every fifth and the last, which take in all ten.
@@ -103,50 +96,13 @@ def search(algorithm, function, budget, seed):
         optimizer.tell(function(optimizer.ask()))
 
 
-def run(algorithm, function, dimension, instance, budgets, options):
-    """One run, from the cache if it is there: the hypervolume at each budget, then own milliseconds an evaluation."""
-    path = options.cache / f"{algorithm}-f{function}-d{dimension}-i{instance}-b{options.budget}.json"
-    if options.fresh or not path.exists():
-        recorder = Recorder(function, dimension, instance)
-        start = time.process_time()
-        search(algorithm, recorder, options.budget * dimension, seed=10_000 * instance + 100 * dimension + function)
-        own = 1000 * (time.process_time() - start - recorder.seconds) / len(recorder.values)
-        partial = path.with_suffix(".partial")
-        partial.write_text(json.dumps([*(recorder.hypervolume(budget * dimension) for budget in budgets), own]))
-        partial.replace(path)
-    return json.loads(path.read_text())
-
-
-def row(labels, runs):
-    print("|", " | ".join([*labels, *(f"{mean:.3f}" for mean in np.mean(runs, axis=0))]), "|", flush=True)
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    everything = ["random", "pymoo-sms-emoa", "sms-emoa", "deap-mo-cma", "mo-cma"]
-    parser.add_argument("--algorithms", nargs="+", default=everything, help=f"{', '.join(PEERS)}, or any of ours")
-    parser.add_argument("--dimensions", nargs="+", type=int, default=[2, 5, 10])
-    parser.add_argument("--instances", nargs="+", type=int, default=[4, 5, 6], help="1 to 3 are for tuning")
-    parser.add_argument("--functions", nargs="+", type=int, default=FUNCTIONS, help="from 1 to 55")
-    parser.add_argument("--budget", type=int, default=200, help="evaluations a dimension")
-    parser.add_argument("--cache", type=Path, default=Path(tempfile.gettempdir()) / "playbench-biobj")
-    parser.add_argument("--fresh", action="store_true", help="run again, and replace what is cached")
-    parser.add_argument("--each", action="store_true", help="add a row for each function")
-    options = parser.parse_args()
-    options.cache.mkdir(parents=True, exist_ok=True)
-    budgets = [budget for budget in BUDGETS if budget < options.budget] + [options.budget]
-    print("| Dimension | Algorithm |", " | ".join(map(str, budgets)), "| Own ms an evaluation |")
-    print("|--:|---|" + "--:|" * (len(budgets) + 1))
-    for dimension, algorithm in itertools.product(options.dimensions, options.algorithms):
-        runs = []
-        for function in options.functions:
-            own = [run(algorithm, function, dimension, instance, budgets, options) for instance in options.instances]
-            runs += own
-            if options.each:
-                row([str(dimension), f"{algorithm}, f{function}"], own)
-        row([str(dimension), algorithm], runs)
+def run(algorithm, function, dimension, instance, budgets, seed):
+    recorder = Recorder(function, dimension, instance)
+    start = time.process_time()
+    search(algorithm, recorder, budgets[-1], seed)
+    seconds = time.process_time() - start - recorder.seconds
+    return [*map(recorder.hypervolume, budgets), seconds, len(recorder.values)]
 
 
 if __name__ == "__main__":
-    with threadpool_limits(1):
-        main()
+    print_table("biobj", __doc__, run, ["random", "pymoo-sms-emoa", "sms-emoa", "deap-mo-cma", "mo-cma"], FUNCTIONS)

@@ -33,7 +33,7 @@ def run():
         with tempfile.TemporaryDirectory() as folder:
             runs = run_study(study, folder).counts["done"]
             for options in ([], ["--coco"]) if study is STUDY else ([],):
-                seconds, megabytes = process_cost("-m", "playbench", "report", folder, *options, repeats=2)
+                seconds, megabytes, _ = process_cost("-m", "playbench", "report", folder, *options, repeats=2)
                 size = Path(folder, "report", "index.html").stat().st_size / 1e6
                 job = f"`{' '.join(['report', *options])}`, {runs:,} runs{title}"
                 report(job, f"{seconds:.1f} s, {megabytes:.0f} MB, and a page of {size:.1f} MB")

@@ -21,10 +21,8 @@ def run():
         cache = {"PLAYBENCH_CACHE": folder}
         optimize = ["-m", "playbench", "optimize", "mario", "--out", folder, "--force"]
         everything = [*optimize, "--budget", 1, "--minimize", "scared.jumps"]
-        show("A first `optimize`, which compiles every kernel", *everything, repeats=1, **cache)
+        show("A first `optimize`, which compiles", *everything, repeats=1, **cache)
         show("A first A* evaluation in a new process", "-c", FIRST_RESULT, **cache)
-        render = ["-m", "playbench", "render", Path(folder, "level.txt"), "--force", "--out"]
-        show("`playbench render`, a picture", *render, Path(folder, "a.png"), **cache)
-        show("`playbench render`, a GIF of A*", *render, Path(folder, "a.gif"), **cache)
         show("`make demo`", *optimize, "--segments", 2, "--seed", 1, repeats=1, **cache)
-        show("The same with 20 segments", *optimize, "--segments", 20, "--seed", 1, repeats=1, **cache)
+        check = ["-m", "playbench", "check", Path(folder, "level.txt")]
+        show("A first `check`, which compiles", *check, repeats=1, PLAYBENCH_CACHE=str(Path(folder, "cold")))

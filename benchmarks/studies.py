@@ -55,7 +55,7 @@ def run():
             report(f"{seeds:,} runs of {budget} evaluations of 1 ms, on one core", f"{alone:.1f} s; {shares}")
             report("The same on two cores", f"{both:.1f} s, {alone / both:.2f} times as fast")
         for seeds in (1000, 100_000):
-            seconds, megabytes = cost("free", "random", seeds, 10, 2)
+            seconds, megabytes, _ = cost("free", "random", seeds, 10, 2)
             report(
                 f"{seeds:,} runs of 10 free evaluations", f"{seconds:.1f} s; {megabytes:.0f} MB in the largest process"
             )

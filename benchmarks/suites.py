@@ -73,8 +73,8 @@ def run():
         for judge, number, peer in JUDGES:
             function = problem("mario-gan", number, generators=generators)
             show(f"{judge}, {weights} weights, 1 segment", function, f"The GBEA's release: {peer}")
-            for function in suite("mario-gan", number + JOINED, 1, [10, 20, 40], generators=generators):
-                show(f"{judge}, {weights} weights, {function.segments} segments", function)
+            function = problem("mario-gan", number + JOINED, 1, 40, generators=generators)
+            show(f"{judge}, {weights} weights, {function.segments} segments", function)
     with one_core():
-        seconds, _ = process_cost("-c", EVERY_PROBLEM)
+        seconds, *_ = process_cost("-c", EVERY_PROBLEM)
     report(f"Each of the {len(suite('mario-gan')):,} problems once, start-up included", f"{seconds:.1f} s")

@@ -3,9 +3,11 @@
 import os
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 # Outside data, used where it is present.
 SHARED = Path(__file__).parents[2] / "shared"
@@ -22,17 +24,25 @@ def best_seconds(job, *arguments, repeats=3):
     return min(times)
 
 
-def process_cost(*arguments, repeats=3, **environment):
-    """The least seconds and megabytes that Python takes with these arguments, start-up included."""
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float  # of the largest process
+    cpu_seconds: float
+
+
+def process_cost(*arguments, repeats=3, statuses=(0,), **environment):
+    """The quickest of a few runs of Python with these arguments, start-up included."""
     costs = []
     for _ in range(repeats):
-        start = time.perf_counter()
-        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        process = subprocess.Popen([sys.executable, *map(str, arguments)], env=os.environ | environment, **quiet)
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            raise RuntimeError(f"{arguments} failed")
-        costs.append((time.perf_counter() - start, usage.ru_maxrss / 1024))
+        with tempfile.TemporaryFile() as errors:
+            command, start = [sys.executable, *map(str, arguments)], time.perf_counter()
+            process = subprocess.Popen(command, env=os.environ | environment, stdout=subprocess.DEVNULL, stderr=errors)
+            _, status, usage = os.wait4(process.pid, 0)
+            costs.append(Cost(time.perf_counter() - start, usage.ru_maxrss / 1024, usage.ru_utime + usage.ru_stime))
+            errors.seek(0)
+            if os.waitstatus_to_exitcode(status) not in statuses or b"Traceback" in errors.read():
+                errors.seek(0)
+                raise RuntimeError(f"{arguments} failed: {errors.read().decode()}")
     return min(costs)
 
 
@@ -46,5 +56,5 @@ def one_core():
         os.sched_setaffinity(0, cores)
 
 
-def report(job, ours, peer=""):
-    print(f"| {job} | {ours} | {peer} |", flush=True)
+def report(job, ours, *others):
+    print(f"| {' | '.join([job, ours, *(others or [''])])} |", flush=True)
