@@ -40,7 +40,7 @@ class DeckProblem:
         workers: int | None = None,
         device: str = "cpu",
     ) -> None:
-        self.template, self.measures, self.rules = template, list(measures), rules
+        self.template, self._measures, self.rules = template, list(measures), rules
         self.games, self.seed, self.workers = games, seed, workers
         self.device, columns = find_device(device), dict(enumerate(measures))
         self._there = {
@@ -60,12 +60,12 @@ class DeckProblem:
     def evaluate(self, X: ArrayLike) -> Floats:
         """(n, dimension) vectors -> n values, or (n, measures) if there are several."""
         means, _ = self.estimate(X)
-        return means[:, 0] if len(self.measures) == 1 else means
+        return means[:, 0] if len(self._measures) == 1 else means
 
     def estimate(self, X: ArrayLike, seeds: Sequence[int] | None = None) -> tuple[Floats, Floats]:
         """(n, dimension) vectors -> (n, measures) values and their standard errors. `seeds` give each its deals."""
         vectors = checked_vectors(X, self.dimension, dimensions=2)
-        both, left = np.empty((len(vectors), len(self.measures), 2)), self._left
+        both, left = np.empty((len(vectors), len(self._measures), 2)), self._left
         if self._there and len(vectors):
             self._estimate_on_gpu(vectors, [self.seed] if seeds is None else seeds, both)
         if left:
@@ -74,6 +74,10 @@ class DeckProblem:
             rows = spread(lambda job: self._estimates(*job), jobs, 1 if serial else self.workers)
             both[:, list(left)] = np.reshape(rows, (len(vectors), len(left), 2))
         return both[..., 0], both[..., 1]
+
+    def measuring(self, measures: Sequence[DeckMeasure]) -> "DeckProblem":
+        """The same decks and deals under other measures, on the CPU."""
+        return DeckProblem(self.template, measures, self.rules, self.games, self.seed, self.workers)
 
     def content(self, x: ArrayLike) -> Deck:
         return self._deck(checked_vectors(x, self.dimension, dimensions=1))

@@ -1,6 +1,5 @@
 """The problems of one instance and one size of deck."""
 
-import copy
 import itertools
 from collections.abc import Sequence
 from functools import cached_property
@@ -33,6 +32,4 @@ class DeckSpace(Space):
         return float(self._measure(self.corners, ["f2"]).min()) if measure == "f2" else 0
 
     def _measure(self, points: Floats, measures: Sequence[str]) -> Floats:
-        decks = copy.copy(self.problem._decks)  # with the problem's deals, but any measures
-        decks.measures = list(map(DeckMeasure, measures))
-        return decks.estimate(points)[0]
+        return self.problem._decks.measuring(list(map(DeckMeasure, measures))).estimate(points)[0]
