@@ -8,25 +8,13 @@ from typing import Annotated
 import typer
 
 from playbench.cli.common import Force, Json, Seed, Workers, resumable
-from playbench.cli.deck_options import (
-    Decimal,
-    Encoding,
-    HigherWins,
-    Ignore,
-    KeepCards,
-    LowerWins,
-    MaxRounds,
-    Names,
-    Players,
-    Pot,
-    Sheet,
-    load_deck_file,
-)
+from playbench.cli.deck_options import ReadingOptions, RuleOptions, with_deck_options
 from playbench.progress import progress_bar
 
 GOALS_UNMET = 1
 
 
+@with_deck_options
 def balance(
     deck: Annotated[Path, typer.Argument(metavar="DECK", help="A CSV or xlsx file with a row for each card.")],
     out: Annotated[
@@ -43,17 +31,9 @@ def balance(
     report_only: Annotated[
         bool, typer.Option("--report-only", help="Write no deck, and end with status 0 whatever is found.")
     ] = False,
-    players: Players = 2,
-    keep_cards: KeepCards = False,
-    pot: Pot = False,
-    max_rounds: MaxRounds = None,
-    lower_wins: LowerWins = None,
-    higher_wins: HigherWins = None,
-    ignore: Ignore = None,
-    names: Names = None,
-    decimal: Decimal = None,
-    encoding: Encoding = "utf-8",
-    sheet: Sheet = None,
+    *,
+    playing: RuleOptions,
+    reading: ReadingOptions,
     episodes: Annotated[int | None, typer.Option(help="Games for each report. The default is up to 60,000.")] = None,
     seed: Seed = 0,
     workers: Workers = None,
@@ -71,12 +51,11 @@ def balance(
       playbench balance cars.csv --out balanced --lower-wins Weight \\
         --require "skill>=0.6" --lock Price
     """
-    from playbench.envs.toptrumps.rules import Rules
     from playbench.workflows import balancing
     from playbench.workflows.balancing.result import output_files
 
-    rules = Rules(players, keep_cards, pot, max_rounds)
-    file = load_deck_file(deck, lower_wins, higher_wins, ignore, names, decimal, encoding, sheet)
+    rules = playing.rules()
+    file = reading.file(deck)
     max_changes = 0 if report_only else max_changes
     if out:
         output_files(out, file, force, report_only=max_changes == 0)

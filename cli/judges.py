@@ -8,8 +8,8 @@ from typing import Annotated, Any
 
 import typer
 
-from playbench.cli import deck_options as deck
 from playbench.cli.common import Dialect, Force, Json, Seed, UnknownAsEmpty, Workers
+from playbench.cli.deck_options import DECK_SUFFIXES, ReadingOptions, with_deck_options
 from playbench.files import check_free
 from playbench.progress import progress_bar
 
@@ -18,6 +18,7 @@ def _text(metavar: str, text: str) -> Any:
     return typer.Option(metavar=metavar, help=text, show_default=False)
 
 
+@with_deck_options
 def judges(
     judge: Annotated[str, _text("AGENT", "The agent whose verdict counts: a name, FILE.py:NAME or MODEL.zip.")],
     stand_in: Annotated[str, _text("AGENT", "The one that might take its place.")],
@@ -43,13 +44,8 @@ def judges(
     out: Annotated[Path | None, _text("DIR", "The folder for report.html, the values and the model.")] = None,
     dialect: Dialect = "framework",
     unknown_as_empty: UnknownAsEmpty = False,
-    lower_wins: deck.LowerWins = None,
-    higher_wins: deck.HigherWins = None,
-    ignore: deck.Ignore = None,
-    names: deck.Names = None,
-    decimal: deck.Decimal = None,
-    encoding: deck.Encoding = "utf-8",
-    sheet: deck.Sheet = None,
+    *,
+    reading: ReadingOptions,
     seed: Seed = 0,
     workers: Workers = None,
     as_json: Json = False,
@@ -71,8 +67,8 @@ def judges(
         check_free(Path(out or "", name), overwrite=force)
     content: dict[str, Any] = {}
     for path in paths or ():
-        if path.suffix.lower() in deck.DECK_SUFFIXES:
-            content[str(path)] = deck.load_deck(path, lower_wins, higher_wins, ignore, names, decimal, encoding, sheet)
+        if path.suffix.lower() in DECK_SUFFIXES:
+            content[str(path)] = reading.deck(path)
         else:
             content.update(named_levels(path, dialect, unknown_as_empty))
     # What a user's policy prints must not mix with the result.

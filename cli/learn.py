@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from playbench.cli.common import Dialect, Force, Json, Seed, resumable
+from playbench.cli.deck_options import ReadingOptions, RuleOptions, with_deck_options
 from playbench.errors import InputError
 from playbench.files import check_free
 from playbench.progress import progress_bar
@@ -19,6 +20,7 @@ def _content(option: str, metavar: str, text: str) -> Any:
     return typer.Option(option, metavar=metavar, help=f"{text} May be repeated.")
 
 
+@with_deck_options
 def learn(
     game: Annotated[
         str | None,
@@ -35,6 +37,9 @@ def learn(
         _content("--level", "LEVEL", "For rectangle, a number or FILE.xml#NUMBER. For mario, a file or folder."),
     ] = None,
     decks: Annotated[list[str] | None, _content("--deck", "FILE", "For toptrumps, a CSV or xlsx file.")] = None,
+    *,
+    playing: RuleOptions,
+    reading: ReadingOptions,
     dialect: Dialect = "framework",
     effort: Annotated[
         int | None, typer.Option(help="About how many steps to simulate. The default is a thousand moves' budgets.")
@@ -73,13 +78,15 @@ def learn(
     else:
         if strays := [option for option in contents if option != CONTENT.get(game)]:
             raise InputError(f"{strays[0]} does not go with the game {game}")
+        if game != "toptrumps" and (playing, reading) != (RuleOptions(), ReadingOptions()):
+            raise InputError(f"the options for a deck and its rules do not go with the game {game}")
         if out:
             check_free(out, overwrite=force)
         checkpoint = checkpoint_beside(out) if out and agent != "layered" else None
         options: dict[str, Any] = {"seed": seed, "effort": effort, "generations": generations, "length": length}
         # What a user's game prints must not mix with the result.
         with redirect_stdout(sys.stderr):
-            games = games_named(game, next(iter(contents.values()), []), dialect)
+            games = games_named(game, next(iter(contents.values()), []), dialect, reading.deck, playing.rules())
             with resumable(checkpoint) if checkpoint else nullcontext(), progress_bar("Learning") as progress:
                 learnt = learn_for(agent, games, checkpoint=checkpoint, progress=progress, **options)
         if out:

@@ -11,26 +11,13 @@ from typing import Annotated, Any
 import typer
 
 from playbench.cli.common import Dialect, Json, Seed, UnknownAsEmpty
-from playbench.cli.deck_options import (
-    DECK_SUFFIXES,
-    Decimal,
-    Encoding,
-    HigherWins,
-    Ignore,
-    KeepCards,
-    LowerWins,
-    MaxRounds,
-    Names,
-    Players,
-    Pot,
-    Sheet,
-    load_deck,
-)
+from playbench.cli.deck_options import DECK_SUFFIXES, ReadingOptions, RuleOptions, with_deck_options
 from playbench.cli.ordering import Agents, Episodes, Measures, agents_in, functions_in
 
 _GAMES = 20_000
 
 
+@with_deck_options
 def measures(
     path: Annotated[Path | None, typer.Argument(help="A level, or a deck as CSV or xlsx.", show_default=False)] = None,
     measures: Measures = None,
@@ -38,17 +25,9 @@ def measures(
     episodes: Episodes = 1,
     dialect: Dialect = "framework",
     unknown_as_empty: UnknownAsEmpty = False,
-    lower_wins: LowerWins = None,
-    higher_wins: HigherWins = None,
-    ignore: Ignore = None,
-    names: Names = None,
-    decimal: Decimal = None,
-    encoding: Encoding = "utf-8",
-    sheet: Sheet = None,
-    players: Players = 2,
-    keep_cards: KeepCards = False,
-    pot: Pot = False,
-    max_rounds: MaxRounds = None,
+    *,
+    reading: ReadingOptions,
+    playing: RuleOptions,
     seed: Seed = 0,
     as_json: Json = False,
 ) -> None:
@@ -58,7 +37,6 @@ def measures(
     Example:
       playbench measures my-level/level.txt
     """
-    from playbench.envs.toptrumps import Rules
     from playbench.levels import Level
     from playbench.suites import DECK_MEASURES, MEASURES, measure_all
     from playbench.suites.deck_measures import PLAY_FIGURES, deck_names, estimates, has_hypervolume
@@ -71,12 +49,12 @@ def measures(
         own, named = functions_in(measures), agents_in(agents)
         values: dict[str, Any]
         if path.suffix.lower() in DECK_SUFFIXES:
-            deck = load_deck(path, lower_wins, higher_wins, ignore, names, decimal, encoding, sheet)
+            deck = reading.deck(path)
             wanted = [*(name for name in DECK_MEASURES if name != "f1" or has_hypervolume(deck)), *own]
             wanted += [f"{agent}.{name}" for agent in named for name in PLAY_FIGURES]
             known = deck_names(named)
             found = [known.find(name, own) for name in wanted]
-            figures = estimates(deck, found, Rules(players, keep_cards, pot, max_rounds), _GAMES, seed)
+            figures = estimates(deck, found, playing.rules(), _GAMES, seed)
             values = {name: figure._asdict() for name, figure in zip(wanted, figures, strict=True)}
             table = "\n".join(f"{name:<21} {figure}" for name, figure in zip(wanted, figures, strict=True))
         else:

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from playbench.cli.common import Device, Force, Json, Seed, Workers
-from playbench.cli.deck_options import KeepCards, LowerWins, MaxRounds, Players, Pot
+from playbench.cli.deck_options import LowerWins, RuleOptions, with_deck_options
 from playbench.cli.ordering import (
     Agents,
     Algorithm,
@@ -102,6 +102,7 @@ def mario(
 
 
 @optimize.command()
+@with_deck_options
 def toptrumps(
     out: Out,
     category: Annotated[
@@ -117,10 +118,8 @@ def toptrumps(
     front: Front = False,
     measures: Measures = None,
     agents: Agents = None,
-    players: Players = 2,
-    keep_cards: KeepCards = False,
-    pot: Pot = False,
-    max_rounds: MaxRounds = None,
+    *,
+    playing: RuleOptions,
     episodes: Annotated[int, typer.Option(help="Games with each deck that is tried.")] = 2000,
     algorithm: Algorithm = None,
     population: Population = None,
@@ -141,13 +140,12 @@ def toptrumps(
       playbench optimize toptrumps --out my-deck --category Speed=80..320 --category Price=9..99 \\
         --category Seats=1..9 --lower-wins Price --maximize lead_changes --require "skill>=0.6"
     """
-    from playbench.envs.toptrumps import Rules
     from playbench.workflows.deck_design import DECK_FILES, design_deck
     from playbench.workflows.front import front_files
 
     wishes = {"maximize": maximize, "minimize": minimize, "target": target, "require": require, "front": front}
     deck = {"cards": cards, "lower_wins": lower_wins or (), **({"bounds": _bounds(category)} if category else {})}
-    rules = Rules(players, keep_cards, pot, max_rounds)
+    rules = playing.rules()
     settings = (
         wishes
         | deck

@@ -11,25 +11,13 @@ from typing import Annotated
 import typer
 
 from playbench.cli.common import Json
-from playbench.cli.deck_options import (
-    Decimal,
-    Encoding,
-    HigherWins,
-    Ignore,
-    KeepCards,
-    LowerWins,
-    MaxRounds,
-    Names,
-    Players,
-    Pot,
-    Sheet,
-    load_deck,
-)
+from playbench.cli.deck_options import ReadingOptions, RuleOptions, with_deck_options
 from playbench.errors import InputError, whole_number
 
 _UNSEEN_EPISODES = 2000
 
 
+@with_deck_options
 def toptrumps(
     deck_file: Annotated[
         Path | None, typer.Option("--deck", metavar="FILE", help="A CSV or xlsx file. The default is the example deck.")
@@ -43,17 +31,9 @@ def toptrumps(
         int | None,
         typer.Option(help=f"Games. The default is {_UNSEEN_EPISODES} with --json, and else until you quit."),
     ] = None,
-    players: Players = 2,
-    keep_cards: KeepCards = False,
-    pot: Pot = False,
-    max_rounds: MaxRounds = None,
-    lower_wins: LowerWins = None,
-    higher_wins: HigherWins = None,
-    ignore: Ignore = None,
-    names: Names = None,
-    decimal: Decimal = None,
-    encoding: Encoding = "utf-8",
-    sheet: Sheet = None,
+    *,
+    playing: RuleOptions,
+    reading: ReadingOptions,
     seed: Annotated[
         int | None, typer.Option(help="The same seed gives the same deals. The default is 0, and for a person, chance.")
     ] = None,
@@ -79,11 +59,9 @@ def toptrumps(
         raise InputError("--json opens no window, so it needs an agent to play: add --agent, as in --agent p4")
     from playbench.agents import play_deck
     from playbench.agents.toptrumps.playing import MAX_GAMES
-    from playbench.envs.toptrumps import Rules
-    from playbench.levels.deck import EXAMPLE_PATH
 
-    rules = Rules(players, keep_cards, pot, max_rounds)
-    deck = load_deck(deck_file or EXAMPLE_PATH, lower_wins, higher_wins, ignore, names, decimal, encoding, sheet)
+    rules = playing.rules()
+    deck = reading.deck(deck_file)
     if agent is not None and seed is None:
         seed = 0
     if agent is None or not as_json:
@@ -96,7 +74,7 @@ def toptrumps(
 
     episodes = whole_number("episodes", _UNSEEN_EPISODES if episodes is None else episodes, 1, MAX_GAMES)
     with redirect_stdout(sys.stderr):  # what a user's policy prints is no result
-        match = play_deck(deck, [agent, *[opponent] * (players - 1)], rules, episodes=episodes, seed=seed or 0)
+        match = play_deck(deck, [agent, *[opponent] * (rules.players - 1)], rules, episodes=episodes, seed=seed or 0)
     figures: dict[str, float | None] = {}
     for name, estimate in (
         ("mean_score", match.score()),

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from playbench.cli import deck_options as deck
 from playbench.cli.common import Dialect, Force, Json, Mode, Seed, Timer, UnknownAsEmpty, Workers
+from playbench.cli.deck_options import ReadingOptions, RuleOptions, with_deck_options
 from playbench.errors import InputError
 from playbench.files import check_free
 from playbench.progress import progress_bar
@@ -65,6 +65,7 @@ def mario(
 
 
 @playthroughs.command()
+@with_deck_options
 def toptrumps(
     out: Out,
     files: Annotated[
@@ -76,17 +77,9 @@ def toptrumps(
         str | None, typer.Option(metavar="NAME", help="The agent in all other seats. The default is the same.")
     ] = None,
     episodes: Annotated[int, typer.Option(help="Games with each deck.")] = 2000,
-    players: deck.Players = 2,
-    keep_cards: deck.KeepCards = False,
-    pot: deck.Pot = False,
-    max_rounds: deck.MaxRounds = None,
-    lower_wins: deck.LowerWins = None,
-    higher_wins: deck.HigherWins = None,
-    ignore: deck.Ignore = None,
-    names: deck.Names = None,
-    decimal: deck.Decimal = None,
-    encoding: deck.Encoding = "utf-8",
-    sheet: deck.Sheet = None,
+    *,
+    playing: RuleOptions,
+    reading: ReadingOptions,
     seed: Seed = 0,
     as_json: Json = False,
     force: Force = False,
@@ -97,15 +90,15 @@ def toptrumps(
     Example:
       playbench playthroughs toptrumps cars.csv --agent p0 --out p0.csv
     """
-    from playbench.envs.toptrumps import Rules
     from playbench.workflows import deck_table
 
     _check(out, force)
-    rules = Rules(players, keep_cards, pot, max_rounds)
-    reading = lower_wins, higher_wins, ignore, names, decimal, encoding, sheet
-    decks = [deck.load_deck(file, *reading) for file in files] if files else None
+    rules = playing.rules()
+    decks = [reading.deck(file) for file in files] if files else None
     with redirect_stdout(sys.stderr):
-        table = deck_table(decks, [agent, *[opponent or agent] * (players - 1)], rules, episodes=episodes, seed=seed)
+        table = deck_table(
+            decks, [agent, *[opponent or agent] * (rules.players - 1)], rules, episodes=episodes, seed=seed
+        )
     _save(table, out, force, as_json)
 
 

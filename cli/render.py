@@ -10,23 +10,14 @@ from typing import Annotated
 import typer
 
 from playbench.cli.common import Dialect, Force, Json, Mode, Seed, Timer, UnknownAsEmpty
-from playbench.cli.deck_options import (
-    DECK_SUFFIXES,
-    Decimal,
-    Encoding,
-    HigherWins,
-    Ignore,
-    LowerWins,
-    Names,
-    Sheet,
-    load_deck,
-)
+from playbench.cli.deck_options import DECK_SUFFIXES, ReadingOptions, with_deck_options
 from playbench.errors import InputError, whole_number
 from playbench.files import check_free
 
 _GAMES = {"ptsp": r".*\.map(\.gz)?", "rectangle": r".*\.xml(#[0-9]+)?"}  # by their files' names
 
 
+@with_deck_options
 def render(
     path: Annotated[
         Path,
@@ -53,13 +44,8 @@ def render(
     ] = None,
     dialect: Dialect = "framework",
     unknown_as_empty: UnknownAsEmpty = False,
-    lower_wins: LowerWins = None,
-    higher_wins: HigherWins = None,
-    ignore: Ignore = None,
-    names: Names = None,
-    decimal: Decimal = None,
-    encoding: Encoding = "utf-8",
-    sheet: Sheet = None,
+    *,
+    reading: ReadingOptions,
     seed: Seed = 0,
     as_json: Json = False,
     force: Force = False,
@@ -98,11 +84,7 @@ def render(
         if agent or scale:
             raise InputError("--agent and --scale are for levels, and this is a deck")
         check_free(out, overwrite=force)
-        save_picture(
-            draw_deck(load_deck(path, lower_wins, higher_wins, ignore, names, decimal, encoding, sheet)),
-            out,
-            overwrite=force,
-        )
+        save_picture(draw_deck(reading.deck(path)), out, overwrite=force)
         print(json.dumps({"path": str(out)}) if as_json else out)
         return
 

@@ -16,7 +16,7 @@ parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.A
 parser.add_argument("--out", type=Path, default="toptrumps-ppo", help="a new folder")
 parser.add_argument("--deck", type=Path, help="a deck's file, in place of the example deck")
 parser.add_argument("--steps", type=int, default=1_000_000, help="to learn from")
-parser.add_argument("--test-games", type=int, default=20_000, help="to be judged on")
+parser.add_argument("--episodes", type=int, default=20_000, help="to be judged on")
 parser.add_argument("--seed", type=int, default=1, help="of the deals and the learning")
 parser.add_argument("--device", default="cpu", help="cuda runs the training games and the model on a GPU")
 args = parser.parse_args()
@@ -30,7 +30,7 @@ GAMES = 256  # played at once, each with a seed of its own
 
 def lead_over_p0(player):
     """The share of games won less the share lost, and its 95% interval. All players get the same, unseen deals."""
-    winners = play_deck(deck, [player, "p0"], episodes=args.test_games, seed=args.seed + GAMES).winners
+    winners = play_deck(deck, [player, "p0"], episodes=args.episodes, seed=args.seed + GAMES).winners
     outcomes = (winners == 0).astype(int) - (winners == 1)
     lead, half = outcomes.mean(), 1.96 * outcomes.std(ddof=1) / np.sqrt(len(outcomes))
     return {"won": np.mean(winners == 0), "lost": np.mean(winners == 1), "low": lead - half, "high": lead + half}
@@ -55,7 +55,7 @@ args.out.mkdir(parents=True)
 model.save(args.out / "model.zip")
 (args.out / "result.json").write_text(json.dumps({"settings": vars(args), "against_p0": leads}, indent=2, default=str))
 
-print(f"Against p0, in {args.test_games:,} games:")
+print(f"Against p0, in {args.episodes:,} games:")
 print(f"  {'':<10}{'won':>7}{'lost':>7}  95% interval of the difference")
 for name, lead in leads.items():
     print(f"  {name:<10}{lead['won']:7.1%}{lead['lost']:7.1%}  {lead['low']:+.1%} to {lead['high']:+.1%}")

@@ -86,7 +86,7 @@ class DeckFitness:
         workers: int | None = None,
     ) -> None:
         self.deck, self.rules = checked(deck, rules)
-        self._games, self._seed, self._detailed, self._workers = episodes, seed, detailed, workers
+        self._episodes, self._seed, self._detailed, self._workers = episodes, seed, detailed, workers
         self._matches: dict[str | Policy, Match] = {}
 
     @property
@@ -100,7 +100,7 @@ class DeckFitness:
                 self.deck,
                 [agent] + ["p0"] * (self.rules.players - 1),
                 self.rules,
-                episodes=self._games,
+                episodes=self._episodes,
                 seed=self._seed,
                 detailed=self._detailed,
                 workers=self._workers,
@@ -214,13 +214,13 @@ def estimates(
     deck: Deck,
     measures: list[DeckMeasure | OwnMeasure],
     rules: Rules | None,
-    games: int,
+    episodes: int,
     seed: int,
     workers: int | None = None,
 ) -> list[Estimate]:
     """Several measures of one deck, from the same games."""
     detailed = any(isinstance(found, DeckMeasure) and found.detailed for found in measures)
-    fitness = DeckFitness(deck, rules, episodes=games, seed=seed, detailed=detailed, workers=workers)
+    fitness = DeckFitness(deck, rules, episodes=episodes, seed=seed, detailed=detailed, workers=workers)
     return [
         found.of(fitness) if isinstance(found, DeckMeasure) else Estimate(found.of(deck), 0.0) for found in measures
     ]

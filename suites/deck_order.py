@@ -47,12 +47,12 @@ class DeckOrder(DeckProblem):
         template: Deck,
         objective: Scoring,
         rules: Rules,
-        games: int,
+        episodes: int,
         seed: int,
         workers: int | None = None,
         device: str = "cpu",
     ) -> None:
-        super().__init__(template, objective.measures, rules, games, seed, workers, device)
+        super().__init__(template, objective.measures, rules, episodes, seed, workers, device)
         self.objective = objective
 
     def __call__(self, x: ArrayLike) -> float | Floats:

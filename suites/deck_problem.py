@@ -35,13 +35,13 @@ class DeckProblem:
         template: Deck,
         measures: Sequence[DeckMeasure | OwnMeasure],
         rules: Rules,
-        games: int,
+        episodes: int,
         seed: int,
         workers: int | None = None,
         device: str = "cpu",
     ) -> None:
         self.template, self._measures, self.rules = template, list(measures), rules
-        self.games, self.seed, self.workers = games, seed, workers
+        self.episodes, self.seed, self.workers = episodes, seed, workers
         self.device, columns = find_device(device), dict(enumerate(measures))
         self._there = {
             column: it
@@ -77,7 +77,6 @@ class DeckProblem:
 
     def measuring(self, measures: Sequence[DeckMeasure]) -> "DeckProblem":
         """The same decks and deals under other measures, on the CPU."""
-        return DeckProblem(self.template, measures, self.rules, self.games, self.seed, self.workers)
 
     def content(self, x: ArrayLike) -> Deck:
         return self._deck(checked_vectors(x, self.dimension, dimensions=1))
@@ -90,7 +89,7 @@ class DeckProblem:
         return self.template.with_values(self._values(vector)[0])
 
     def _estimates(self, vector: Floats, seed: int) -> list[Estimate]:
-        return estimates(self._deck(vector), list(self._left.values()), self.rules, self.games, seed, workers=1)
+        return estimates(self._deck(vector), list(self._left.values()), self.rules, self.episodes, seed, workers=1)
 
     def _estimate_on_gpu(self, vectors: Floats, seeds: Sequence[int], both: Floats) -> None:
         from playbench.agents.toptrumps.populations import play_decks
@@ -98,6 +97,6 @@ class DeckProblem:
         values, template = self._values(vectors), self.template
         if (outside := (values < template.lower) | (values > template.upper)).any():
             template.with_values(values[outside.any(axis=(1, 2)).argmax()])  # it raises, and names the value
-        matches = play_decks(template, values, self.rules.setup(*values.shape[1:]), self.games, seeds, self.device)
+        matches = play_decks(template, values, self.rules.setup(*values.shape[1:]), self.episodes, seeds, self.device)
         for column, found in self._there.items():
             both[:, column] = np.transpose(found.of_matches(matches, len(template)))

@@ -71,7 +71,7 @@ class DeckDesign:
         """What result.json holds."""
         return ordering.summary(self.wishes, self.search, self.algorithm) | {
             "rules": asdict(self.problem.rules),
-            "games": _FRESH_GAMES * self.problem.games,
+            "episodes": _FRESH_GAMES * self.problem.episodes,
             "figures": {name: figure._asdict() for name, figure in self.figures.items()},
             "categories": self.deck.categories,
             "lower_wins": self.deck.lower_wins.tolist(),

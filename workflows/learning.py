@@ -7,8 +7,10 @@ from playbench.agents.general import Knowledge, learn
 from playbench.agents.general.thesis import DESIGNS, Trained, train
 from playbench.agents.general.thesis.trained import read_learnt
 from playbench.envs.general import Simulator
+from playbench.envs.toptrumps import Rules
 from playbench.errors import InputError, unknown_name
 from playbench.files import PathLike
+from playbench.levels.deck import Deck
 from playbench.workflows.playing.programme import OWN, Player, Programme
 
 LEARNERS = ("layered", *DESIGNS)
@@ -23,7 +25,13 @@ CONTENT = {
 }
 
 
-def games_named(game: str, contents: Sequence[str] = (), dialect: str = "framework") -> list[Simulator]:
+def games_named(
+    game: str,
+    contents: Sequence[str] = (),
+    dialect: str = "framework",
+    load_deck: Callable[[str], Deck] = Deck.load,
+    rules: Rules | None = None,
+) -> list[Simulator]:
     """On each content, named as for `playbench play`. With none, on the one that is played by default."""
     if game == "mario":
         from playbench.envs.mario.general import Mario
@@ -33,9 +41,8 @@ def games_named(game: str, contents: Sequence[str] = (), dialect: str = "framewo
         return [Mario(level) for level in (load_levels(contents, dialect) if contents else corpus.load("overworld"))]
     if game == "toptrumps":
         from playbench.envs.toptrumps.general import TopTrumps
-        from playbench.levels.deck import EXAMPLE_PATH, Deck
 
-        return [TopTrumps(Deck.load(path)) for path in contents or [str(EXAMPLE_PATH)]]
+        return [TopTrumps(deck, rules) for deck in list(map(load_deck, contents)) or [Deck.example()]]
     if game in CONTENT:
         return [Programme(game, content).staging().game for content in contents] or [Programme(game).staging().game]
     if ".py" in game:

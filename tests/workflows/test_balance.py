@@ -56,7 +56,7 @@ def test_the_goals_hold_in_other_games_of_the_saved_file(balanced, tmp_path):
     figures = measure_deck(loaded, episodes=50_000, seed=99)
     assert all(goal.low <= figures[goal.figure].mean <= goal.high for goal in balanced.goals)
     summary = json.loads((tmp_path / "result.json").read_text())
-    again = measure_deck(loaded, episodes=summary["games"], seed=summary["games_seed"])
+    again = measure_deck(loaded, episodes=summary["episodes"], seed=summary["episodes_seed"])
     assert summary["format"] == 1 and summary["after"]["figures"]["skill"] == again["skill"]._asdict()
 
 

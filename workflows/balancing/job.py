@@ -17,7 +17,7 @@ from playbench.workflows.balancing.cells import Floats, Lock, decimals_in, ladde
 from playbench.workflows.balancing.checkpoint import Checkpoint
 from playbench.workflows.balancing.goals import goals_for, unmet_by
 from playbench.workflows.balancing.model import Model
-from playbench.workflows.balancing.report import default_games, report_on
+from playbench.workflows.balancing.report import default_episodes, report_on
 from playbench.workflows.balancing.result import Balance
 from playbench.workflows.balancing.search import MOST_ROUNDS, Search
 
@@ -62,7 +62,7 @@ def balance(
     goals = goals_for(original, rules.players, require)
     free = ~locked_cells(original, lock)
     limit = free.size if max_changes is None else whole_number("max_changes", max_changes, 0)
-    count = default_games(original, rules) if episodes is None else whole_number("episodes", episodes, _FEWEST_GAMES)
+    count = default_episodes(original, rules) if episodes is None else whole_number("episodes", episodes, _FEWEST_GAMES)
     # The search never sees the games of the reports.
     fresh_seed = 2 * whole_number("seed", seed, 0)
     search_seed = fresh_seed + 1

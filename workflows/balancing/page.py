@@ -58,8 +58,8 @@ def _setting(result: Balance) -> str:
     rules, deck = result.rules, result.deck
     lower = [name for name, lower_wins in zip(deck.categories, deck.lower_wins, strict=True) if lower_wins]
     sentences = [
-        f"From {result.after.games:,} games{' that the search never saw' if result.changes else ''}, in which a player "
-        f"who knows the {len(deck):,} cards meets {counted(rules.players - 1, 'beginner')}.",
+        f"From {result.after.episodes:,} games{' that the search never saw' if result.changes else ''}, in which a "
+        f"player who knows the {len(deck):,} cards meets {counted(rules.players - 1, 'beginner')}.",
         "Beginners pick what looks best on their card.",
         "The winner of a trick keeps its cards." if rules.keep_cards else "Each card is played once.",
         "A tied trick goes to the next winner." if rules.pot else "Chance settles a tied trick.",

@@ -62,7 +62,7 @@ class DeckReport:
     """
 
     deck: Deck
-    games: int
+    episodes: int
     seed: int
     figures: dict[str, Estimate]
     cards: list[Estimate] = field(repr=False)
@@ -82,7 +82,7 @@ class DeckReport:
         }
 
 
-def default_games(deck: Deck, rules: Rules) -> int:
+def default_episodes(deck: Deck, rules: Rules) -> int:
     """Fewer where a game is long. Each card is still played thousands of times."""
     setup = rules.setup(*deck.values.shape)
     tricks = min(setup.rounds, _TRICKS_A_CARD * setup.cards)
@@ -91,15 +91,15 @@ def default_games(deck: Deck, rules: Rules) -> int:
     return min(max(round(games, -3), fewest), _MOST_GAMES)
 
 
-def report_on(deck: Deck, rules: Rules, games: int, seed: int, workers: int | None) -> DeckReport:
+def report_on(deck: Deck, rules: Rules, episodes: int, seed: int, workers: int | None) -> DeckReport:
     players = ["p4"] + ["p0"] * (rules.players - 1)
-    match = play_deck(deck, players, rules, episodes=games, seed=seed, detailed=True, workers=workers)
+    match = play_deck(deck, players, rules, episodes=episodes, seed=seed, detailed=True, workers=workers)
     return DeckReport(
         deck,
-        games,
+        episodes,
         seed,
         {name: PLAY_FIGURES[name](match) for name in FIGURES},
         [match.card_share(card) for card in range(len(deck))],
         [match.category_share(category) for category in range(len(deck.categories))],
-        np.bincount(match.margins) / games,
+        np.bincount(match.margins) / episodes,
     )

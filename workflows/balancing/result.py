@@ -138,8 +138,8 @@ class Balance:
             "lower_wins": [self.deck.categories[column] for column in np.flatnonzero(self.deck.lower_wins)],
             "left_out": self.file.left_out if self.file else [],
             "seed": self.seed,
-            "games": self.after.games,
-            "games_seed": self.after.seed,
+            "episodes": self.after.episodes,
+            "episodes_seed": self.after.seed,
         }
 
     def save(self, folder: PathLike, *, overwrite: bool = False) -> None:
