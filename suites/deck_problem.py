@@ -77,6 +77,7 @@ class DeckProblem:
 
     def measuring(self, measures: Sequence[DeckMeasure]) -> "DeckProblem":
         """The same decks and deals under other measures, on the CPU."""
+        return DeckProblem(self.template, measures, self.rules, self.episodes, self.seed, self.workers)
 
     def content(self, x: ArrayLike) -> Deck:
         return self._deck(checked_vectors(x, self.dimension, dimensions=1))
