@@ -106,7 +106,7 @@ def fill_order(
 
 def functions_in(file: Path | None) -> dict[str, Any]:
     """The functions that a user's file defines itself."""
-    from playbench.agents.policies.finding import run_file
+    from playbench.scripts import run_file
 
     names = run_file(file, "measures") if file else {}
     return {name: it for name, it in names.items() if inspect.isfunction(it) and it.__module__ == "measures"}

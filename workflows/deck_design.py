@@ -94,7 +94,7 @@ class DeckDesign:
                 caption = "A row for each category and a column for each card, the strongest first. Darker is better."
                 save_front(self.front, others, plot, deck_chart, caption)
             else:
-                plot_search(self.problem, self.search, "deck").savefig(plot)
+                plot.write_bytes(plot_search(self.problem, self.search, "deck"))
             summary.write_text(json.dumps(self.summary()) + "\n")
         if self.front and overwrite:
             remove_surplus(folder, ".csv", len(others))

@@ -65,7 +65,7 @@ def save_front(
     for index, path in zip(chosen, paths, strict=True):
         front[index].content.save(path)
     pictures = {index: draw(front[index].content) for index in chosen}
-    plot_front([point.values for point in front], pictures, caption).savefig(plot)
+    plot.write_bytes(plot_front([point.values for point in front], pictures, caption))
 
 
 def remove_surplus(folder: PathLike, suffix: str, count: int) -> None:

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
-from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from playbench.levels import Deck
+from playbench.workflows.pages import new_figure, plot_bytes
 
 _FRONT, _PICTURED = "#5b8db8", "#c2185b"
 _PICTURE_INCHES = 8
@@ -22,15 +22,15 @@ def deck_chart(deck: Deck) -> Any:
     return colormaps["Blues"](shares[np.ix_(rows, columns)], bytes=True)
 
 
-def plot_front(values: Sequence[Mapping[str, float]], pictures: Mapping[int, Any], caption: str) -> Figure:
-    """The first goal against each other one, and below, the numbered pictures of some points by their index."""
+def plot_front(values: Sequence[Mapping[str, float]], pictures: Mapping[int, Any], caption: str) -> bytes:
+    """A PNG of the first goal against each other one, and below, the numbered pictures of some points by their index."""
     goals = list(values[0])
     table = np.array([list(point.values()) for point in values])
     height, width, _ = next(iter(pictures.values())).shape
     columns = 1 if width > 5 * height else 2
     rows = -(-len(pictures) // columns)
     strip = rows * (_PICTURE_INCHES / columns * height / width + 0.35)
-    figure = Figure(figsize=(_PICTURE_INCHES + 0.4, 3.4 + strip), dpi=150, layout="constrained")
+    figure = new_figure(_PICTURE_INCHES + 0.4, 3.4 + strip)
     top, bottom = figure.subfigures(2, squeeze=False, height_ratios=[3.4, strip])[:, 0]
 
     for goal, panel in enumerate(top.subplots(1, len(goals) - 1, squeeze=False)[0], 1):
@@ -53,4 +53,4 @@ def plot_front(values: Sequence[Mapping[str, float]], pictures: Mapping[int, Any
         figures = ", ".join(f"{goal.partition(' ')[2]} {value:.4g}" for goal, value in values[index].items())
         panel.imshow(picture)
         panel.set_title(f"{number}:  {figures}", loc="left", fontsize=9, parse_math=False)
-    return figure
+    return plot_bytes(figure)

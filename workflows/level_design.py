@@ -90,7 +90,7 @@ class LevelDesign:
                     self.front, others, plot, lambda level: draw_level(level, rollout(level).actions), "With A*'s path."
                 )
             else:
-                plot_search(self.problem, self.search, "level").savefig(plot)
+                plot.write_bytes(plot_search(self.problem, self.search, "level"))
             summary.write_text(json.dumps(self.summary()) + "\n")
         if self.front and overwrite:
             remove_surplus(folder, ".txt", len(others))

@@ -2,7 +2,6 @@
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 from numpy.typing import NDArray
 
@@ -10,14 +9,15 @@ from playbench.optim import Result
 from playbench.suites.scoring import UNMET, UNUSABLE
 from playbench.suites.wishes import TRUE
 from playbench.workflows.ordering import Order
+from playbench.workflows.pages import new_figure, plot_bytes
 
 _BEST, _TRIED, _WANTED = "#c2185b", "#5b8db8", "#43a047"
 _BINS = 50
 _MAX_DOTS = 5000
 
 
-def plot_search(problem: Order, search: Result, noun: str) -> Figure:
-    """A panel for each wish about a number, with the best so far, and one for the share that met the bounds."""
+def plot_search(problem: Order, search: Result, noun: str) -> bytes:
+    """A PNG with a panel for each wish about a number, with the best so far, and one for the share that met the bounds."""
     objective, scores = problem.objective, search.values
     records = np.flatnonzero(scores < np.minimum.accumulate(np.r_[np.inf, scores[:-1]]))
     values = problem.measure(search.points[records])
@@ -29,7 +29,7 @@ def plot_search(problem: Order, search: Result, noun: str) -> Figure:
     goals = [wish for wish in objective.wishes if wish.weight]
 
     rows = len(shown) + objective.bounded
-    figure = Figure(figsize=(8, 0.8 + 2 * rows), dpi=120, layout="constrained")
+    figure = new_figure(8, 0.8 + 2 * rows)
     panels = figure.subplots(rows, sharex=True, squeeze=False)[:, 0]
     for panel, (index, wish) in zip(panels, shown, strict=False):
         if goals == [wish] and wish.aim is None:
@@ -56,7 +56,7 @@ def plot_search(problem: Order, search: Result, noun: str) -> Figure:
         panel.spines[["top", "right"]].set_visible(False)
         panel.legend(loc="lower right", bbox_to_anchor=(1, 0.97), ncols=3, frameon=False, fontsize=8)
     panels[-1].set_xlabel(f"{noun}s tried")
-    return figure
+    return plot_bytes(figure)
 
 
 def _shade(panel: Axes, low: float, high: float) -> None:

@@ -5,15 +5,13 @@ import functools
 import json
 import os
 import re
-import runpy
-import sys
 from collections.abc import Sequence
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
 from playbench.agents.policies.policy import Policy, default_name
-from playbench.errors import InputError, import_extra, one_line, unknown_name
+from playbench.errors import InputError, import_extra, unknown_name
+from playbench.scripts import run_file
 
 Agent = Any  # a name, a file, a Policy, or what a Policy wraps
 
@@ -43,17 +41,6 @@ def find_agent(agent: Agent, built_in: Sequence[str]) -> str | Policy:
 def file_of(text: str) -> Path | None:
     """The file that an agent's text names."""
     return Path(found[1]).expanduser() if (found := _IN_FILE.fullmatch(text)) else None
-
-
-def run_file(file: Path, module_name: str) -> dict[str, Any]:
-    """The names that a user's file defines. Like a script, it can import its neighbours."""
-    if (folder := str(file.resolve(strict=True).parent)) not in sys.path:
-        sys.path.append(folder)
-    try:
-        with redirect_stdout(sys.stderr):
-            return runpy.run_path(str(file), run_name=module_name)
-    except (Exception, SystemExit) as error:
-        raise InputError(f"{file} failed with {one_line(error)}") from error  # type: ignore[arg-type]
 
 
 @functools.lru_cache(maxsize=8)

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from playbench.agents.policies.finding import run_file
 from playbench.errors import InputError, one_line, unknown_name
+from playbench.scripts import run_file
 
 
 @dataclass(frozen=True)
