@@ -28,6 +28,10 @@ class Brain:
         """The context in which it answers observations that lie on a device."""
         return nullcontext()
 
+    def settings(self, stated: dict[str, Any]) -> dict[str, Any]:
+        """Of the environment in which it plays: those that it learnt with, unless the user has stated others."""
+        return stated
+
     def interface(self, stated: dict[str, Any]) -> Interface:
         return Interface(**stated)
 

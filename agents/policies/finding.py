@@ -15,7 +15,7 @@ from playbench.scripts import run_file
 
 Agent = Any  # a name, a file, a Policy, or what a Policy wraps
 
-_IN_FILE = re.compile(r"(.+\.(py|zip))(?::([^/\\]*))?", re.IGNORECASE)
+_IN_FILE = re.compile(r"\A(.+\.(?:py|zip))(?::([^/\\]*))?\Z", re.IGNORECASE)
 _SETTINGS = {
     **dict.fromkeys(("observation", "view", "actions"), str),
     **dict.fromkeys(("detail", "frame_skip", "frame_stack"), int),
@@ -35,29 +35,28 @@ def find_agent(agent: Agent, built_in: Sequence[str]) -> str | Policy:
     if not path.is_file():
         raise InputError(f"the agent's file {path} does not exist")
     facts = path.stat()
-    return _loaded(text, (path.resolve(), facts.st_mtime_ns, facts.st_size))
+    return _loaded(path, _IN_FILE.findall(text)[0][1], (path.resolve(), facts.st_mtime_ns, facts.st_size))
 
 
 def file_of(text: str) -> Path | None:
     """The file that an agent's text names."""
-    return Path(found[1]).expanduser() if (found := _IN_FILE.fullmatch(text)) else None
+    # Path.expanduser would raise for an unknown user.
+    return Path(os.path.expanduser(found[1])) if (found := _IN_FILE.match(text)) else None  # noqa: PTH111
 
 
 @functools.lru_cache(maxsize=8)
-def _loaded(text: str, _version: object) -> Policy:
-    file, kind, detail = _IN_FILE.findall(text)[0]
-    path = Path(file).expanduser()
-    if kind.lower() == "zip":
+def _loaded(path: Path, detail: str, _version: object) -> Policy:
+    if path.name.lower().endswith(".zip"):
         settings = _settings(detail)
         import_extra("stable_baselines3", "rl", "A model's file")
         from playbench.agents.policies.sb3_files import load_network
 
         return Policy(load_network(path, "normalize" in settings), name=path.name, **settings)
     if not detail:
-        raise InputError(f"say which policy of {file} plays, as in {file}:policy")
+        raise InputError(f"say which policy of {path} plays, as in {path}:policy")
     names = run_file(path, "policies")
     if detail not in names:
-        raise unknown_name("policy", detail, names, f"{file} does not define it")
+        raise unknown_name("policy", detail, names, f"{path} does not define it")
     policy = copy.copy(names[detail]) if isinstance(names[detail], Policy) else Policy(names[detail])
     if policy.name == default_name(policy.model):
         policy.name = f"{path.name}:{detail}"

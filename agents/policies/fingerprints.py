@@ -48,7 +48,7 @@ def _parts(thing: Any) -> Iterator[Any]:
         yield thing.policy
     elif torch and isinstance(thing, torch.nn.Module):
         yield from (repr(thing), *thing.state_dict().values())
-        yield getattr(getattr(thing, "action_space", None), "mario_interface", None)
+        yield getattr(getattr(thing, "action_space", None), "settings", None)
         for module in thing.modules():
             yield type(module)
             yield [

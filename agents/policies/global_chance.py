@@ -1,5 +1,6 @@
 """Policies that draw from the global generators of Python, NumPy or torch, made reproducible episode by episode."""
 
+import os
 import random
 import sys
 import threading
@@ -14,7 +15,8 @@ from playbench.agents.policies.policy import Policy
 
 Check = Callable[[], None]
 
-_TURN = threading.RLock()  # users' code need not be safe for threads, and the generators are shared
+# Users' code need not be safe for threads, and the generators are shared. By process, as a fork may copy a held lock.
+_TURNS: dict[int, threading.RLock] = {}
 
 
 class _Drawn(Exception):
@@ -27,7 +29,7 @@ def play_reproducibly(policies: Iterable[Policy], streams: Streams, play: Callab
     A batch cannot share a generator without its episodes depending on one another. So if one is drawn from, all
     episodes are played anew, one at a time, each with the generators seeded by its stream. They are then put back.
     """
-    with _TURN, ExitStack() as contexts:
+    with _TURNS.setdefault(os.getpid(), threading.RLock()), ExitStack() as contexts:
         for policy in policies:
             contexts.enter_context(policy.brain.playing())
         torch = sys.modules.get("torch")

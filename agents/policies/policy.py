@@ -82,15 +82,19 @@ class Policy:
             "actions": actions,
             "frame_skip": frame_skip,
         }
-        self._stated: dict[str, Any] = (asdict(interface) if interface else {}) | {
-            k: v for k, v in parts.items() if v is not None
-        }
+        self._stated: dict[str, Any] = asdict(interface) if interface else {}
+        self._stated |= {name: value for name, value in parts.items() if value is not None}
         Interface(**self._stated)  # a mistake is better refused now than at the first game
 
     @property
     def interface(self) -> Interface:
         """What it sees of Mario, and how it acts."""
         return self.brain.interface(self._stated)
+
+    @property
+    def frame_skip(self) -> int:
+        """The game's steps for which it holds an action."""
+        return whole_number("frame_skip", self.brain.settings(self._stated).get("frame_skip", 1), 1)
 
     @property
     def takes_tensors(self) -> bool:

@@ -11,7 +11,9 @@ from typing import Any
 import numpy as np
 import torch
 from gymnasium import spaces
+from torch.overrides import TorchFunctionMode
 
+from playbench.envs.actions import Actions
 from playbench.envs.sb3 import Planes
 from playbench.errors import InputError, LimitError, error_text, import_extra
 
@@ -31,6 +33,20 @@ _ACTIVATION = re.compile(r"<class 'torch\.nn\.modules\.activation\.(\w+)'>")
 
 class _NeedsCode(Exception):
     """The text says what the file does not hold as data."""
+
+
+class _Room(TorchFunctionMode):
+    """Layers may have so many weights in all. Else a damaged size could take all memory, or hours."""
+
+    def __init__(self, weights: int) -> None:
+        self._left = weights
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if func is torch.empty:
+            self._left -= torch.empty(*args, device="meta").numel() + 1
+            if self._left < 0:
+                raise ValueError("its settings describe a larger network than its weights")
+        return func(*args, **kwargs or {})
 
 
 def load_network(path: Path, known_raw: bool) -> Any:
@@ -74,14 +90,13 @@ def _rebuilt(data: dict[str, Any], weights: dict[str, Any]) -> Any:
     if (family := _FAMILIES.get(data["policy_class"]["__module__"])) is None:
         raise _NeedsCode("has a policy class of its own")
     seen, acts = _observation_space(data["observation_space"]), data["action_space"]
-    if "Discrete'" not in acts[":type:"] or "Multi" in acts[":type:"]:
-        raise InputError("the model's actions are not Discrete, as a game's are")
-    actions = spaces.Discrete(int(acts["n"]), start=int(acts["start"]))
-    vars(actions)["mario_interface"] = acts.get("mario_interface")
+    if not re.search(r"\.(Discrete|Actions)'", acts[":type:"]) or int(acts["start"]):
+        raise InputError("the model's actions are not Discrete from 0, as a game's are")
+    actions = Actions(int(acts["n"]), dict(acts.get("settings", {})), dict(acts.get("later_settings", {})))
     kind = "MultiInput" if isinstance(seen, spaces.Dict) else "Cnn" if any(".cnn." in k for k in weights) else "Mlp"
     build = getattr(import_extra(family[0], "dev", "This model"), kind + family[1])
     # A new network draws its first weights from the user's generator.
-    with torch.random.fork_rng(devices=[]):
+    with torch.random.fork_rng(devices=[]), _Room(sum(weight.numel() + 1 for weight in weights.values())):
         network = build(seen, actions, lambda _: 0.0, **_settings(data["policy_kwargs"]))
     network.load_state_dict(weights)
     return network

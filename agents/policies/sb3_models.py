@@ -12,6 +12,7 @@ from stable_baselines3.common.policies import BasePolicy
 from stable_baselines3.common.preprocessing import is_image_space, is_image_space_channels_first
 
 from playbench.agents.policies.torch_modules import Module
+from playbench.envs.actions import Actions
 from playbench.envs.mario.interface import ACTION_SETS, Interface
 from playbench.envs.mario.observation import DETAILS, highest_value
 from playbench.errors import InputError
@@ -55,10 +56,24 @@ class Model(Module):
             else observation
         )
 
+    def settings(self, stated: dict[str, Any]) -> dict[str, Any]:
+        if not isinstance(space := self._network.action_space, Actions):
+            return stated
+        if changed := [name for name in space.later_settings if name not in stated]:
+            first, later = (
+                ",".join(f"{name}={of.get(name)!r}" for name in changed)
+                for of in (space.settings, space.later_settings)
+            )
+            in_file = later.replace("'", "")
+            raise InputError(
+                f"the model was made with {first}, but was later given an environment with {later}; "
+                f"say which holds, as in Policy(model, {later}){f' or MODEL.zip:{in_file}' * ('[' not in later)}"
+            )
+        return space.settings | stated
+
     def interface(self, stated: dict[str, Any]) -> Interface:
-        if known := getattr(self._network.action_space, "mario_interface", None):
-            self._check_environment(known, stated)
-            return Interface(**known | stated)
+        if (known := self.settings(stated)).keys() == vars(Interface()).keys():
+            return Interface(**known)
         if not {"actions", "frame_skip"} <= stated.keys():
             actions = next((repr(name) for name, held in ACTION_SETS.items() if len(held) == self._choices), "[...]")
             raise InputError(
@@ -69,20 +84,6 @@ class Model(Module):
         details = {highest_value(detail): detail for detail in range(DETAILS)}
         shown: dict[str, Any] = {"detail": details.get(max(box.high.max() for box in _parts(space).values()), 1)}
         return Interface(**({"observation": "pixels"} if is_image_space(space) else shown) | stated)
-
-    def _check_environment(self, known: dict[str, Any], stated: dict[str, Any]) -> None:
-        """A model that is given another environment keeps its first action space, whether or not it learns on."""
-        envs = self._algorithm and self._algorithm.get_env()
-        if not (envs and (present := getattr(envs.action_space, "mario_interface", None))):
-            return
-        if Interface(**known | stated).buttons == Interface(**present | stated).buttons:
-            present = present | {"actions": known["actions"]}
-        if differing := [name for name in known if name not in stated and known[name] != present[name]]:
-            first, now = (", ".join(f"{name}={of[name]!r}" for name in differing) for of in (known, present))
-            raise InputError(
-                f"the model was made with {first}, but its environment now has {now}; "
-                f"say which holds, as in Policy(model, {now})"
-            )
 
     def normalizer(self) -> Any:
         if self._algorithm is None:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
+from playbench.envs.actions import Actions
 from playbench.envs.mario.codes import Button
 from playbench.envs.mario.game import ALL_BUTTONS
 from playbench.envs.mario.observation import GRIDS, SIZE, checked_grid, highest_value
@@ -22,6 +23,7 @@ ACTION_SETS: dict[str, Sequence[int]] = {
     "simple": (*_RIGHTWARDS, _JUMP, _LEFT + _SPEED, _LEFT + _SPEED + _JUMP),
     "all": range(ALL_BUTTONS + 1),
 }
+_SET_NAMES = {tuple(buttons): name for name, buttons in ACTION_SETS.items()}
 OBSERVATIONS = (*GRIDS, "pixels")
 MAX_FRAME_SKIP = 100
 
@@ -67,10 +69,8 @@ class Interface:
         return self.observation == "pixels"
 
     def action_space(self) -> spaces.Space[Any]:
-        space: spaces.Space[Any] = spaces.Discrete(len(self.buttons))
-        # Wrappers hand this space on and a model is saved with it, so a model knows what it learnt with.
-        vars(space)["mario_interface"] = asdict(self)
-        return space
+        settings = asdict(self) | {"actions": _SET_NAMES.get(self.buttons) or list(self.buttons)}
+        return Actions(len(self.buttons), settings)
 
     def observation_space(self) -> spaces.Space[Any]:
         if self.pixels:

@@ -15,6 +15,7 @@ from stable_baselines3.common.torch_layers import CombinedExtractor
 from stable_baselines3.common.vec_env import DummyVecEnv, VecFrameStack, VecNormalize
 
 from playbench.agents import Policy, evaluate, play_deck
+from playbench.agents.policies.finding import find_agent
 from playbench.envs.sb3 import Planes, make_vec_env
 from playbench.errors import InputError, ObjectiveError
 from playbench.levels import Deck, Generator
@@ -156,10 +157,22 @@ def test_a_model_in_another_environment_is_not_played_with_its_old_settings_in_s
     lively(PPO("MultiInputPolicy", envs_of(), seed=1)).save(file := tmp_path / "model.zip")
     assert played(PPO.load(file, envs_of(actions=[0, 2, 18, 10, 26]))) == played(file)
     moved = PPO.load(file, envs := envs_of(frame_skip=1))
-    with pytest.raises(InputError, match="made with frame_skip=4, but its environment now has frame_skip=1"):
+    with pytest.raises(InputError, match=r"made with frame_skip=4, but was later given .* frame_skip=1"):
         played(moved)
-    PPO.load(file, envs, custom_objects={"action_space": envs.action_space}).save(tmp_path / "moved.zip")
-    assert by_hand(moved) == played(Policy(moved, frame_skip=1)) == played(tmp_path / "moved.zip") != played(file)
+    moved.save(tuned := tmp_path / "tuned.zip")
+    for agent in tuned, PPO.load(tuned):
+        with pytest.raises(InputError, match=r"made with frame_skip=4, .* or MODEL.zip:frame_skip=1"):
+            played(agent)
+    PPO.load(file, envs, custom_objects={"action_space": envs.action_space}).save(anew := tmp_path / "anew.zip")
+    assert by_hand(moved) == played(f"{tuned}:frame_skip=1") == played(anew) != played(file)
+    (turned := PPO.load(file, envs_of())).set_env(envs_of(actions=[0, 1, 17, 9, 25]))
+    with pytest.raises(InputError, match=r"Policy\(model, actions=\[0, 1, 17, 9, 25\]\)$"):
+        played(turned)
+
+
+def test_a_model_knows_its_frame_skip_in_the_small_games_too(tmp_path):
+    PPO("MlpPolicy", gym.make("playbench/Motif-v0", frame_skip=2)).save(file := tmp_path / "model.zip")
+    assert [find_agent(f"{file}{stated}", []).frame_skip for stated in ("", ":frame_skip=3")] == [2, 3]
 
 
 def test_planes_show_each_kind_in_its_place_in_each_frame():
