@@ -1,6 +1,5 @@
 """Any staged game as a Gymnasium environment, single and in a batch."""
 
-from collections.abc import Callable
 from typing import Any
 
 import gymnasium
@@ -9,17 +8,15 @@ from gymnasium import spaces
 from gymnasium.vector import AutoresetMode
 from numpy.typing import NDArray
 
-from playbench.chance import STRIDE, stream_of
-from playbench.devices import Array
+from playbench.chance import stream_of
+from playbench.devices import CPU, Array
+from playbench.envs.actions import Actions
 from playbench.envs.batched import BatchedEnv, Mask, Seeds, final_steps
-from playbench.envs.general.compiled import RUNNING, Portable
-from playbench.envs.general.simulator import Floats, Numbers, States
-from playbench.envs.general.staging import Observations, Staging
+from playbench.envs.general.simulator import Numbers, States
+from playbench.envs.general.staging import LOOK, RESTART, SKIP, Observations, Staging
 from playbench.envs.rendering import RENDER_MODES, Renderer
-from playbench.errors import InputError, whole_number
-from playbench.kernels import kernel
+from playbench.errors import whole_number
 from playbench.parallel import cores, spread
-from playbench.sharing import share
 
 MAX_FRAME_SKIP = 100
 
@@ -29,7 +26,7 @@ _GAMES_A_THREAD = 4096  # fewer take less time than waking a thread
 class _Staged:
     """A game's environments name its staging, which takes all arguments that they do not know."""
 
-    stage: Callable[..., Staging]
+    stage: type[Staging]
     metadata: dict[str, Any]
 
     def __init_subclass__(cls, stage: type[Staging] | None = None) -> None:
@@ -43,6 +40,9 @@ class _Staged:
         self.game = self.staging.game
         self.metadata = self.metadata | {"render_fps": self.staging.pace / self.frame_skip}
         self._renderer = Renderer(render_mode, self.staging.title, self.metadata["render_fps"])
+
+    def _action_space(self) -> Actions:
+        return Actions(len(self.game.actions), {"frame_skip": self.frame_skip})
 
     def _render(self, state: States) -> Any:
         return self._renderer.render(lambda: self.staging.describe(state), lambda: self.staging.scene().draw(state))
@@ -59,43 +59,43 @@ class SingleEnv(_Staged, gymnasium.Env[Observations, int]):
         self._set_up(frame_skip, render_mode, content)
         self.render_mode = render_mode
         self.observation_space = self.staging.observation_space
-        self.action_space: spaces.Space[Any] = spaces.Discrete(len(self.game.actions))
-        self._action = np.zeros(1, np.int64)
-        self._stream: int | None = None
-        self._score, self._running = 0.0, False
+        self.action_space: spaces.Space[Any] = self._action_space()
+        self._chance, self._command = np.zeros(1, np.uint64), np.zeros(1, np.int64)
+        self.state, self._content = self.game.start(self._chance), self.staging.content(CPU, 1)
+        self._blank = np.zeros((1, *self.staging.observation_space.shape), np.float32)
+        self._score, self._over, self._started = np.zeros(1), np.ones(1, bool), False
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, dict[str, Any]]:
-        super().reset(seed=seed)
-        if seed is not None or self._stream is None:
-            self._stream = stream_of(int(self.np_random.integers(2**63)) if seed is None else seed)
-        self._stream = (self._stream + int(STRIDE)) % 2**64
-        self.state = self.game.start(np.array([self._stream], np.uint64))
-        observation, self._running = self._look(), True
-        return observation, {}
+        super().reset(seed=None if seed is None else whole_number("seed", seed, 0))
+        if seed is not None or not self._started:
+            self._chance[0] = stream_of(int(self.np_random.integers(2**63)) if seed is None else seed)
+        self._started = True
+        return self._obey(RESTART), {}
 
     def step(self, action: int) -> tuple[Observations, float, bool, bool, dict[str, Any]]:
-        if not self._running:
+        if self._over.item():
             raise gymnasium.error.ResetNeeded("no game is running; call reset first")
-        self._action[0], before = whole_number("an action", action, 0, len(self.game.actions) - 1), self._score
-        self.game.step(self.state, self._action, self.frame_skip)
-        return self._look(), self._score - before, not self._running, False, {}
+        before = self._score.item()
+        observation = self._obey(whole_number("an action", action, 0, len(self.game.actions) - 1))
+        return observation, self._score.item() - before, self._over.item(), False, {}
 
     def render(self) -> Any:
-        if self._stream is None:
+        if not self._started:
             raise gymnasium.error.ResetNeeded("there is no game to draw; call reset first")
         return self._render(self.state)
 
     def close(self) -> None:
         self._renderer.close()
 
-    def _look(self) -> Observations:
-        view = self.game.view(self.state)
-        self._score, self._running = view.scores.item(), not view.status.item()
+    def _obey(self, command: int) -> Observations:
+        self._command[0], seen = command, self._blank.copy()
+        rows = self.state, self._chance, self._command, seen, self._score, self._over
+        self.stage.turn(0, 1, rows, self.frame_skip, *self._content)
         if self.render_mode == "human":
             self.render()
-        return self.staging.observe(self.state, view)[0]  # type: ignore[no-any-return]
+        return seen[0]  # type: ignore[no-any-return]
 
 
 class BatchEnv(_Staged, BatchedEnv):
@@ -118,95 +118,52 @@ class BatchEnv(_Staged, BatchedEnv):
     ) -> None:
         super().__init__(num_envs, render_mode, autoreset_mode, device)
         self._set_up(frame_skip, render_mode, content)
-        self._observer = self.staging  # which stays on the CPU, to draw
-        if self._device.is_gpu:
-            if not (isinstance(self.staging, Portable) and isinstance(self.game, Portable)):
-                raise InputError(f'the game {self.game.name!r} has no kernels for a GPU; use device="cpu"')
-            self._observer = self.staging.on(self._device)
-            self.game = self._observer.game
-        self._set_spaces(self.staging.observation_space, spaces.Discrete(len(self.game.actions)))
-        self._chance = self._device.zeros(self.num_envs, np.uint64)
-        self.states, self._scores = self.game.start(self._chance), self._device.zeros(self.num_envs)
-        size = -(-self.num_envs // min(max(self.num_envs // _GAMES_A_THREAD, 1), cores()))
-        self._parts = [slice(first, first + size) for first in range(0, self.num_envs, size)]
+        self._set_spaces(self.staging.observation_space, self._action_space())
+        where, count = self._device, self.num_envs
+        self._chance, self._scores = where.zeros(count, np.uint64), where.zeros(count)
+        self.states = where.put(self.game.start(np.zeros(count, np.uint64)))
+        size = count if where.is_gpu else -(-count // min(max(count // _GAMES_A_THREAD, 1), cores()))
+        self._workers = where.workers(size, self.staging.scratch_bytes)
+        self._parts = [
+            (first, min(first + size, count), self.staging.content(where, self._workers))
+            for first in range(0, count, size)
+        ]
 
     def reset(
         self, *, seed: Seeds = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, dict[str, Any]]:
         mask = self._reset_mask(options)
         self._chance = self._streams(self._chance, seed, mask)
-        mask = self._device.put(mask)
-        self._ended = ~mask if self._ended is None else self._ended & ~mask
-        if self._device.is_gpu:
-            self._restart_on_card(mask)
-        else:
-            self._restart(mask.nonzero()[0])
-        observations, self._scores, _ = self._look(self.states)
+        observations, self._ended = self._obey(self._device.put(np.where(mask, RESTART, LOOK)))
         return observations, {}
 
     def step(self, actions: Numbers) -> tuple[Observations, NDArray[np.float64], Mask, Mask, dict[str, Any]]:
-        actions, waiting = self._checked(actions)
-        if self._device.is_gpu:
-            return self._step_on_card(actions, waiting)
-        rows = waiting.nonzero()[0]
-        self._restart(rows)
-        actions[rows] = -1  # which no game plays
-
-        def play(part: slice) -> tuple[Observations, Floats, Mask]:
-            states = self.states[part]
-            self.game.step(states, actions[part], self.frame_skip)
-            return self._look(states)
-
-        played = spread(play, self._parts, len(self._parts))
-        observations, scores, terminated = map(np.concatenate, zip(*played, strict=True)) if played[1:] else played[0]
-        rewards, self._scores, infos = scores - self._scores, scores, {}
-        rewards[rows], terminated[rows] = 0, False
-        if self.autoreset_mode != AutoresetMode.SAME_STEP:
-            self._ended = terminated.copy()
-        elif len(rows := terminated.nonzero()[0]):
-            infos = final_steps(observations, {}, terminated)
-            self._restart(rows)
-            observations[rows], self._scores[rows], _ = self._look(self.states[rows])
-        return observations, rewards, terminated, np.zeros(self.num_envs, bool), infos
+        (actions, waiting), device, infos = self._checked(actions), self._device, {}
+        before, self._scores = self._scores, device.empty(self.num_envs)
+        observations, over = self._obey(device.xp.where(waiting, RESTART, actions))
+        rewards, terminated = device.xp.where(waiting, 0.0, self._scores - before), over & ~waiting
+        if self.autoreset_mode is not AutoresetMode.SAME_STEP:
+            self._ended = over
+        elif device.is_gpu or terminated.any():  # to ask a GPU would be to wait for it
+            infos = final_steps(observations.clone() if device.is_gpu else observations, {}, terminated, device)
+            self._obey(device.xp.where(terminated, RESTART, SKIP), observations)
+        return observations, rewards, terminated, device.zeros(self.num_envs, bool), infos
 
     def render(self) -> tuple[Any, ...] | None:
         if not self.render_mode:
             return None
         return tuple(map(self._render, np.split(self._device.get(self.states), self.num_envs)))
 
-    def _step_on_card(self, actions: Array, waiting: Array) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
-        """It never asks which games have ended, since the CPU would have to wait for the answer."""
-        self.game.step(self.states, actions, self.frame_skip)
-        if self.autoreset_mode == AutoresetMode.NEXT_STEP:
-            self._restart_on_card(waiting)
-        observations, scores, over = self._look(self.states)
-        rewards, terminated = self._device.xp.where(waiting, 0.0, scores - self._scores), over & ~waiting
-        self._scores, infos = scores, {}
-        if self.autoreset_mode != AutoresetMode.SAME_STEP:
-            self._ended = terminated.clone()
-        else:
-            infos = final_steps(observations, {}, terminated, self._device)
-            self._restart_on_card(terminated)
-            observations, self._scores, _ = self._look(self.states)
-        return observations, rewards, terminated, self._device.zeros(self.num_envs, bool), infos
+    def _obey(self, commands: Array, seen: Array | None = None) -> tuple[Array, Array]:
+        """The observations, and which games are over. The scores change in place."""
+        device, over = self._device, self._device.empty(self.num_envs, bool)
+        if seen is None:
+            seen = device.empty((self.num_envs, *self.staging.observation_space.shape), np.float32)
+        rows = self.states, self._chance, commands, seen, self._scores, over
 
-    def _restart_on_card(self, mask: Array) -> None:
-        card: Any = self._device
-        card.run(_advance, self.num_envs, self._chance, mask)
-        card.replace(self.states, self.game.start(self._chance), mask)
+        def play(part: tuple[int, int, tuple[Any, ...]]) -> None:
+            first, end, content = part
+            device.run(self.stage.turn, self._workers, first, end, rows, self.frame_skip, *content)
 
-    def _restart(self, rows: NDArray[np.intp]) -> None:
-        if len(rows):
-            self._chance[rows] = seeds = self._chance[rows] + STRIDE
-            self.states[rows] = self.game.start(seeds)
-
-    def _look(self, states: States) -> tuple[Observations, Floats, Mask]:
-        view = self.game.view(states)
-        return self._observer.observe(states, view), view.scores, view.status != RUNNING
-
-
-@kernel
-def _advance(chance: NDArray[np.uint64], mask: Mask) -> None:
-    for row in share(0, len(mask)):
-        if mask[row]:
-            chance[row] += STRIDE
+        spread(play, self._parts, len(self._parts))
+        return seen, over

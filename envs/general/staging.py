@@ -2,16 +2,22 @@
 
 import itertools
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Set
+from collections.abc import Callable, Mapping, Set
 from typing import Any, ClassVar
 
 import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from playbench.envs.general.simulator import Simulator, States, Status, View
+from playbench.devices import CPU, Device
+from playbench.envs.general.simulator import Floats, Numbers, Seeds, Simulator, States, Status
 
 Observations = NDArray[np.float32]
+# With a row for each game: its state, its stream of seeds and its command; its observation, score, and if it is over.
+Rows = tuple[States, Seeds, Numbers, Observations, Floats, NDArray[np.bool_]]
+
+# Commands beside the actions: start anew from the next of the game's seeds, only report, or leave all as it is.
+RESTART, LOOK, SKIP = -1, -2, -3
 
 
 class Scene(ABC):
@@ -37,6 +43,9 @@ class Staging(ABC):
         real_time: The game goes on while a person does nothing.
         keys: Each key's action. In real time, the keys that are held count.
         controls: The keys in words.
+        turn: A kernel of `(first, end, rows, hold, *content)`, which gives games their commands and reports on them.
+            Call it on the class, or it would get the staging too.
+        scratch_bytes: What each of its workers needs.
     """
 
     title: ClassVar[str]
@@ -44,13 +53,23 @@ class Staging(ABC):
     real_time: ClassVar[bool] = False
     keys: ClassVar[Mapping[str, int]]
     controls: ClassVar[str]
+    turn: ClassVar[Callable[..., None]]
 
     game: Simulator
-    observation_space: spaces.Space[Any]
+    observation_space: spaces.Box
+    scratch_bytes = 0
 
-    @abstractmethod
-    def observe(self, states: States, view: View) -> Observations:
+    def content(self, device: Device, workers: int) -> tuple[Any, ...]:
+        """The last arguments of `turn`. They may hold scratch, so no two threads may share them."""
+        return ()
+
+    def observe(self, states: States) -> Observations:
         """A new array, with a row for each copy."""
+        count = len(states)
+        seen = np.empty((count, *self.observation_space.shape), np.float32)
+        rows = states, np.zeros(count, np.uint64), np.full(count, LOOK), seen, np.empty(count), np.empty(count, bool)
+        type(self).turn(0, count, rows, 0, *self.content(CPU, 1))
+        return seen
 
     @abstractmethod
     def scene(self) -> Scene:
@@ -65,6 +84,6 @@ class Staging(ABC):
         several = {datum.kind for datum in self.game.data if datum.number}
         values = zip(self.game.data, view.data[0], strict=True)
         for (kind, number), own in itertools.groupby(values, lambda pair: pair[0][:2]):
-            name = f"{kind} {number}" if kind in several else kind
+            name = f"{kind} {number + 1}" if kind in several else kind
             lines.append(f"{name}: " + ", ".join(f"{datum.name} {value:.5g}" for datum, value in own))
         return "\n".join([*lines, f"{Status(view.status[0]).name.lower()}, with a score of {view.scores[0]:g}"])

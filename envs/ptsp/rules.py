@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from playbench.envs.general.compiled import OVER, RUNNING, WON, Portable, blank_view, one_for_each, repeated
+from playbench.envs.general.compiled import OVER, RUNNING, WON, blank_view, one_for_each
 from playbench.envs.general.simulator import Floats, Numbers, Seeds, Simulator, States, View, objects
 from playbench.envs.ptsp.chart import (
     ANY_PROBE,
@@ -22,7 +22,7 @@ from playbench.envs.ptsp.chart import (
 from playbench.files import PathLike
 from playbench.kernels import inlined, kernel, widen
 from playbench.levels.ptsp_map import PtspMap
-from playbench.sharing import share
+from playbench.sharing import count_bits
 
 THRUST, FRICTION, BOUNCE, TURN = 0.025, 0.99, 0.25, math.pi / 60
 TOP_SPEED = THRUST * FRICTION / (1 - FRICTION)
@@ -33,7 +33,7 @@ _TURNS = np.array([(math.cos(side * TURN), math.sin(side * TURN)) for side in (0
 _COLUMNS = X, Y, VX, VY, DX, DY, STEPS_LEFT, VISITED = range(8)
 
 
-class Ptsp(Simulator, Portable):
+class Ptsp(Simulator):
     """The score is the number of waypoints visited so far.
 
     Args:
@@ -56,20 +56,20 @@ class Ptsp(Simulator, Portable):
             *objects("waypoint", len(self.waypoints), x="number", y="number", visited="flag"),
             *objects("game", 1, steps_left="number"),
         )
-        self._first = np.zeros((1, len(_COLUMNS)))
-        self._first[0, [X, Y, DY, STEPS_LEFT]] = *self.map.start, -1, self.timer
+        self.first = np.zeros((1, len(_COLUMNS)))
+        self.first[0, [X, Y, DY, STEPS_LEFT]] = *self.map.start, -1, self.timer
 
     def start(self, seeds: Seeds) -> States:
-        return repeated(self._first, len(seeds), self.device)
+        return self.first.repeat(len(seeds), axis=0)
 
     def step(self, states: States, actions: Numbers, hold: int = 1) -> Numbers:
-        played: Numbers = self.device.empty(one_for_each(states, actions), np.int64)
-        self.device.run(_step, len(states), states, actions, hold, played, self.chart, self.waypoints, self.timer)
+        played = np.empty(one_for_each(states, actions), np.int64)
+        _step(states, actions, hold, played, self.chart, self.waypoints, self.timer)
         return played
 
     def view(self, states: States) -> View:
-        view = blank_view(self, len(states), self.device)
-        self.device.run(_view, len(states), states, self.waypoints, *view)
+        view = blank_view(self, len(states))
+        _view(states, self.waypoints, *view)
         return view
 
 
@@ -105,52 +105,65 @@ def _within_reach(waypoints: Floats, x: float, y: float) -> int:
     return reached
 
 
+@inlined
+def score_of(state: Floats) -> int:
+    return count_bits(np.uint64(widen(state[VISITED])))
+
+
+@inlined
+def status_of(state: Floats, waypoints: Floats) -> int:
+    return WON if score_of(state) == len(waypoints) else RUNNING if state[STEPS_LEFT] > 0 else OVER
+
+
+@inlined
+def play(state: Floats, action: int, hold: int, chart: Chart, waypoints: Floats, timer: int) -> int:
+    if not 0 <= action < 2 * len(_TURNS):
+        return 0
+    every, count = (1 << len(waypoints)) - 1, 0
+    x, y, vx, vy, dx, dy = state[X], state[Y], state[VX], state[VY], state[DX], state[DY]
+    steps_left, visited = widen(state[STEPS_LEFT]), widen(state[VISITED])
+    cos, sin = _TURNS[action % len(_TURNS), 0], _TURNS[action % len(_TURNS), 1]
+    thrust = THRUST * (action // len(_TURNS))
+    while count < hold and steps_left > 0 and visited != every:
+        dx, dy = dx * cos - dy * sin, dx * sin + dy * cos
+        ux, uy = FRICTION * (vx + thrust * dx), FRICTION * (vy + thrust * dy)
+        cell = cell_at(chart, x + ux, y + uy)
+        wall = _wall_hit(chart, cell & ANY_PROBE, x + ux, y + uy, ux, uy) if cell & ANY_PROBE else 0
+        if wall:
+            vx, vy = (-BOUNCE * vx, BOUNCE * vy) if wall & UPRIGHT else (BOUNCE * vx, -BOUNCE * vy)
+            cell = cell_at(chart, x, y)
+        else:
+            x, y, vx, vy = x + ux, y + uy, ux, uy
+        if cell & NEAR_WAYPOINT:
+            reached = _within_reach(waypoints, x, y)
+            if reached & ~visited:
+                visited, steps_left = visited | reached, timer
+        steps_left -= 1
+        count += 1
+    state[X], state[Y], state[VX], state[VY], state[DX], state[DY] = x, y, vx, vy, dx, dy
+    state[STEPS_LEFT], state[VISITED] = steps_left, visited
+    return count
+
+
 @kernel
 def _step(
     states: States, actions: Numbers, hold: int, played: Numbers, chart: Chart, waypoints: Floats, timer: int
 ) -> None:
-    every = (1 << len(waypoints)) - 1
-    for row in share(0, len(states)):
-        state, action, count = states[row], actions[row], 0
-        if 0 <= action < 2 * len(_TURNS):
-            x, y, vx, vy, dx, dy = state[X], state[Y], state[VX], state[VY], state[DX], state[DY]
-            steps_left, visited = widen(state[STEPS_LEFT]), widen(state[VISITED])
-            cos, sin = _TURNS[action % len(_TURNS), 0], _TURNS[action % len(_TURNS), 1]
-            thrust = THRUST * (action // len(_TURNS))
-            while count < hold and steps_left > 0 and visited != every:
-                dx, dy = dx * cos - dy * sin, dx * sin + dy * cos
-                ux, uy = FRICTION * (vx + thrust * dx), FRICTION * (vy + thrust * dy)
-                cell = cell_at(chart, x + ux, y + uy)
-                wall = _wall_hit(chart, cell & ANY_PROBE, x + ux, y + uy, ux, uy) if cell & ANY_PROBE else 0
-                if wall:
-                    vx, vy = (-BOUNCE * vx, BOUNCE * vy) if wall & UPRIGHT else (BOUNCE * vx, -BOUNCE * vy)
-                    cell = cell_at(chart, x, y)
-                else:
-                    x, y, vx, vy = x + ux, y + uy, ux, uy
-                if cell & NEAR_WAYPOINT:
-                    reached = _within_reach(waypoints, x, y)
-                    if reached & ~visited:
-                        visited, steps_left = visited | reached, timer
-                steps_left -= 1
-                count += 1
-            state[X], state[Y], state[VX], state[VY], state[DX], state[DY] = x, y, vx, vy, dx, dy
-            state[STEPS_LEFT], state[VISITED] = steps_left, visited
-        played[row] = count
+    for row in range(len(states)):
+        played[row] = play(states[row], actions[row], hold, chart, waypoints, timer)
 
 
 @kernel
 def _view(
     states: States, waypoints: Floats, data: Floats, legal: NDArray[np.bool_], scores: Floats, status: NDArray[np.uint8]
 ) -> None:
-    for row in share(0, len(states)):
-        state, shown, score = states[row], data[row], 0
+    for row in range(len(states)):
+        state, shown = states[row], data[row]
         for column in range(STEPS_LEFT):
             shown[column] = state[column]
         for index in range(len(waypoints)):
             first, visited = STEPS_LEFT + 3 * index, widen(state[VISITED]) >> index & 1
             shown[first], shown[first + 1], shown[first + 2] = waypoints[index, 0], waypoints[index, 1], visited
-            score += visited
-        shown[-1], scores[row] = state[STEPS_LEFT], score
-        status[row] = WON if score == len(waypoints) else RUNNING if state[STEPS_LEFT] > 0 else OVER
+        shown[-1], scores[row], status[row] = state[STEPS_LEFT], score_of(state), status_of(state, waypoints)
         for action in range(2 * len(_TURNS)):
             legal[row, action] = status[row] == RUNNING

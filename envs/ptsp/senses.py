@@ -5,12 +5,10 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from playbench.devices import Device
-from playbench.envs.general.simulator import Floats, States
+from playbench.envs.general.simulator import Floats
 from playbench.envs.ptsp.chart import MARGIN, WALL, Chart
 from playbench.envs.ptsp.rules import DX, DY, STEPS_LEFT, TOP_SPEED, VISITED, VX, VY, X, Y
-from playbench.kernels import inlined, kernel, widen
-from playbench.sharing import share, worker
+from playbench.kernels import inlined, widen
 
 SIGHT = 100  # pixels
 
@@ -18,6 +16,7 @@ _RAYS = np.radians([0, 30, 75, 135, 180, -135, -75, -30])
 _TURNS = np.column_stack([np.cos(_RAYS), np.sin(_RAYS)])
 _RAY_COUNT = len(_RAYS)
 _ACROSS, _DOWN, _RUN = range(3)  # of a ray
+RAYS_SHAPE = _RAY_COUNT, 3
 _BITS = 20  # of a pixel's fractions
 _UNIT = 1 << _BITS
 # Where each part of an observation begins.
@@ -50,43 +49,32 @@ def _cast(clear: NDArray[np.uint8], x: float, y: float, dx: float, dy: float, ra
             moved |= stride
 
 
+@inlined
 def sense(
-    states: States, clear: NDArray[np.uint8], waypoints: Floats, timer: int, device: Device
-) -> NDArray[np.float32]:
-    seen: NDArray[np.float32] = device.empty((len(states), FLAGS + len(waypoints)), np.float32)
-    workers = device.workers(len(states), _RAY_COUNT * 3 * 8)
-    device.run(_sense, workers, states, clear, waypoints, timer, device.empty((workers, _RAY_COUNT, 3), np.int64), seen)
-    return seen
-
-
-@kernel
-def _sense(
-    states: States,
+    state: Floats,
     clear: NDArray[np.uint8],
     waypoints: Floats,
     timer: int,
-    scratch: NDArray[np.int64],
-    seen: NDArray[np.float32],
+    rays: NDArray[np.int64],
+    own: NDArray[np.float32],
 ) -> None:
+    """Fill `own` with a ship's observation. `rays` is scratch."""
     height, width = clear.shape[0] - 2 * MARGIN, clear.shape[1] - 2 * MARGIN
-    rays = scratch[worker()]
-    for row in share(0, len(states)):
-        state, own = states[row], seen[row]
-        x, y, dx, dy = state[X], state[Y], state[DX], state[DY]
-        own[VELOCITY] = (state[VX] * dx + state[VY] * dy) / TOP_SPEED
-        own[VELOCITY + 1] = (state[VY] * dx - state[VX] * dy) / TOP_SPEED
-        _cast(clear, x, y, dx, dy, rays)
-        for ray in range(_RAY_COUNT):
-            own[WALLS + ray] = (SIGHT - rays[ray, _RUN]) * (1 / SIGHT)
-        across, down, least = 0.0, 0.0, math.inf
-        for index in range(len(waypoints)):
-            visited = widen(state[VISITED]) >> index & 1
-            own[FLAGS + index] = visited
-            square = (waypoints[index, 0] - x) ** 2 + (waypoints[index, 1] - y) ** 2
-            if not visited and square < least:
-                across, down, least = waypoints[index, 0] - x, waypoints[index, 1] - y, square
-        distance = math.sqrt(least)
-        own[NEAREST], own[NEAREST + 1] = (across * dx + down * dy) / distance, (down * dx - across * dy) / distance
-        own[NEAREST + 2] = SIGHT / (SIGHT + distance)
-        own[PLACE], own[PLACE + 1] = (2 * x + 1) / width - 1, (2 * y + 1) / height - 1
-        own[HEADING], own[HEADING + 1], own[TIMER] = dx, dy, state[STEPS_LEFT] / timer
+    x, y, dx, dy = state[X], state[Y], state[DX], state[DY]
+    own[VELOCITY] = (state[VX] * dx + state[VY] * dy) / TOP_SPEED
+    own[VELOCITY + 1] = (state[VY] * dx - state[VX] * dy) / TOP_SPEED
+    _cast(clear, x, y, dx, dy, rays)
+    for ray in range(_RAY_COUNT):
+        own[WALLS + ray] = (SIGHT - rays[ray, _RUN]) * (1 / SIGHT)
+    across, down, least = 0.0, 0.0, math.inf
+    for index in range(len(waypoints)):
+        visited = widen(state[VISITED]) >> index & 1
+        own[FLAGS + index] = visited
+        square = (waypoints[index, 0] - x) ** 2 + (waypoints[index, 1] - y) ** 2
+        if not visited and square < least:
+            across, down, least = waypoints[index, 0] - x, waypoints[index, 1] - y, square
+    distance = math.sqrt(least)
+    own[NEAREST], own[NEAREST + 1] = (across * dx + down * dy) / distance, (down * dx - across * dy) / distance
+    own[NEAREST + 2] = SIGHT / (SIGHT + distance)
+    own[PLACE], own[PLACE + 1] = (2 * x + 1) / width - 1, (2 * y + 1) / height - 1
+    own[HEADING], own[HEADING + 1], own[TIMER] = dx, dy, state[STEPS_LEFT] / timer

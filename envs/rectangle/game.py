@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from playbench.envs.general.compiled import Portable, blank_view, one_for_each, repeated
+from playbench.envs.general.compiled import blank_view, one_for_each
 from playbench.envs.general.simulator import Datum, Numbers, Seeds, Simulator, States, View, objects
 from playbench.envs.rectangle.rules import make_room, play_all, show_all
 from playbench.envs.rectangle.state import BODY, CONTACT, FRAME, MAX_CONTACTS, SIDE, Action, walls_of
@@ -12,7 +12,7 @@ from playbench.kernels import Bare
 from playbench.levels.rectangle_level import RectangleLevel
 
 
-class Rectangle(Simulator, Portable):
+class Rectangle(Simulator):
     """Geometry Friends' rectangle track: a box that slides, morphs and topples to collect diamonds.
 
     A step is a frame of 10 ms. The game has no chance. `level` is a level, a built-in one's number, or `FILE#3`.
@@ -32,28 +32,26 @@ class Rectangle(Simulator, Portable):
             *objects("diamond", len(self.diamonds), x="number", y="number", taken="flag"),
             *objects("game", 1, time_left="number"),
         )
-        self._first = np.zeros(1, BODY)
-        self._first[["x", "y", "cos", "width", "height"]] = (*self.level.start, 1.0, SIDE, SIDE)
-        if not make_room(self._worlds(1), self._first):
+        self.first = np.zeros(1, BODY)
+        self.first[["x", "y", "cos", "width", "height"]] = (*self.level.start, 1.0, SIDE, SIDE)
+        if not make_room(self._world(), self.first):
             raise InputError("the rectangle starts inside a wall, at ({:g}, {:g})".format(*self.level.start))
 
-    def _worlds(self, workers: int) -> Bare:
-        """The parts of a `World`, with a row of scratch for each worker."""
-        empty = self.device.empty
-        near, contacts = empty((workers, len(self.walls)), np.int64), empty((workers, MAX_CONTACTS), CONTACT)
+    def _world(self) -> Bare:
+        """The parts of a `World`, with scratch of its own."""
+        near, contacts = np.empty(len(self.walls), np.int64), np.empty(MAX_CONTACTS, CONTACT)
         return self.walls, self.diamonds, self.frames, near, contacts
 
     def start(self, seeds: Seeds) -> States:
-        return repeated(self._first, len(seeds), self.device)
+        return self.first.repeat(len(seeds))
 
     def step(self, states: States, actions: Numbers, hold: int = 1) -> Numbers:
-        played: Numbers = self.device.empty(one_for_each(states, actions), np.int64)
-        workers = self.device.workers(len(states), 8 * len(self.walls) + MAX_CONTACTS * CONTACT.itemsize)
-        self.device.run(play_all, workers, self._worlds(workers), states, actions, hold, played)
+        played = np.empty(one_for_each(states, actions), np.int64)
+        play_all(self._world(), states, actions, hold, played)
         return played
 
     def view(self, states: States) -> View:
-        view = blank_view(self, len(states), self.device)
-        view.legal[:] = True
-        self.device.run(show_all, len(states), self.diamonds, self.frames, states, view.data, view.scores, view.status)
+        view = blank_view(self, len(states))
+        view.legal.fill(True)
+        show_all(self.diamonds, self.frames, states, view.data, view.scores, view.status)
         return view

@@ -24,7 +24,7 @@ from playbench.envs.rectangle.state import (
     World,
 )
 from playbench.kernels import Bare, inlined, kernel, subkernel, widen
-from playbench.sharing import share, worker
+from playbench.sharing import count_bits
 
 ACTIONS = len(Action)
 PLAYER_DATA = 8
@@ -107,23 +107,25 @@ def _smaller(one: float, other: float) -> float:
 
 
 @inlined
-def _own_world(bare: Bare) -> World:
-    walls, diamonds, frames, near, contacts = bare
-    return World(walls, diamonds, frames, near[worker()], contacts[worker()])
+def score_of(body: Body, frames: int) -> float:
+    score = TIME_POINTS * (frames - body.frame) / frames if body.status == WON else 0.0
+    for _ in range(count_bits(np.uint64(body.taken))):
+        score += DIAMOND_POINTS
+    return score
 
 
 @kernel
 def make_room(bare: Bare, bodies: NDArray[Any]) -> bool:
     """Shove the first body out of the walls in which it starts, if that can be done."""
     body = bodies[0]
-    fits, body.x, body.y = _shove(_own_world(bare), body.x, body.y, 0.5 * body.width, 0.5 * body.height)
+    fits, body.x, body.y = _shove(World(*bare), body.x, body.y, 0.5 * body.width, 0.5 * body.height)
     return fits
 
 
 @kernel
 def play_all(bare: Bare, bodies: NDArray[Any], actions: Numbers, hold: int, played: Numbers) -> None:
-    world = _own_world(bare)
-    for row in share(0, len(bodies)):
+    world = World(*bare)
+    for row in range(len(bodies)):
         played[row] = play(world, bodies[row], actions[row], hold) if 0 <= actions[row] < ACTIONS else 0
 
 
@@ -131,17 +133,14 @@ def play_all(bare: Bare, bodies: NDArray[Any], actions: Numbers, hold: int, play
 def show_all(
     diamonds: Floats, frames: int, bodies: NDArray[Any], data: Floats, scores: Floats, status: NDArray[np.uint8]
 ) -> None:
-    for row in share(0, len(bodies)):
+    for row in range(len(bodies)):
         body = bodies[row]
         for column, value in enumerate(
             (body.x, body.y, body.vx, body.vy, body.angle, body.spin, body.width, body.height)
         ):
             data[row, column] = value
-        left = frames - body.frame
-        score = TIME_POINTS * left / frames if body.status == WON else 0.0
         for index in range(len(diamonds)):
             column, taken = PLAYER_DATA + 3 * index, widen(body.taken) >> index & 1
             data[row, column], data[row, column + 1] = diamonds[index, 0], diamonds[index, 1]
             data[row, column + 2] = taken
-            score += DIAMOND_POINTS * taken
-        data[row, -1], scores[row], status[row] = left * FRAME, score, body.status
+        data[row, -1], scores[row], status[row] = (frames - body.frame) * FRAME, score_of(body, frames), body.status

@@ -7,7 +7,7 @@ import pytest
 from playbench.envs.general import Status
 from playbench.envs.rectangle import Action, Rectangle
 from playbench.envs.rectangle.drawing import draw
-from playbench.envs.rectangle.senses import observe
+from playbench.envs.rectangle.staging import RectangleStaging
 from playbench.errors import InputError
 from playbench.levels import RectangleLevel
 from support import SHARED, needs_shared, run_python
@@ -188,7 +188,7 @@ def test_the_observation_shows_walls_and_the_nearest_diamonds():
     game = room(diamonds=[(840, 710), (200, 510), (200, 700)])
     state = game.start([0])
     game.step(state, np.array([0]))
-    seen = observe(game, state)[0]
+    seen = RectangleStaging(game.level).observe(state)[0]
     assert seen[9] == 0.75 and seen[11:35:6] * 640 == pytest.approx([640, 50, 160, 640])
     assert seen[35:] == pytest.approx([1, 0, -0.25, 1, 0.5, 0, 1, 1040 / 1280, -670 / 800, *[0] * 6])
 

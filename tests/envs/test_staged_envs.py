@@ -98,7 +98,7 @@ def test_the_ships_sensors():
 
 
 def test_text():
-    for name, line in (("Cards", "player: gain 0, life 10"), ("Motif", "flips left: 5"), ("PTSP", "waypoint 1: x 6")):
+    for name, line in (("Cards", "player: gain 0, life 10"), ("Motif", "flips left: 5"), ("PTSP", "waypoint 2: x 6")):
         env = make(name, render_mode="ansi")
         env.reset(seed=0)
         assert line in env.render()

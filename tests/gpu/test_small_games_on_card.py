@@ -6,11 +6,6 @@ import pytest
 import torch
 
 from on_card import MODES, assert_same, play_both
-from plain_games import Vault
-from playbench.envs.cards.staging import CardsStaging
-from playbench.envs.general import PlainGame
-from playbench.envs.general.environments import BatchEnv
-from playbench.errors import InputError
 
 # Frames a step, so that episodes end soon.
 SKIPS = {"Cards": 1, "Motif": 1, "PTSP": 50, "Rectangle": 100}
@@ -53,16 +48,3 @@ def test_steps_and_resets_stay_on_the_card_and_leave_the_actions_alone(pretended
         ended = ended + envs.step(actions)[2].sum()
     assert (card.uploads, card.downloads) == (0, 70 * 16)  # the lowest and the highest action
     assert ended >= 5 and actions.tolist() == [1] * 5
-
-
-def test_a_game_without_kernels_is_refused(gpu):
-    class OwnStaging(CardsStaging):
-        def __init__(self):
-            super().__init__()
-            self.game = PlainGame(Vault)
-
-    class OwnBatch(BatchEnv, stage=OwnStaging):
-        pass
-
-    with pytest.raises(InputError, match="no kernels for a GPU"):
-        OwnBatch(2, device=gpu)

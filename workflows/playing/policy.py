@@ -19,11 +19,11 @@ class PolicyMind:
         self._policy, self._staging = policy, staging
         self._actor = Actor(policy, 1, staging.observation_space, len(staging.game.actions), lambda: None)
         self._actor.begin(_SLOT, imagination.rng.bit_generator.random_raw(1))
-        self._frame_skip, self._steps, self._move = policy._stated.get("frame_skip", 1), 0, Move(0)
+        self._frame_skip, self._steps, self._move = policy.frame_skip, 0, Move(0)
 
     def move(self, state: States) -> Move:
         if self._steps % self._frame_skip == 0:
-            seen = self._staging.observe(state, self._staging.game.view(state))
+            seen = self._staging.observe(state)
             with self._policy.brain.playing():
                 self._move = Move(int(self._actor.act(_SLOT, seen)[0]))
         self._steps += 1

@@ -61,11 +61,6 @@ class Gpu(Device):
         with _lasting():
             return array[self.put(rows)]
 
-    def replace(self, array: Any, fresh: Any, mask: torch.Tensor) -> None:
-        """`array[mask] = fresh[mask]` for rows or records, without the wait for the count of them."""
-        old, new = (rows.tensor if isinstance(rows, Array) else rows for rows in (array, fresh))
-        old[:] = torch.where(mask[:, None], new, old)
-
     def workers(self, items: int, scratch_bytes: int, team: bool = False) -> int:
         workers, together = max(min(items, self._scratch // max(scratch_bytes, 1)), 1), 1 if team else self.block
         return -(-workers // together) * together
