@@ -23,7 +23,7 @@ def deck_chart(deck: Deck) -> Any:
 
 
 def plot_front(values: Sequence[Mapping[str, float]], pictures: Mapping[int, Any], caption: str) -> bytes:
-    """A PNG of the first goal against each other one, and below, the numbered pictures of some points by their index."""
+    """A PNG of the first goal against each other one, and below, numbered pictures of some points by their index."""
     goals = list(values[0])
     table = np.array([list(point.values()) for point in values])
     height, width, _ = next(iter(pictures.values())).shape

@@ -17,7 +17,7 @@ _MAX_DOTS = 5000
 
 
 def plot_search(problem: Order, search: Result, noun: str) -> bytes:
-    """A PNG with a panel for each wish about a number, with the best so far, and one for the share that met the bounds."""
+    """A PNG. Each wish about a number has a panel with the best so far, as has the share that met the bounds."""
     objective, scores = problem.objective, search.values
     records = np.flatnonzero(scores < np.minimum.accumulate(np.r_[np.inf, scores[:-1]]))
     values = problem.measure(search.points[records])
