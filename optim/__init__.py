@@ -2,7 +2,7 @@
 
 from playbench.optim.algorithms import ALGORITHMS, Algorithm
 from playbench.optim.convergence import Convergence
-from playbench.optim.evaluation import EvaluationError, Interrupted
+from playbench.optim.evaluation import EvaluationError, Interrupted, OnlyNaNError
 from playbench.optim.optimizer import Optimizer
 from playbench.optim.result import Result
 from playbench.optim.search import minimize
@@ -19,6 +19,7 @@ __all__ = [
     "EvaluationError",
     "Interrupted",
     "Log",
+    "OnlyNaNError",
     "Optimizer",
     "Prescreening",
     "Result",

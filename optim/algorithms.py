@@ -1,19 +1,18 @@
 """The algorithms by name, and the strategy that each stands for."""
 
-import math
-from typing import Protocol
+from typing import Protocol, get_args
 
 import numpy as np
 
-from playbench.errors import InputError, unknown_name, whole_number
+from playbench.errors import InputError, LimitError, unknown_name
 from playbench.optim.arrays import Floats
-from playbench.optim.auto import MAX_MODELLED, Auto
-from playbench.optim.base import Base
+from playbench.optim.auto.strategy import MAX_MODELLED, Auto
+from playbench.optim.bases import BaseName, make_base
+from playbench.optim.bases.base import Base
+from playbench.optim.bases.cmaes import CMA, default_population
 from playbench.optim.box import Box
-from playbench.optim.cmaes import CMA
 from playbench.optim.exact import Exact
 from playbench.optim.remembering import Remembering
-from playbench.optim.surrogates.bases import Recorded, make_base
 from playbench.optim.surrogates.ego import Iterative
 from playbench.optim.surrogates.kriging_model import KrigingModel
 from playbench.optim.surrogates.log import Log, Recorder
@@ -21,21 +20,8 @@ from playbench.optim.surrogates.own_model import UsersModel
 from playbench.optim.surrogates.prescreening import Screen
 from playbench.optim.surrogates.presets import GP_DEMO, PRESETS
 from playbench.optim.surrogates.sapeo import Lazy
-from playbench.optim.surrogates.settings import ALPHA, BaseName, Ego, Prescreening, Sapeo, as_json
+from playbench.optim.surrogates.settings import ALPHA, Ego, Prescreening, Sapeo, as_json
 
-ALGORITHMS = (
-    "auto",
-    "random",
-    "cma",
-    "sms-emoa",
-    "mo-cma",
-    "ga",
-    "spherical-cma",
-    "sapeo",
-    "prescreening",
-    "ego",
-    "gp-demo",
-)
 # Intervals are compared in pairs, and each point with the whole archive.
 MAX_MODELLED_POPULATION = 2000
 MODELLED_BROOD = 80  # of "ga"
@@ -44,19 +30,15 @@ MANY_INTEGERS = 50
 
 Algorithm = str | Sapeo | Prescreening | Ego
 
-NAMED: dict[str, BaseName | Sapeo | Prescreening | Ego] = {
-    "random": "random",
-    "cma": "cma",
-    "sms-emoa": "sms-emoa",
-    "mo-cma": "mo-cma",
-    "ga": "ga",
-    "spherical-cma": "spherical-cma",
+_USUAL: dict[str, BaseName | Sapeo | Prescreening | Ego] = {
+    **{name: name for name in get_args(BaseName)},
     "sapeo": Sapeo(),
     "prescreening": Prescreening(),
     "ego": Ego(),
     "gp-demo": GP_DEMO,
-    **PRESETS,
 }
+NAMED = {**_USUAL, **PRESETS}
+ALGORITHMS = ("auto", *_USUAL)
 
 
 class Strategy(Protocol):
@@ -92,7 +74,6 @@ def build(
 
     `start` was evaluated before the objectives proved to be several. A strategy that first asks for it gets it free.
     """
-    describe(algorithm)
     strategy = _strategy(algorithm, box, objectives, population, rng, log, start)
     return Remembering(strategy, box) if box.levels.any() and not isinstance(strategy, Exact) else strategy
 
@@ -109,21 +90,21 @@ def _strategy(
     modelled = box.dimension <= MAX_MODELLED
     rugged = box.directions or np.count_nonzero(box.levels) >= MANY_INTEGERS
     if algorithm == "auto" and objectives == 1 and modelled and not rugged:
+        _check_modelled(population)
         return Auto(box.levels, population, rng, None if log is None else Recorder(log, box, objectives))
     if algorithm == "auto":
         algorithm = "sapeo" if objectives > 1 or modelled else "cma"
     chosen = NAMED[algorithm] if isinstance(algorithm, str) else algorithm
     if isinstance(chosen, str):
         base = _base(chosen, box, objectives, population, rng, start)
-        return Exact(base if log is None else Recorded(base, Recorder(log, box, objectives)))
+        return Exact(base, None if log is None else Recorder(log, box, objectives))
 
-    if population is not None:
-        whole_number("population", population, 1, MAX_MODELLED_POPULATION)
+    _check_modelled(population)
     name = chosen.base or _usual_base(chosen, box, objectives)
     if isinstance(chosen, Sapeo):
         # Points that are only predicted cost nothing, so CMA-ES gets twice its usual number.
         if population is None and name == "cma" and chosen.critical == "selection":
-            population = 2 * (4 + int(3 * math.log(max(box.dimension, 2))))
+            population = 2 * default_population(max(box.dimension, 2))
         chosen = chosen.tuned(name)
     recorder = None if log is None else Recorder(log, box, objectives, chosen.alpha or ALPHA)
     own = chosen.surrogate.model
@@ -135,6 +116,11 @@ def _strategy(
     if isinstance(chosen, Sapeo):
         return Lazy(chosen, base, model, metric, recorder)
     return Screen(chosen, base, model, metric, recorder)
+
+
+def _check_modelled(population: int | None) -> None:
+    if population is not None and population > MAX_MODELLED_POPULATION:
+        raise LimitError(f"with a model, the population is at most {MAX_MODELLED_POPULATION:,}, not {population:,}")
 
 
 def _usual_base(chosen: Sapeo | Prescreening | Ego, box: Box, objectives: int) -> BaseName:

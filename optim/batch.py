@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable
-from contextlib import nullcontext
 
 import numpy as np
 
@@ -29,16 +28,15 @@ class Batch:
             for number, values in journal.recall(first, points).items():
                 self._accept(number, values)
         report(first + len(known))
-        if missing := [number for number in range(first, first + len(points)) if number not in known]:
-            with journal.appending() if journal else nullcontext() as write:
 
-                def keep(number: int, values: Floats) -> None:
-                    self._accept(number, values)
-                    if write:
-                        write(number, points[number - first], values)
-                    report(first + len(known))
+        def keep(number: int, values: Floats) -> None:
+            self._accept(number, values)
+            if journal:
+                journal.append(number, points[number - first], values)
+            report(first + len(known))
 
-                evaluate(function, points[np.subtract(missing, first)], np.array(missing), workers, keep)
+        if missing := [row for row in range(len(points)) if first + row not in known]:
+            evaluate(function, points[missing], np.add(missing, first), workers, keep)
 
     def table(self) -> Floats:
         """The values known, in the order of their points, shape (points, objectives)."""

@@ -4,8 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from playbench.errors import InputError, LimitError, whole_number
-from playbench.optim.arrays import Floats, as_floats, describe
-from playbench.optim.integers import integer_mask
+from playbench.optim.arrays import Floats, Mask, as_floats, describe
 
 MAX_VARIABLES = 100_000
 # Doubles in the unit cube still give every whole number up to here a fair share.
@@ -35,7 +34,7 @@ class Box:
         if (crossed := np.flatnonzero(self.lower > self.upper)).size:
             i = crossed[0]
             raise InputError(f"lower[{i}] = {self.lower[i]} is above upper[{i}] = {self.upper[i]}")
-        self.integers = np.flatnonzero(integer_mask(integers, size))
+        self.integers = np.flatnonzero(_integer_mask(integers, size))
         self._narrow()
         self._counts = self.upper[self.integers] - self.lower[self.integers] + 1
         self._free = np.flatnonzero(self.lower < self.upper)
@@ -56,9 +55,10 @@ class Box:
         share[:, self._free] = unit
         # Unlike upper - lower, this form cannot overflow. Rounding can still step outside.
         points: Floats = np.clip(self.lower * (1 - share) + self.upper * share, self.lower, self.upper)
-        # Cells of equal width: rounding would give the two bounds only half a share each.
-        cells = np.minimum(np.floor(share[:, self.integers] * self._counts), self._counts - 1)
-        points[:, self.integers] = self.lower[self.integers] + cells
+        if len(self.integers):
+            # Cells of equal width: rounding would give the two bounds only half a share each.
+            cells = np.minimum(np.floor(share[:, self.integers] * self._counts), self._counts - 1)
+            points[:, self.integers] = self.lower[self.integers] + cells
         return points
 
     def _narrow(self) -> None:
@@ -71,6 +71,12 @@ class Box:
         if (huge := self.integers[np.maximum(-low, high) > MAX_INTEGER]).size:
             raise LimitError(f"variable {huge[0]} is an integer, so its bounds must be within ±{MAX_INTEGER:g}")
         self.lower[self.integers], self.upper[self.integers] = low, high
+
+
+def cell_centres(points: Floats, levels: Floats) -> Floats:
+    """The middle of each coordinate's cell, on axes with so many cells. The outermost ones reach to infinity."""
+    centres: Floats = (np.clip(np.floor(points * levels), 0, levels - 1) + 0.5) / levels
+    return centres
 
 
 def sized_box(lower: ArrayLike, upper: ArrayLike, dimension: int | None, integers: ArrayLike | None) -> Box:
@@ -91,3 +97,28 @@ def _bound(name: str, given: ArrayLike) -> Floats:
     if (unbounded := np.flatnonzero(~np.isfinite(bound))).size:
         raise InputError(f"bounds must be finite, but {name}[{unbounded[0]}] is {bound.flat[unbounded[0]]}")
     return bound
+
+
+def _integer_mask(given: ArrayLike | None, variables: int) -> Mask:
+    """One boolean for each variable, from None, one boolean for all, a boolean mask or a list of indices."""
+    wrong = InputError(f"integers must be True, a list of booleans or a list of indices, not {describe(given)}")
+    try:
+        array = np.asarray(False if given is None else given)
+    except (TypeError, ValueError):
+        raise wrong from None
+    if array.dtype.kind == "b" and array.ndim <= 1:
+        if array.ndim and len(array) != variables:
+            raise InputError(f"integers has {len(array)} booleans but there are {variables} variables")
+        return np.full(variables, array)
+    # An empty list has the dtype float.
+    if array.ndim != 1 or (array.size and array.dtype.kind not in "iu"):
+        raise wrong
+    # NumPy would read the True of [True, 2] as the index 1.
+    if isinstance(given, list | tuple) and any(isinstance(item, bool | np.bool_) for item in given):
+        raise wrong
+    if (outside := array[(array < 0) | (array >= variables)]).size:
+        raise InputError(f"integers has the index {outside[0]}, but the variables are 0 to {variables - 1}")
+    counts = np.bincount(array.astype(np.intp), minlength=variables)
+    if counts.max() > 1:
+        raise InputError(f"integers repeats the index {counts.argmax()}; for a mask, use True and False, not 1 and 0")
+    return counts > 0

@@ -19,6 +19,10 @@ class EvaluationError(ObjectiveError):
     result: Result
 
 
+class OnlyNaNError(EvaluationError):
+    """The function returned NaN at every point, so `minimize` has none to recommend."""
+
+
 class Interrupted(KeyboardInterrupt):
     """Ctrl-C during `minimize`. `result` holds every evaluation that was finished."""
 

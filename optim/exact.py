@@ -3,22 +3,25 @@
 import numpy as np
 
 from playbench.optim.arrays import Floats
-from playbench.optim.base import Base
+from playbench.optim.bases.base import Base
+from playbench.optim.surrogates.log import Recorder
 
 
 class Exact:
     """Hands out the new points of a generation, and ranks its pool by true values."""
 
-    def __init__(self, base: Base) -> None:
-        self._base = base
+    def __init__(self, base: Base, recorder: Recorder | None = None) -> None:
+        self._base, self._recorder = base, recorder
         self._values = np.zeros(0)  # of the last pool
 
     def ask(self, remaining: int) -> Floats:
-        """The points of the unit cube to evaluate next. The caller drops any beyond the `remaining` budget."""
-        return self._base.propose()[len(self._base.carried) :]
+        self._pool = self._base.propose()
+        return self._pool[len(self._base.carried) :]
 
     def tell(self, values: Floats) -> None:
-        """Take the values of all the points last asked for."""
-        carried = self._base.carried
+        carried, rows = self._base.carried, len(self._pool)
         self._values = np.concatenate([self._values[carried], values]) if len(carried) else values
-        self._base.update(self._base.order(self._values), self._values)
+        ranking = self._base.order(self._values)
+        if self._recorder:
+            self._recorder.ranked(self._pool, self._values.reshape(rows, -1), np.ones(rows, bool), ranking, self._base)
+        self._base.update(ranking, self._values)

@@ -5,11 +5,12 @@ It holds no state of any algorithm. A run resumes by starting again and taking t
 
 import json
 import struct
+import threading
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO, Self
 
 import numpy as np
 
@@ -24,44 +25,43 @@ VERSION = 1
 # A record is an evaluation's number and count of values, its point and values as doubles, and a CRC-32 of all that.
 NUMBER_AND_VALUES = struct.Struct("<qI")
 CHECKSUM = struct.Struct("<I")
+_SUSPECTS = 1000  # places after a bad record that are tried for a good one
 
 
 class Journal:
-    """One checkpoint file. Nothing is written to an existing one before it has proved to belong to this run."""
+    """One checkpoint file, open during a `with` block. An existing one must have been made with these settings.
 
-    def __init__(self, path: PathLike) -> None:
-        self._path = Path(path)
-        self._settings: dict[str, Any] = {}
-        self._start = 0  # where the records begin
+    Two runs may share it: they write the same records, and each writes a whole one at a time.
+    """
+
+    def __init__(self, path: PathLike, settings: dict[str, Any]) -> None:
+        self._path, self._settings, self._variables = Path(path), settings, len(settings["lower"])
         self._records: dict[int, Floats] = {}  # by number: the point, then its values
         self._torn_at: int | None = None
-        with self._explained():
-            if self._path.exists() and self._path.stat().st_size:
-                self._read_header()
+        self._writing = threading.Lock()
 
-    @property
-    def seed(self) -> int | None:
-        """The seed of the stored run, if there is one."""
-        return self._settings.get("seed")
-
-    def begin(self, settings: dict[str, object], variables: int) -> None:
-        """Create the file, or read it if it was made with these settings."""
+    def __enter__(self) -> Self:
         with self._explained():
-            if not self._start:
+            if not self._path.exists() or not self._path.stat().st_size:
                 with writing(self._path, overwrite=True) as scratch:
-                    scratch.write_bytes(b"%b%d\n%b\n" % (MAGIC, VERSION, json.dumps(settings).encode()))
-                self._read_header()
-            for name, value in settings.items():
-                if (stored := self._settings.get(name)) != value:
-                    raise self._refusal(f"was made with {name}={describe(stored)}, not {describe(value)}")
-            self._read_records(variables)
+                    scratch.write_bytes(b"%b%d\n%b\n" % (MAGIC, VERSION, json.dumps(self._settings).encode()))
+            with self._path.open("rb") as file:
+                self._check_header(file)
+                self._read_records(file)
+            # Unbuffered, so that a record survives a kill as soon as it is written. Opened once, so that a file which
+            # another run has finished with and removed does not come back without its header.
+            self._file = self._path.open("ab", buffering=0)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._file.close()
 
     def recall(self, first: int, points: Floats) -> dict[int, Floats]:
         """The stored values, by number, of a batch that begins with evaluation number `first`."""
         known = {}
-        for number, point in enumerate(points, first):
-            if (stored := self._records.get(number)) is not None:
-                if not np.array_equal(stored[: len(point)], point):
+        for number, point in enumerate(points if self._records else (), first):
+            if (stored := self._records.pop(number, None)) is not None:
+                if stored[: len(point)].tolist() != point.tolist():
                     raise self._refusal(
                         f"holds other points than this run asks for after {first} evaluations, "
                         "perhaps from another machine or version, or from an algorithm that plans for its budget"
@@ -69,50 +69,49 @@ class Journal:
                 known[number] = stored[len(point) :]
         return known
 
-    @contextmanager
-    def appending(self) -> Iterator[Callable[[int, Floats, Floats], None]]:
-        """Yield `write(number, point, values)`, which threads may share."""
-        # Unbuffered, so that a record survives a kill as soon as it is written.
-        with self._explained(), self._path.open("ab", buffering=0) as file:
+    def append(self, number: int, point: Floats, values: Floats) -> None:
+        """Store one evaluation. Threads may call it."""
+        record = NUMBER_AND_VALUES.pack(number, len(values)) + np.concatenate([point, values], dtype="<f8").tobytes()
+        record += CHECKSUM.pack(zlib.crc32(record))
+        with self._writing, self._explained():
             if self._torn_at is not None:
-                file.truncate(self._torn_at)
+                self._file.truncate(self._torn_at)
                 self._torn_at = None
+            # A disk that fills up takes a part in silence, and tells why only when it is given the rest.
+            written = self._file.write(record)
+            while written < len(record):
+                self._torn_at = self._file.tell() - written
+                written += self._file.write(record[written:])
+            self._torn_at = None
 
-            def write(number: int, point: Floats, values: Floats) -> None:
-                record = (
-                    NUMBER_AND_VALUES.pack(number, len(values)) + np.concatenate([point, values], dtype="<f8").tobytes()
-                )
-                file.write(record + CHECKSUM.pack(zlib.crc32(record)))
-
-            yield write
-
-    def _read_header(self) -> None:
-        with self._path.open("rb") as file:
-            if file.read(len(MAGIC)) != MAGIC:
-                raise self._refusal("is not a playbench checkpoint")
-            if (version := file.readline(20).strip().decode(errors="replace")) != str(VERSION):
-                raise self._refusal(f"has format {version!r}, but this playbench reads format {VERSION}")
-            line = file.readline()
-            self._start = file.tell()
+    def _check_header(self, file: BinaryIO) -> None:
+        if file.read(len(MAGIC)) != MAGIC:
+            raise self._refusal("is not a playbench checkpoint")
+        if (version := file.readline(20).strip().decode(errors="replace")) != str(VERSION):
+            raise self._refusal(f"has format {version!r}, but this playbench reads format {VERSION}")
         try:
-            self._settings = json.loads(line)
-        except ValueError as error:
-            raise self._refusal("has a damaged header") from error
-        if not line.endswith(b"\n") or not isinstance(self._settings, dict) or not isinstance(self.seed, int):
+            stored = json.loads(line) if (line := file.readline()).endswith(b"\n") else None
+        except (ValueError, RecursionError):
+            stored = None
+        if not isinstance(stored, dict):
             raise self._refusal("has a damaged header")
+        for name, value in self._settings.items():
+            if stored.get(name) != value:
+                raise self._refusal(f"was made with {name}={describe(stored.get(name))}, not {describe(value)}")
 
-    def _read_records(self, variables: int) -> None:
-        data, offset = memoryview(self._path.read_bytes()), self._start
-        while record := _record(data, offset, variables):
-            number, doubles, offset = record
-            self._records[number] = doubles
+    def _read_records(self, file: BinaryIO) -> None:
+        start, data, offset = file.tell(), memoryview(file.read()), 0
+        while record := _record(data, offset, self._variables):
+            number, self._records[number], offset = record
         # A crash can spoil only the end. Damage before a good record has some other cause.
-        if any(_record(data, later, variables) for later in range(offset, len(data), CHECKSUM.size)):
+        counts = np.frombuffer(data[offset : len(data) - len(data) % 4], "<u4")[2:]
+        beginnings = offset + 4 * np.flatnonzero((counts > 0) & (counts <= MAX_OBJECTIVES))
+        if any(_record(data, later, self._variables) for later in beginnings[:_SUSPECTS].tolist()):
             raise self._refusal(f"is damaged at record {len(self._records) + 1}")
-        self._torn_at = offset if offset < len(data) else None
+        self._torn_at = start + offset if offset < len(data) else None
 
     def _refusal(self, reason: str) -> InputError:
-        return InputError(f"{self._path} {reason}; to start afresh, choose another checkpoint file")
+        return InputError(f"{self._path} {reason}; to start afresh, remove it or choose another checkpoint")
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -129,8 +128,7 @@ def _record(data: memoryview, offset: int, variables: int) -> tuple[int, Floats,
         return None
     number, values = NUMBER_AND_VALUES.unpack_from(data, offset)
     end = start + 8 * (variables + values)
-    if not 1 <= values <= MAX_OBJECTIVES or data[end : end + CHECKSUM.size] != CHECKSUM.pack(
-        zlib.crc32(data[offset:end])
-    ):
+    checksum = data[end : end + CHECKSUM.size]
+    if not 1 <= values <= MAX_OBJECTIVES or checksum != CHECKSUM.pack(zlib.crc32(data[offset:end])):
         return None
     return number, np.frombuffer(data[start:end], "<f8"), end + CHECKSUM.size

@@ -1,20 +1,22 @@
 """The ask/tell object: the bounds, the budget and the history, around a strategy and its base."""
 
 import dataclasses
-import secrets
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from playbench.errors import InputError, whole_number
+from playbench.errors import InputError, LimitError, whole_number
 from playbench.optim import algorithms
 from playbench.optim.algorithms import Algorithm, Strategy
 from playbench.optim.arrays import Floats, as_floats, describe
+from playbench.optim.bases.base import MAX_POPULATION
 from playbench.optim.box import Box
 from playbench.optim.convergence import Convergence, Detector
 from playbench.optim.result import History, Result
 from playbench.optim.surrogates.log import Log
 from playbench.optim.values import MAX_OBJECTIVES, as_table, is_failure, squeezed
+
+MAX_POOL = 10**8  # numbers in a generation
 
 
 class Optimizer:
@@ -40,7 +42,7 @@ class Optimizer:
         objectives: int | None = None,
         algorithm: Algorithm = "auto",
         budget: int,
-        seed: int | None = None,
+        seed: int = 0,
         target: ArrayLike | None = None,
         population: int | None = None,
         convergence: str | Convergence | None = None,
@@ -52,13 +54,15 @@ class Optimizer:
         self._budget = whole_number("budget", budget, 1)
         if self._box.dimension == 0:
             self._budget = 1  # the box is a single point
-        self._seed = secrets.randbits(32) if seed is None else whole_number("seed", seed, 0)
+        self._seed = whole_number("seed", seed, 0)
         self._declared = None if objectives is None else whole_number("objectives", objectives, 1, MAX_OBJECTIVES)
         self._target = None if target is None else _target(target, self._declared)
         if self._target is not None and self._target.ndim:
             self._declared = len(self._target)
         self._objectives = self._declared
-        self._population = None if population is None else whole_number("population", population, 1)
+        self._population = None if population is None else whole_number("population", population, 1, MAX_POPULATION)
+        if (pool := (self._population or 0) * len(self._box.lower)) > MAX_POOL:
+            raise LimitError(f"the population times the variables is at most {MAX_POOL:,}, not {pool:,}")
         if convergence is not None and not isinstance(convergence, Convergence):
             convergence = Convergence(convergence)
         self._convergence = convergence

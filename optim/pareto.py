@@ -12,6 +12,7 @@ REFERENCE = 11.0
 MAX_EXACT_OBJECTIVES = 3
 MAX_EXACT_VOLUME = 5
 LARGEST = np.finfo(np.float64).max
+_SAFE_POWER = 45  # of two: 20 such lengths multiply to a finite number
 
 
 def non_dominated(values: Floats) -> Mask:
@@ -34,9 +35,15 @@ def hypervolume(values: Floats, reference: Floats, *, rough: bool = False) -> fl
         return math.inf
     if not len(inside):
         return 0.0
+    # Powers of two change no digit, and keep moocore's differences and products finite.
+    powers = np.maximum(np.frexp(np.maximum(np.abs(reference), -inside.min(axis=0)))[1] - _SAFE_POWER, 0)
+    inside, reference = np.ldexp(inside, -powers), np.ldexp(reference, -powers)
     if len(reference) <= (MAX_EXACT_OBJECTIVES if rough else MAX_EXACT_VOLUME):
-        return float(moocore.hypervolume(inside, ref=reference))
-    return float(moocore.hv_approx(inside, ref=reference, nsamples=2**8 if rough else 2**17))
+        volume = moocore.hypervolume(inside, ref=reference)
+    else:
+        volume = moocore.hv_approx(inside, ref=reference, nsamples=2**8 if rough else 2**17)
+    with np.errstate(over="ignore"):
+        return float(np.ldexp(volume, powers.sum()))
 
 
 def pareto_order(values: Floats, selected: int) -> Indices:

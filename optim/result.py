@@ -81,8 +81,10 @@ class Result:
             finite = front[np.isfinite(front).all(axis=1)]
             if not len(finite):
                 return 0.0
-            margin = finite.max(axis=0) / 10 - finite.min(axis=0) / 10
-            return hypervolume(finite, finite.max(axis=0) + np.where(margin > 0, margin, 1))
+            # In halves, so that the reference cannot overflow, and far enough out that rounding cannot lose it.
+            worst, margin = finite.max(axis=0) / 2, finite.max(axis=0) / 20 - finite.min(axis=0) / 20
+            beyond = np.maximum(worst + np.where(margin > 0, margin, 0.5), np.nextafter(worst, np.inf))
+            return hypervolume(finite / 2, beyond) * 2.0**self.objectives
         corner = as_floats(reference)
         if corner is None or corner.shape not in ((), (self.objectives,)) or not np.isfinite(corner).all():
             raise InputError(f"reference must be {self.objectives} finite numbers, not {describe(reference)}")

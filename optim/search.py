@@ -2,23 +2,24 @@
 
 import os
 from collections.abc import Callable
+from contextlib import nullcontext
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from playbench.errors import InputError, one_line, whole_number
+from playbench.errors import InputError, one_line
 from playbench.files import PathLike
 from playbench.optim.algorithms import Algorithm
 from playbench.optim.arrays import describe
 from playbench.optim.batch import Batch
 from playbench.optim.convergence import Convergence
-from playbench.optim.evaluation import EvaluationError, Function, Interrupted
+from playbench.optim.evaluation import EvaluationError, Function, Interrupted, OnlyNaNError
 from playbench.optim.journal import Journal
 from playbench.optim.optimizer import Optimizer
 from playbench.optim.result import Result
 from playbench.optim.surrogates.log import Log
-from playbench.parallel import MAX_WORKERS
-from playbench.progress import progress_bar
+from playbench.parallel import worker_count
+from playbench.progress import Progress, progress_bar
 
 
 def minimize(
@@ -31,12 +32,12 @@ def minimize(
     objectives: int | None = None,
     algorithm: Algorithm = "auto",
     budget: int,
-    seed: int | None = None,
+    seed: int = 0,
     workers: int | None = None,
     target: ArrayLike | None = None,
     population: int | None = None,
     convergence: str | Convergence | None = None,
-    progress: bool = False,
+    progress: Progress = False,
     log: Log | None = None,
     callback: Callable[[Result], object] | None = None,
     checkpoint: PathLike | None = None,
@@ -55,12 +56,12 @@ def minimize(
         objectives: How many values it returns. If None, its attribute `objectives` or else its first values say.
         algorithm: One of `ALGORITHMS`, or an algorithm's settings.
         budget: The most points to evaluate.
-        seed: Decides the whole run. If None, it is the checkpoint's or a fresh one, and the result tells which.
+        seed: Decides the whole run.
         workers: Threads for a function with no `evaluate`. If None, it runs in the caller's thread.
         target: Stop after the batch that finds this value or a lower one, in every objective at once.
         population: Points in a generation, before restarts double it.
         convergence: "stop" or "restart" when progress has ceased, or a `Convergence` that also says when that is.
-        progress: Show a bar, if standard error is a terminal.
+        progress: True for a bar on a terminal, or a function of the evaluations made and the budget.
         log: Records what the algorithm evaluated, predicted and ranked.
         callback: Gets the result so far after each batch, and stops the search by returning True.
         checkpoint: A file that stores each evaluation. The same call resumes from it, also with a larger budget.
@@ -79,10 +80,7 @@ def minimize(
         raise InputError(f"checkpoint must be a path, not {describe(checkpoint)}")
     if not isinstance(label, str):
         raise InputError(f"label must be a string, not {describe(label)}")
-    workers = 1 if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
-    journal = None if checkpoint is None else Journal(checkpoint)
-    if journal and seed is None:
-        seed = journal.seed
+    workers = 1 if workers is None else worker_count(workers)
     if integers is None:
         integers = getattr(function, "integers", None)
     optimizer = Optimizer(
@@ -100,12 +98,11 @@ def minimize(
         log=log,
     )
     result = optimizer.result
-    if journal:
-        journal.begin({"label": label, **optimizer.settings}, variables=result.points.shape[1])
+    journal = None if checkpoint is None else Journal(checkpoint, {"label": label, **optimizer.settings})
 
     batch = None
     try:
-        with progress_bar("Searching", wanted=progress) as report:
+        with journal or nullcontext(), progress_bar("Searching", wanted=progress) as report:
             while not optimizer.done:
                 batch = Batch(result, optimizer.ask(), optimizer.objectives)
                 batch.fill(function, workers, journal, lambda done: report(done, budget))
@@ -119,7 +116,7 @@ def minimize(
                 if callback is not None and ((stop := _call_back(callback, result)) is True or stop is np.True_):
                     break
         if result.best is None:
-            raise EvaluationError(f"the objective returned NaN at all {result.evaluations} points")
+            raise OnlyNaNError(f"the objective returned NaN at all {result.evaluations} points")
     except EvaluationError as error:
         error.result = batch.salvage() if batch else result
         raise

@@ -3,14 +3,15 @@
 import numpy as np
 
 from playbench.optim.arrays import Floats
+from playbench.optim.bases import ELITIST, BaseName, make_base
 from playbench.optim.exact import Exact
 from playbench.optim.pareto import non_dominated
 from playbench.optim.surrogates.archive import finite, fittest
-from playbench.optim.surrogates.bases import make_base
 from playbench.optim.surrogates.hypercube import improved_hypercube
-from playbench.optim.surrogates.log import Recorder, as_told
+from playbench.optim.surrogates.log import Recorder
 from playbench.optim.surrogates.model import Model
-from playbench.optim.surrogates.settings import ELITIST, MAX_SAMPLE, BaseName, Ego
+from playbench.optim.surrogates.settings import MAX_SAMPLE, Ego
+from playbench.optim.values import squeezed
 
 # The search of the model for one evaluation.
 GENERATIONS = 8
@@ -90,7 +91,7 @@ class Iterative:
 
         search = Exact(make_base(self._base, np.zeros(self._dimension), self._population, rng))
         for _ in range(GENERATIONS):
-            search.tell(as_told(score(low + (high - low) * search.ask(self._population))))
+            search.tell(squeezed(score(low + (high - low) * search.ask(self._population))))
         # The criterion has narrow peaks beside the best points, which so short a search would miss.
         for _ in range(2):
             steps = 10 ** rng.uniform(-3, -0.5, (NEIGHBOURS, 1)) * rng.standard_normal((NEIGHBOURS, self._dimension))

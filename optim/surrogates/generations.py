@@ -5,10 +5,11 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from playbench.optim.arrays import Floats, Indices
-from playbench.optim.base import Base
-from playbench.optim.surrogates.log import Recorder, as_told
+from playbench.optim.bases.base import Base
+from playbench.optim.surrogates.log import Recorder
 from playbench.optim.surrogates.model import Metric, Model
 from playbench.optim.surrogates.prediction import Prediction
+from playbench.optim.values import squeezed
 
 
 class Generations(ABC):
@@ -59,7 +60,7 @@ class Generations(ABC):
         """The pool's rows from best to worst as far as is known, and those to evaluate before the base learns that."""
 
     def _order(self, values: Floats) -> Indices:
-        return self._base.order(as_told(values))
+        return self._base.order(squeezed(values))
 
     def _propose(self) -> None:
         points, carried = self._base.propose(), self._base.carried
@@ -90,5 +91,5 @@ class Generations(ABC):
         if self._recorder:
             points = self._model.location(self._pool)
             self._recorder.ranked(points, self._belief.mean, self._evaluated, ranking, self._base)
-        self._base.update(ranking, as_told(self._belief.mean))
+        self._base.update(ranking, squeezed(self._belief.mean))
         self._open, self._idle = False, 0 if self._rounds else self._idle + 1

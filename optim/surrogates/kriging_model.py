@@ -7,11 +7,11 @@ import numpy as np
 from playbench.optim.arrays import Floats
 from playbench.optim.box import Box
 from playbench.optim.directions import unit_vectors
-from playbench.optim.kriging import Kriging
-from playbench.optim.rough_kriging import RoughKriging
 from playbench.optim.surrogates.archive import finite
+from playbench.optim.surrogates.kriging import Kriging
 from playbench.optim.surrogates.model import Metric, Model
 from playbench.optim.surrogates.prediction import Prediction
+from playbench.optim.surrogates.rough_kriging import RoughKriging
 from playbench.optim.surrogates.settings import Assisted
 from playbench.optim.surrogates.transformation import Transform
 from playbench.optim.values import penalties_as_infinity

@@ -8,11 +8,12 @@ from numpy.typing import ArrayLike
 
 from playbench.errors import InputError
 from playbench.optim.arrays import Floats, Indices, Mask, describe
-from playbench.optim.base import Base
+from playbench.optim.bases.base import Base
 from playbench.optim.box import Box
 from playbench.optim.surrogates.calls import call_each
 from playbench.optim.surrogates.prediction import Prediction
 from playbench.optim.surrogates.settings import ALPHA
+from playbench.optim.values import squeezed
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,9 @@ class Ranked:
 
 
 class Log:
-    """Pass a new one as `log=`, and read it during or after the run. Points are in the user's coordinates.
+    """What a search evaluated, predicted and ranked, in the lists `evaluations`, `predictions` and `rankings`.
+
+    Pass a new one as `log=`, and read it during or after the run. Points are in the user's coordinates.
 
     Args:
         truth: The objective again. It is called for points that were only predicted; the algorithm never sees its
@@ -92,14 +95,15 @@ class Log:
         return self.evaluations[-1].spent + len(self.evaluations[-1].points) if self.evaluations else 0
 
     def evaluated(self, points: Floats, values: Floats) -> None:
-        """`Optimizer.tell` reports every batch here."""
+        """Keep a batch of evaluations."""
         self.evaluations.append(Evaluated(self.spent, points.copy(), values.copy()))
 
     def predicted(self, entry: Predicted) -> None:
-        """A subclass may summarise entries as they come, here and in `ranked`, instead of keeping them."""
+        """Keep a batch of predictions. A subclass may summarise them instead, here and in `ranked`."""
         self.predictions.append(entry)
 
     def ranked(self, entry: Ranked) -> None:
+        """Keep a generation's ranking."""
         self.rankings.append(entry)
 
 
@@ -114,8 +118,8 @@ class Recorder:
         made = np.flatnonzero(~np.isnan(prediction.mean[:, 0]))
         if len(made):
             points, prediction = self._box.place(points[made]), prediction.take(made)
-            mean, low, high = map(as_told, (prediction.mean, prediction.low, prediction.high))
-            truth = None if self._log.truth is None else as_told(self._true(self._log.truth, points))
+            mean, low, high = map(squeezed, (prediction.mean, prediction.low, prediction.high))
+            truth = None if self._log.truth is None else squeezed(self._true(self._log.truth, points))
             self._log.predicted(
                 Predicted(self._log.spent, points, mean, low, high, prediction.validation, truth, self._alpha)
             )
@@ -125,9 +129,9 @@ class Recorder:
         if self._log.truth is not None:
             truth = values.copy()
             truth[~evaluated] = self._true(self._log.truth, points[~evaluated])
-            truth = as_told(truth)
+            truth = squeezed(truth)
             true_ranking = base.order(truth)
-        told, selected = as_told(values).copy(), base.selected(len(points))
+        told, selected = squeezed(values).copy(), base.selected(len(points))
         self._log.ranked(
             Ranked(self._log.spent, points, told, evaluated.copy(), ranking.copy(), selected, truth, true_ranking)
         )
@@ -138,8 +142,3 @@ class Recorder:
             if point.tobytes() not in self._truths:
                 self._truths[point.tobytes()] = call_each("the log's truth", truth, point[None], self._objectives)[0]
         return np.reshape([self._truths[point.tobytes()] for point in points], (len(points), self._objectives))
-
-
-def as_told(columns: Floats) -> Floats:
-    """Values with a column for each objective, in the shape that users and bases have them."""
-    return columns[:, 0] if columns.shape[1] == 1 else columns

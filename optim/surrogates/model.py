@@ -7,7 +7,7 @@ from statistics import NormalDist
 import numpy as np
 
 from playbench.optim.arrays import Floats, Indices
-from playbench.optim.box import Box
+from playbench.optim.box import Box, cell_centres
 from playbench.optim.directions import on_spheres
 from playbench.optim.surrogates.archive import Archive, fittest, nearest
 from playbench.optim.surrogates.calls import call_each
@@ -46,8 +46,7 @@ class Model(ABC):
     def inputs(self, points: Floats) -> Floats:
         """Integers go to the middle of their cells, since all of a cell is one point to the objective."""
         levels, inputs = self._box.levels, points.copy()
-        counts = levels[levels > 0]
-        inputs[:, levels > 0] = (np.minimum(np.floor(points[:, levels > 0] * counts), counts - 1) + 0.5) / counts
+        inputs[:, levels > 0] = cell_centres(points[:, levels > 0], levels[levels > 0])
         if (cheap := self._settings.cheap) is None:
             return inputs
         width = self.archive.points.shape[1] - len(levels) if len(self.archive) else None

@@ -13,6 +13,7 @@ from playbench.optim.surrogates.calls import call
 from playbench.optim.surrogates.model import Metric, Model
 from playbench.optim.surrogates.prediction import Prediction
 from playbench.optim.surrogates.settings import Assisted, OwnModel, Sapeo
+from playbench.optim.values import squeezed
 
 RECORD = 20  # evaluations that validate it
 
@@ -52,7 +53,7 @@ class UsersModel(Model):
             self._errors.extend(np.fmin(np.where(miss == 0, 0, self.quantile * np.abs(miss / side)), HUGE))
 
     def fit(self, sample: Floats, values: Floats, metric: Metric | None) -> None:
-        self._sample = self._box.place(sample), values[:, 0] if values.shape[1] == 1 else values
+        self._sample = self._box.place(sample), squeezed(values)
 
     def predict(self, inputs: Floats) -> Prediction:
         if self._sample is None:

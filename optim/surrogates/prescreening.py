@@ -3,7 +3,7 @@
 import numpy as np
 
 from playbench.optim.arrays import Indices
-from playbench.optim.base import Base
+from playbench.optim.bases.base import Base
 from playbench.optim.surrogates.archive import finite
 from playbench.optim.surrogates.generations import Generations
 from playbench.optim.surrogates.log import Recorder

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from playbench.optim.arrays import Indices, Mask
-from playbench.optim.base import Base
-from playbench.optim.genetic import Genetic
+from playbench.optim.bases.base import Base
+from playbench.optim.bases.genetic import Genetic
 from playbench.optim.surrogates.archive import finite
 from playbench.optim.surrogates.generations import Generations
 from playbench.optim.surrogates.improvement import improvements

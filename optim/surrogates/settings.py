@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike
 
 from playbench.errors import InputError, unknown_name, whole_number
 from playbench.optim.arrays import Floats, describe
+from playbench.optim.bases import BaseName
 
-BaseName = Literal["random", "cma", "sms-emoa", "mo-cma", "ga", "spherical-cma"]
 Criterion = Literal["mean", "poi", "exi", "lb"]
 Sampling = Literal["near", "close", "fit", "recent", "random", "all"]
 Transformation = Literal["none", "log", "inverse"]
@@ -22,7 +22,6 @@ Critical = Literal["selection", "front"]
 # (points, evaluated points, their values) -> (prediction, lower end, upper end)
 OwnModel = Callable[[Floats, Floats, Floats], tuple[ArrayLike, ArrayLike, ArrayLike]]
 
-ELITIST = ("sms-emoa", "mo-cma", "ga")  # the bases with parents
 MAX_SAMPLE = 1000
 ALPHA = 0.05  # table 5.2
 # SAPEO's alpha and rounds with Kriging, for the bases with parents.

@@ -11,9 +11,9 @@ from scipy.stats import spearmanr
 from threadpoolctl import threadpool_limits
 
 from playbench.optim import Optimizer, minimize
-from playbench.optim.descent import descend
-from playbench.optim.local_model import LocalModel, rank_correlation
-from playbench.optim.steered import SteeredCMA
+from playbench.optim.auto.descent import descend
+from playbench.optim.auto.local_model import LocalModel, rank_correlation
+from playbench.optim.auto.steered import SteeredCMA
 from playbench.optim.surrogates.log import Log
 
 pytestmark = pytest.mark.filterwarnings("error")

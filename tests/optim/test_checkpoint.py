@@ -1,5 +1,6 @@
 """A run resumes from its checkpoint as if never broken, and no other file is harmed."""
 
+import contextlib
 import subprocess
 import sys
 
@@ -48,7 +49,7 @@ def test_ctrl_c_loses_and_repeats_nothing(tmp_path_factory, algorithm, limit, ta
     with pytest.raises(KeyboardInterrupt):
         run(Counted(limit), path, algorithm=algorithm, target=target)
     rest = Counted()
-    assert_same(run(rest, path, algorithm=algorithm, target=target, seed=None), whole)
+    assert_same(run(rest, path, algorithm=algorithm, target=target), whole)
     assert len(rest.calls) == whole.evaluations - limit
 
 
@@ -113,7 +114,7 @@ def test_other_settings_are_refused(path, change):
         (lambda data: b"my notes\n", "is not a playbench checkpoint"),
         (lambda data: data.replace(b"journal 1", b"journal 2"), "has format '2'"),
         (lambda data: data[:40], "damaged header"),
-        (lambda data: data.replace(b'"seed": 1', b'"seed": "x"'), "damaged header"),
+        (lambda data: data.replace(b"{", b"[" * 100_000, 1), "damaged header"),
         (lambda data: data[:-100] + b"oops" + data[-96:], "damaged at record 98"),
         (lambda data: data.replace(b'"seed": 1', b'"seed": 2')[:-1], "holds other points"),
     ],
@@ -123,8 +124,48 @@ def test_a_file_that_is_not_this_runs_is_left_alone(path, spoil, message):
     data = spoil(path.read_bytes())
     path.write_bytes(data)
     with pytest.raises(InputError, match=message):
-        run(Counted(0), path, seed=None)
+        run(Counted(0), path, seed=2 if "other points" in message else 1)
     assert path.read_bytes() == data
+
+
+@given(st.data())
+def test_a_mutated_file_gives_the_same_run_or_our_own_error(tmp_path_factory, data):
+    path = tmp_path_factory.mktemp("run") / "journal"
+    whole, stored = run(Counted(), path, algorithm="random", budget=9), path.read_bytes()
+    at, cut = data.draw(st.integers(0, len(stored))), data.draw(st.integers(0, 40))
+    path.write_bytes(stored[:at] + data.draw(st.binary(max_size=40)) + stored[at + cut :])
+    with contextlib.suppress(InputError):
+        assert_same(run(Counted(), path, algorithm="random", budget=9), whole)
+
+
+def test_a_disk_that_is_full_for_a_moment_spoils_nothing(path):
+    resource = pytest.importorskip("resource")
+    usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+
+    def function(x):
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, usual[1]) if path.stat().st_size < 1000 else usual)
+        return Counted()(x)
+
+    try:
+        with pytest.raises(InputError, match="as a checkpoint: File too large"):
+            run(function, path)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+    assert path.stat().st_size == 1000
+    assert_same(run(Counted(), path), run(Counted()))
+    assert_same(run(Counted(0), path), run(Counted()))
+
+
+@pytest.mark.parametrize("removed", [False, True])
+def test_another_run_may_share_the_file_and_remove_it(path, removed):
+    def other_run(so_far):
+        if so_far.evaluations == 12:
+            run(Counted(), path)
+            if removed:
+                path.unlink()
+
+    first = run(Counted(), path, callback=other_run)
+    assert_same(run(Counted(100 * removed), path), first)
 
 
 def test_an_empty_file_will_do_but_not_a_folder(tmp_path):

@@ -8,7 +8,7 @@ import pytest
 from playbench.errors import InputError
 from playbench.optim import Log, Optimizer, Sapeo, Surrogate, minimize
 from playbench.optim.directions import unit_vectors
-from playbench.optim.rough_kriging import RoughKriging
+from playbench.optim.surrogates.rough_kriging import RoughKriging
 
 GOAL = np.array([[0.6, 0.0, -0.8], [0.0, 1.0, 0.0]])
 

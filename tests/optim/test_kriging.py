@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from playbench.errors import InputError
-from playbench.optim.cmaes import CMA
-from playbench.optim.kriging import Kriging
+from playbench.optim.bases.cmaes import CMA
+from playbench.optim.surrogates.kriging import Kriging
 
 
 def wavy(points):

@@ -1,6 +1,7 @@
 """What `minimize` promises about any function."""
 
 import math
+import multiprocessing
 import pickle
 import threading
 
@@ -10,7 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from playbench.errors import InputError, ObjectiveError
-from playbench.optim import ALGORITHMS, EvaluationError, minimize
+from playbench.optim import ALGORITHMS, EvaluationError, OnlyNaNError, minimize
+from playbench.optim.blas import one_blas_thread
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -59,9 +61,9 @@ def test_a_run_depends_on_its_seed_and_not_on_how_it_is_evaluated(algorithm):
 
     first = run(sphere)
     batched = Problem(lambda points: [sphere(x) for x in points])
-    for other in (run(sphere, seed=first.seed, workers=3), run(batched, seed=first.seed)):
+    for other in (run(sphere, seed=0, workers=3), run(batched)):
         np.testing.assert_array_equal(other.points, first.points)
-    assert not np.array_equal(run(sphere, seed=first.seed + 1).points, first.points)
+    assert not np.array_equal(run(sphere, seed=1).points, first.points)
 
 
 def test_threads_are_used_only_on_request():
@@ -105,7 +107,7 @@ def test_the_callback_sees_unchanging_views_and_stops_with_true():
 
 def test_nothing_but_nan_is_an_error():
     seen = []
-    with pytest.raises(EvaluationError, match="NaN at all 30 points") as caught:
+    with pytest.raises(OnlyNaNError, match="NaN at all 30 points") as caught:
         minimize(lambda x: math.nan, 0, 1, budget=30, callback=lambda result: seen.append(result.f))
     assert np.isnan(seen).all()
     with pytest.raises(ObjectiveError, match="no best point"):
@@ -166,6 +168,8 @@ def test_any_kind_of_number_will_do(answer):
         ({"seed": -1}, "seed must be a whole number"),
         ({"workers": 0}, "workers must be a whole number"),
         ({"population": 3, "algorithm": "cma"}, "population must be a whole number from 4"),
+        ({"population": 2001}, "with a model, the population is at most 2,000"),
+        ({"population": 100_000, "upper": [1] * 1001, "algorithm": "random"}, "times the variables is at most"),
         ({"target": math.nan}, "target must be a number"),
         ({"target": [1, 2], "objectives": 3}, "target has 2 numbers for 3 objectives"),
         ({"objectives": 0}, "objectives must be a whole number from 1 to 20"),
@@ -199,3 +203,28 @@ def test_a_bar_shows_on_request_on_a_terminal_and_leaves_printing_alone(progress
     printed, shown = capsys.readouterr()
     assert printed == "called\n" * 3
     assert ("100%" in shown) == bool(shown) == (progress and terminal)
+
+
+def test_progress_may_be_a_function():
+    seen = []
+    minimize(sphere, 0, 1, algorithm="random", budget=3, progress=lambda *done_of: seen.append(done_of))
+    assert seen == [(0, 3), (1, 3), (2, 3), (3, 3)]
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_process_forked_during_another_threads_search_can_search():
+    inside, forked = threading.Event(), threading.Event()
+
+    def fitting():
+        with one_blas_thread():
+            inside.set()
+            forked.wait()
+
+    threading.Thread(target=fitting).start()
+    inside.wait()
+    child = multiprocessing.get_context("fork").Process(target=minimize, args=(sphere, 0, 1), kwargs={"budget": 9})
+    child.start()
+    forked.set()
+    child.join(60)
+    child.kill()
+    assert child.exitcode == 0

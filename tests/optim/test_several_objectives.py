@@ -197,3 +197,16 @@ def test_tell_refuses_another_number_of_values_and_may_be_called_again():
         search.tell([1, 2])
     search.tell([(2, 1), (3, 3)])
     assert search.result.front.tolist() == [[1, 2], [2, 1]]
+
+
+@pytest.mark.parametrize("objectives", [2, 3, 7])
+def test_a_hypervolume_overflows_only_if_it_is_too_large(objectives):
+    def volume(*rows, reference=None):
+        values = iter(np.pad(rows, ((0, 0), (0, objectives - 2))))
+        result = minimize(lambda x: next(values), 0, 1, algorithm="random", budget=len(rows))
+        return result.hypervolume(reference and [*reference, *[1] * (objectives - 2)])
+
+    assert volume((-1.7e308, 1.7e308), (1.7e308, -1.7e308)) == np.inf
+    assert volume((1e300, 0)) > 0
+    if objectives < 7:  # else it is an estimate
+        assert volume((-1.7e308, 0), reference=(1.7e308, 1e-300)) == pytest.approx(3.4e8)

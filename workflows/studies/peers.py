@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from playbench.optim.arrays import Floats
-from playbench.optim.pycma import import_cma
+from playbench.optim.bases.pycma import import_cma
 from playbench.workflows.studies.counted import Counted
 
 PEERS = {"pycma": "fmin2", "lq-cma": "fmin_lq_surr2"}

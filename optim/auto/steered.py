@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from playbench.optim.arrays import Floats, Indices
-from playbench.optim.cmaes import CMA
-from playbench.optim.full_gaussian import FullGaussian
+from playbench.optim.bases.cmaes import CMA
+from playbench.optim.bases.full_gaussian import FullGaussian
 
 # The exponent of the curvatures by which one call of `bend` divides the variances, and the most that they may differ.
 BENDING = 0.25

@@ -3,7 +3,7 @@
 import numpy as np
 
 from playbench.optim.arrays import Floats, Mask
-from playbench.optim.local_model import LocalModel
+from playbench.optim.auto.local_model import LocalModel
 
 STEPS = 6
 # In standard deviations of the search distribution.

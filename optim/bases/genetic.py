@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from playbench.optim.arrays import Floats, Indices, Mask
+from playbench.optim.bases.elitist import Elitist
 from playbench.optim.directions import on_spheres
-from playbench.optim.elitist import Elitist
 
 # Most parents come from this many of the best, and the better ones more often.
 LEADERS = 16

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from playbench.optim.arrays import Floats, Indices
-from playbench.optim.pycma import import_cma
+from playbench.optim.bases.pycma import import_cma
 
 MAX_CONDITION = 1e14
 # Sigma can shrink without end while the lower bound on integers' steps makes up for it.

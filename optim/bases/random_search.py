@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from playbench.errors import whole_number
 from playbench.optim.arrays import Floats, Indices
-from playbench.optim.base import MAX_POPULATION, Base
+from playbench.optim.bases.base import Base
 
 DEFAULT_POPULATION = 32
 
@@ -13,8 +12,7 @@ class RandomSearch(Base):
     """The population is only the size of a batch: the points do not depend on it."""
 
     def __init__(self, levels: Floats, population: int | None, rng: np.random.Generator) -> None:
-        size = DEFAULT_POPULATION if population is None else whole_number("population", population, 1, MAX_POPULATION)
-        self._shape = (size, len(levels))
+        self._shape = (population or DEFAULT_POPULATION, len(levels))
         self._rng = rng
 
     def propose(self) -> Floats:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from playbench.optim.arrays import Floats
-from playbench.optim.elitist import Elitist
+from playbench.optim.bases.elitist import Elitist
 
 # Distribution indices: the larger, the nearer an offspring stays to its parent.
 CROSSOVER_INDEX = 15

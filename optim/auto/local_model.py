@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from playbench.optim.arrays import Floats
-from playbench.optim.kriging import Kriging
+from playbench.optim.surrogates.kriging import Kriging
 from playbench.optim.values import penalties_as_infinity
 
 # Points, as multiples of a quadratic's coefficients. Between the two, those within REACH sample lengths count.

@@ -8,10 +8,10 @@ import math
 import numpy as np
 
 from playbench.optim.arrays import Floats, Indices
+from playbench.optim.auto.descent import descend
+from playbench.optim.auto.local_model import LocalModel, capacity, coefficients, rank_correlation
+from playbench.optim.auto.steered import SteeredCMA
 from playbench.optim.blas import one_blas_thread
-from playbench.optim.descent import descend
-from playbench.optim.local_model import LocalModel, capacity, coefficients, rank_correlation
-from playbench.optim.steered import SteeredCMA
 from playbench.optim.surrogates.log import Recorder
 from playbench.optim.surrogates.prediction import Prediction
 

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from playbench.optim.arrays import Floats, Indices
+from playbench.optim.bases.elitist import Elitist
 from playbench.optim.blas import one_blas_thread
-from playbench.optim.elitist import Elitist
 
 # Lengths are shares of a variable's range.
 FIRST_STEP = 0.1

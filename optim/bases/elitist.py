@@ -6,7 +6,8 @@ import numpy as np
 
 from playbench.errors import whole_number
 from playbench.optim.arrays import Floats, Indices, Mask
-from playbench.optim.base import MAX_POPULATION, Base
+from playbench.optim.bases.base import MAX_POPULATION, Base
+from playbench.optim.box import cell_centres
 
 # How often an offspring that repeats a point is moved again. A small lattice may have no new point left.
 RETRIES = 4
@@ -69,10 +70,7 @@ class Elitist(Base):
     def _snapped(self, points: Floats) -> Floats:
         """`points`, with each integer moved to the middle of its cell, so that equal points are equal rows."""
         if len(self._integers):
-            levels = self._levels[self._integers]
-            points[:, self._integers] = (
-                np.minimum(np.floor(points[:, self._integers] * levels), levels - 1) + 0.5
-            ) / levels
+            points[:, self._integers] = cell_centres(points[:, self._integers], self._levels[self._integers])
         return points
 
     def _moved(self, points: Floats, chosen: Mask, steps: Floats) -> Floats:

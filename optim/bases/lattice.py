@@ -1,7 +1,7 @@
 """What keeps CMA-ES moving on the plateaus that integer variables make.
 
-The lower bound on the spread and the centring follow Marty et al., "LB+IC-CMA-ES" (PPSN 2024). The margin at the
-bounds follows Hamano et al., "CMA-ES with margin" (GECCO 2022).
+The lower bound on the spread and the centring follow Marty et al., "LB+IC-CMA-ES" (PPSN 2024). Keeping the mean
+within reach of the cube has the aim of Hamano et al., "CMA-ES with margin" (GECCO 2022).
 """
 
 from statistics import NormalDist
@@ -9,6 +9,7 @@ from statistics import NormalDist
 import numpy as np
 
 from playbench.optim.arrays import Floats
+from playbench.optim.box import cell_centres
 
 # How many integers of a sample still change, on average, once a run has converged.
 CHANGES = 0.3
@@ -32,8 +33,7 @@ class Lattice:
 
     def centres(self, points: Floats) -> Floats:
         """The middle of each coordinate's cell."""
-        centres: Floats = (np.clip(np.floor(points * self._levels), 0, self._levels - 1) + 0.5) / self._levels
-        return centres
+        return cell_centres(points, self._levels)
 
     def centred(self, parents: Floats, mean: Floats, steps: Floats) -> Floats:
         """The selected samples as CMA-ES should learn from them, so that a lucky change of value counts in full."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from playbench.optim.arrays import Floats
 from playbench.optim.blas import one_blas_thread
-from playbench.optim.kriging import lapack
+from playbench.optim.surrogates.kriging import lapack
 
 LENGTH = 1.0  # in radii
 NUGGET = 0.05

@@ -6,12 +6,12 @@ import numpy as np
 
 from playbench.errors import whole_number
 from playbench.optim.arrays import Floats, Indices
-from playbench.optim.base import MAX_POPULATION, Base
+from playbench.optim.bases.base import MAX_POPULATION, Base
+from playbench.optim.bases.diagonal_gaussian import DiagonalGaussian
+from playbench.optim.bases.full_gaussian import FullGaussian
+from playbench.optim.bases.lattice import Lattice
+from playbench.optim.bases.stall import Stall
 from playbench.optim.blas import one_blas_thread
-from playbench.optim.diagonal_gaussian import DiagonalGaussian
-from playbench.optim.full_gaussian import FullGaussian
-from playbench.optim.lattice import Lattice
-from playbench.optim.stall import Stall
 
 # Lengths are shares of a variable's range.
 FIRST_STEP = 0.25
@@ -41,7 +41,7 @@ class CMA(Base):
         self._kind = DiagonalGaussian if self._dimension > most else FullGaussian
         self._rng = rng
         self._population = (
-            _default_population(self._padded, int(np.count_nonzero(levels)))
+            default_population(self._padded, int(np.count_nonzero(levels)))
             if population is None
             else whole_number("population", population, 4, MAX_POPULATION)
         )
@@ -125,7 +125,7 @@ class CMA(Base):
         self._stall = Stall(self._padded, self._population)
 
 
-def _default_population(dimension: int, integers: int) -> int:
+def default_population(dimension: int, integers: int = 0) -> int:
     """pycma's defaults. Integers need more points, or values drift faster than selection can fix them."""
     return 6 + int(3 * math.log(dimension * integers)) if integers else 4 + int(3 * math.log(dimension))
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from playbench.optim.arrays import Floats, Indices
-from playbench.optim.cmaes import CMA
+from playbench.optim.bases.cmaes import CMA
 from playbench.optim.directions import on_spheres
 
 

@@ -1,0 +1,1 @@
+"""The algorithm `auto` for one objective."""
