@@ -24,8 +24,8 @@ from playbench.envs.mario.codes import SCREEN, Status
 from playbench.envs.mario.result import FIGURES, Result, figure, result_of
 from playbench.envs.mario.state import HEADER, Records
 from playbench.errors import InputError, LimitError, checked_seed, unknown_name, whole_number
+from playbench.levels.generated import GeneratedLevels
 from playbench.levels.level import Level
-from playbench.levels.sources import GeneratedLevels
 from playbench.parallel import spread
 
 MAX_PLAYTHROUGHS = 2_000_000

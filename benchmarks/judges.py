@@ -10,7 +10,7 @@ from collections import defaultdict
 import numpy as np
 
 from playbench.levels import Generator
-from playbench.levels.sources import GeneratedLevels
+from playbench.levels.generated import GeneratedLevels
 from playbench.optim import Log, Sapeo, Surrogate, minimize
 from playbench.suites import best_known, suite
 from playbench.workflows import bias, compare_judges, deck_table, fit_stand_in, mario_table

@@ -8,7 +8,7 @@ from timing import best_seconds, one_core, report
 
 from playbench.agents import Policy, evaluate, play_deck
 from playbench.levels import Deck, Generator
-from playbench.levels.sources import GeneratedLevels
+from playbench.levels.generated import GeneratedLevels
 
 EPISODES = 4
 

@@ -13,8 +13,9 @@ from playbench.agents import rollout
 from playbench.agents.playing import play
 from playbench.envs.mario.codes import Status
 from playbench.levels import Generator
+from playbench.levels.generated import GeneratedLevels
 from playbench.levels.grid import SEGMENT_WIDTH
-from playbench.levels.sources import GeneratedLevels, load_levels
+from playbench.levels.sources import load_levels
 
 ROOT = Path(__file__).parents[1]
 LEVELS_A_ROW = 1000

@@ -1,11 +1,12 @@
 """Content: Mario levels, the generators that make them, TopTrumps decks, and the other games' maps."""
 
 from playbench.levels.deck import Deck
+from playbench.levels.generated import GeneratedLevels
 from playbench.levels.generator import Generator
 from playbench.levels.level import Level
 from playbench.levels.ptsp_map import PtspMap
 from playbench.levels.rectangle_level import RectangleLevel
-from playbench.levels.sources import GeneratedLevels, load_levels
+from playbench.levels.sources import load_levels
 from playbench.levels.training import train
 from playbench.levels.writing import LossWarning
 

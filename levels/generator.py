@@ -18,6 +18,7 @@ from playbench.levels import generator_files
 from playbench.levels.decoder import Decoder, Floats, Layer
 from playbench.levels.grid import HEIGHT, SEGMENT_WIDTH
 from playbench.levels.level import Level
+from playbench.parallel import unlocked_cached_property
 
 MAX_MAGNITUDE = 1e12  # normalisation squares its inputs, and the squares must fit in float32
 _WEIGHTS = Path(__file__).parent / "weights"
@@ -55,12 +56,12 @@ class Generator:
         except InputError as error:
             raise type(error)(f"{path}: {error}") from error.__cause__
 
-    def save(self, path: PathLike, overwrite: bool = False) -> None:
+    def save(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write the weights, exactly, and their origin as an .npz file."""
         with writing(path, overwrite=overwrite) as scratch:
             generator_files.write(scratch, self._layers, self.origin)
 
-    @functools.cached_property
+    @unlocked_cached_property
     def sha256(self) -> str:
         """A hash of the weights, whichever file they came from."""
         digest = hashlib.sha256()

@@ -3,6 +3,7 @@
 A grid marks a pipe by its top left tile and a cannon by its head (Volz, section 4.3.3.2). docs/levels.md has the rules.
 """
 
+import functools
 from enum import IntEnum
 
 import numpy as np
@@ -62,7 +63,10 @@ _TOP_LEFT, _TOP_RIGHT, _SHAFT_LEFT, _SHAFT_RIGHT, _PLANT_LEFT, _PLANT_RIGHT = b"
 
 def checked(grid: ArrayLike) -> Bytes:
     """A copy of `grid` as bytes, if it is a grid."""
-    tiles = np.asarray(grid)
+    try:
+        tiles = np.asarray(grid)
+    except ValueError:
+        raise InputError("a grid's rows must all have the same length") from None
     if tiles.ndim != 2 or tiles.shape[0] != HEIGHT or tiles.shape[1] == 0:
         raise InputError(f"a grid has {HEIGHT} rows and at least one column, but this one's shape is {tiles.shape}")
     if tiles.dtype.kind not in "iu" or tiles.min() < 0 or tiles.max() >= len(SYMBOLS):
@@ -89,7 +93,7 @@ def playable(grids: Array, device: Device = CPU) -> Array:
 
 def from_level(symbols: Bytes) -> Bytes:
     """The grid that comes nearest to a level in the framework's symbols."""
-    return nearest_grids(in_grid_rows(without_runways(symbols))[np.newaxis])[0]  # type: ignore[no-any-return]
+    return np.asarray(nearest_grids(in_grid_rows(without_runways(symbols))[np.newaxis])[0])
 
 
 def nearest_grids(levels: Array, device: Device = CPU) -> Array:
@@ -106,9 +110,17 @@ def without_runways(symbols: Bytes) -> Bytes:
     height, width = symbols.shape
     if width <= 2 * RUNWAY:
         return symbols
-    ends = np.r_[:RUNWAY, -_EXIT_FROM_END:0]  # a pipe may reach into the column before the exit
-    has_them = np.array_equal(symbols[:, ends], between_runways(height, 1)[:, ends])
-    return symbols[:, RUNWAY:-RUNWAY] if has_them else symbols
+    return symbols[:, RUNWAY:-RUNWAY] if _ends(symbols) == _runways(height) else symbols
+
+
+def _ends(symbols: Bytes) -> bytes:
+    # A pipe may reach into the column before the exit.
+    return symbols[:, :RUNWAY].tobytes() + symbols[:, -_EXIT_FROM_END:].tobytes()
+
+
+@functools.cache
+def _runways(height: int) -> bytes:
+    return _ends(between_runways(height, 1))
 
 
 def in_grid_rows(symbols: Bytes) -> Bytes:

@@ -6,7 +6,6 @@ import os
 import re
 import warnings
 from collections.abc import Iterator
-from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -15,11 +14,10 @@ from numpy.typing import ArrayLike, NDArray
 from playbench.errors import InputError
 from playbench.files import PathLike, writing
 from playbench.levels import grid as grids
-from playbench.levels.dialects import GBEA, SYMBOLS, Dialect, dialect_named
+from playbench.levels.dialects import GBEA, Dialect, dialect_named
 from playbench.levels.reading import Content, check_size, content_of_file, content_of_text, is_list, numbers_of
 from playbench.levels.writing import LossWarning, file_bytes, losses
-
-__all__ = ["SYMBOLS", "Level", "exported", "levels_in"]
+from playbench.parallel import unlocked_cached_property
 
 _ONE_OF_A_LIST = re.compile(r"(.+)#([0-9]{1,12})")
 
@@ -60,7 +58,7 @@ class Level:
 
     @classmethod
     def load(cls, path: PathLike, dialect: str = "framework", *, unknown_as_empty: bool = False) -> Level:
-        """Read a level from a file, or as `FILE#3` from a list in one. The arguments are those of `parse`."""
+        """Read a level from a file, or as `FILE#3` the third of a list in one. The arguments are those of `parse`."""
         found = levels_in(path, dialect, unknown_as_empty)
         name, level = next(found)
         if next(found, None):
@@ -92,7 +90,7 @@ class Level:
         level.grid = tiles
         return level
 
-    @cached_property
+    @unlocked_cached_property
     def grid(self) -> NDArray[np.uint8]:
         """The level as a (14, width) grid of the generators' 13 tiles. docs/levels.md says what that loses."""
         grid = grids.from_level(self.symbols)
@@ -101,10 +99,12 @@ class Level:
 
     @property
     def height(self) -> int:
+        """The number of rows."""
         return int(self.symbols.shape[0])
 
     @property
     def width(self) -> int:
+        """The number of columns."""
         return int(self.symbols.shape[1])
 
     def to_text(self, dialect: str = "framework") -> str:
@@ -131,6 +131,11 @@ class Level:
             warnings.warn(f"the {dialect.name!r} dialect loses: {', '.join(lost)}", LossWarning, stacklevel=3)
         return numbers
 
+    def __setstate__(self, state: dict[str, NDArray[np.uint8]]) -> None:
+        for array in state.values():
+            array.flags.writeable = False  # pickling and copying forget this
+        vars(self).update(state)
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Level) and np.array_equal(self.symbols, other.symbols)
 
@@ -152,20 +157,20 @@ def levels_in(
     A file that cannot be opened raises OSError.
     """
     known, name = dialect_named(dialect), os.fspath(path)
-    chosen = _ONE_OF_A_LIST.fullmatch(name) if known.has_arrays and not Path(name).exists() else None
+    chosen = _ONE_OF_A_LIST.fullmatch(name) if known.has_arrays and not os.path.lexists(name) else None
     file = chosen[1] if chosen else name
     try:
         content = content_of_file(file, known)
         listed = is_list(content, known)
-        if chosen and not (listed and int(chosen[2]) < len(content)):
-            raise InputError(f"its levels are #0 to #{len(content) - 1}" if listed else "the file holds no list")
+        if chosen and not (listed and 1 <= int(chosen[2]) <= len(content)):
+            raise InputError(f"its levels are #1 to #{len(content)}" if listed else "the file holds no list")
     except InputError as error:
         yield name, _of(name, error)
         return
-    for index in [int(chosen[2])] if chosen else range(len(content) if listed else 1):
-        name = f"{file}#{index}" if listed else name
+    for number in [int(chosen[2])] if chosen else range(1, len(content) + 1) if listed else [1]:
+        name = f"{file}#{number}" if listed else name
         try:
-            yield name, _built(content[index] if listed else content, known, unknown_as_empty)
+            yield name, _built(content[number - 1] if listed else content, known, unknown_as_empty)
         except InputError as error:
             yield name, _of(name, error)
 

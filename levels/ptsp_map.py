@@ -21,8 +21,12 @@ MAP_NAMES = ("meadow", "pillars", "rooms", "crossing", "caves", "comb", "spiral"
 
 _PLANS = Path(__file__).with_name("ptsp_maps")
 _PLAN_SCALE, _PLAN_ROUNDING = 16, 7  # pixels
-_HEADER = {"type octile": r"type\s+\w+", "height H": r"height\s+([0-9]{1,9})", "width W": r"width\s+([0-9]{1,9})"}
-_HEADER["map"] = "map"
+_HEADER = {
+    "type octile": r"type\s+\w+",
+    "height H": r"height\s+([0-9]{1,9})",
+    "width W": r"width\s+([0-9]{1,9})",
+    "map": "map",
+}
 
 
 class PtspMap:
@@ -54,15 +58,17 @@ class PtspMap:
 
     @property
     def height(self) -> int:
+        """In pixels."""
         return int(self.walls.shape[0])
 
     @property
     def width(self) -> int:
+        """In pixels."""
         return int(self.walls.shape[1])
 
     @classmethod
     def parse(cls, text: str) -> PtspMap:
-        """Line ends, a byte-order mark, trailing spaces and empty lines around the map make no difference."""
+        """Read a map in the competition's format. Line ends and white space around it make no difference."""
         if not isinstance(text, str):
             raise InputError(f"expected text, not {type(text).__name__}; use PtspMap.load for a file")
         lines = [line.rstrip() for line in text.removeprefix("\ufeff").rstrip().splitlines()]
@@ -133,6 +139,7 @@ class PtspMap:
         return cls.load(source)
 
     def to_text(self) -> str:
+        """The map as `parse` reads it."""
         cells = np.where(self.walls, b"@", b".")
         cells[self.waypoints[:, 1], self.waypoints[:, 0]], cells[self.start[::-1]] = b"C", b"S"
         header = f"type octile\nheight {self.height}\nwidth {self.width}\nmap\n"

@@ -1,6 +1,7 @@
 """From text, JSON, .npy files and Python's arrays to a dialect's tile numbers, with the place of any mistake."""
 
 import json
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,9 +16,35 @@ MAX_HEIGHT = 256
 MAX_CELLS = 2_000_000
 MAX_TEXT_BYTES = 4 * MAX_CELLS
 MAX_JSON_BYTES = 200_000_000
+MAX_JSON_LEVELS = 1_000_000
 _USUAL_BYTES = 1 << 16  # asking for the limit at once would allocate it for every file
 
+_SPACE = r"[ \t\r\n]*+"
+_OPENING, _COMMA, _CLOSING = (re.compile(_SPACE + mark + _SPACE) for mark in (r"\[", ",", r"\]"))
+_DECODER = json.JSONDecoder()
+
 Content = Any  # one level as text, nested lists or an array, or a list or stack of them; not checked yet
+
+
+class _JsonLevels:
+    """A list that is parsed a level at a time. All at once takes several times the memory, and is deaf to Ctrl-C."""
+
+    def __init__(self, text: str) -> None:
+        self._text, end = text, 0
+        self._starts: list[int] = []
+        while mark := (_COMMA if self._starts else _OPENING).match(text, end):
+            if len(self._starts) == MAX_JSON_LEVELS:
+                raise LimitError(f"a JSON file may hold at most {MAX_JSON_LEVELS:,} levels; .npy has no limit")
+            self._starts.append(mark.end())
+            end = _DECODER.raw_decode(text, mark.end())[1]
+        if not _CLOSING.fullmatch(text, end):
+            raise json.JSONDecodeError("Expecting ',' or the end of the list and of the file", text, end)
+
+    def __len__(self) -> int:
+        return len(self._starts)
+
+    def __getitem__(self, index: int) -> Content:
+        return _DECODER.raw_decode(self._text, self._starts[index])[0]
 
 
 def content_of_file(path: str, dialect: Dialect) -> Content:
@@ -43,19 +70,24 @@ def content_of_file(path: str, dialect: Dialect) -> Content:
 
 def content_of_text(text: str, dialect: Dialect) -> Content:
     text = text.removeprefix("\ufeff")
-    if not dialect.has_arrays or not text.strip() or (dialect.has_text and text.lstrip()[0] not in "[{"):
+    start = text.lstrip()[:1] if dialect.has_arrays else ""
+    if not start or (dialect.has_text and start not in "[{"):
         return text
     try:
-        content = json.loads(text)
+        listed = re.match(rf"{_OPENING.pattern}(\{{|({_OPENING.pattern}){{{dialect.dimensions}}})", text)
+        return _JsonLevels(text) if listed else json.loads(text)
+    except LimitError:
+        raise
     except json.JSONDecodeError as error:
         raise InputError(f"line {error.lineno}, column {error.colno}: this is not JSON ({error.msg})") from None
     except (RecursionError, ValueError):
         raise InputError("this JSON is nested too deeply, or has a number that is too long") from None
-    return content
 
 
 def is_list(content: Content, dialect: Dialect) -> bool:
     """Whether `content` is a list of levels."""
+    if isinstance(content, _JsonLevels):
+        return True
     for _ in range(dialect.dimensions):
         if not _is_sequence(content) or len(content) == 0:
             return False
@@ -70,9 +102,13 @@ def numbers_of(content: Content, dialect: Dialect, unknown_as_empty: bool) -> By
     if isinstance(content, dict) and "content" in content:  # as pcg_benchmark's generators save a level
         content = content["content"]
     if isinstance(content, str) and (dialect.has_text or not content.strip()):
+        if len(content) > MAX_TEXT_BYTES:
+            raise LimitError(f"a level's text may have at most {MAX_TEXT_BYTES:,} characters")
         return _numbers_of_lines(content.splitlines(), dialect, unknown_as_empty)
     if not _is_sequence(content):
         raise InputError(f"expected a level's rows, not {type(content).__name__}")
+    if len(content) > MAX_HEIGHT and (_is_sequence(content[0]) or isinstance(content[0], str)):
+        check_size(len(content[0]), len(content))  # before anything passes over the rows
     if dialect.has_text and all(isinstance(row, str) for row in content):
         return _numbers_of_lines([row.rstrip("\r\n") for row in content], dialect, unknown_as_empty)
     if not dialect.has_arrays:
@@ -91,11 +127,14 @@ def check_size(width: int, height: int) -> None:
 def _stored_array(path: str) -> Content:
     try:
         # A map never unpickles, and never allocates what a damaged header claims.
-        return np.asarray(np.lib.format.open_memmap(path, mode="r"))
+        array = np.asarray(np.lib.format.open_memmap(path, mode="r"))
     except OSError:
         raise
     except Exception as error:  # NumPy lets through whatever parsing the header raises
         raise InputError(f"this is not a .npy file of numbers ({error_text(error):.100})") from None
+    if not array.nbytes:  # its other axes may be of any length
+        raise InputError("the array is empty")
+    return array
 
 
 def _is_sequence(content: Content) -> bool:

@@ -68,6 +68,7 @@ class RectangleLevel:
 
     @classmethod
     def load_all(cls, path: PathLike) -> list[RectangleLevel]:
+        """All levels of a file."""
         return [_level(path, element) for element in _level_elements(path)]
 
     @classmethod
@@ -89,7 +90,7 @@ class RectangleLevel:
 def _numbers(what: str, values: object, count: int) -> tuple[float, ...]:
     try:
         numbers = tuple(map(float, values))  # type: ignore[call-overload]
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         numbers = ()
     if len(numbers) != count or not all(abs(number) <= MAX_COORDINATE for number in numbers):
         amount = "a number" if count == 1 else f"{count} numbers"

@@ -67,8 +67,6 @@ def train(
     if not isinstance(wall_odds, int | float) or not 0 < wall_odds <= 1:
         raise InputError(f"wall_odds must be a number above 0 and at most 1, not {wall_odds!r}")
     named = list(named_levels(levels, dialect, unknown_as_empty))
-    if not named:
-        raise InputError("there are no levels to train on")
     torch = import_extra("torch", "train", "training a generator")
     device = torch_device(device)
     from playbench.levels.trainer import TransportTrainer
@@ -114,7 +112,7 @@ def checkpoint_beside(path: Path) -> Path:
 
 def _grid(name: str, level: Level, min_columns: int) -> Bytes:
     if level.grid.shape[1] < min_columns:
-        raise InputError(f"{name} has {level.grid.shape[1]} columns, but training needs at least {min_columns}")
+        raise InputError(f"level {name} has {level.grid.shape[1]} columns, but training needs at least {min_columns}")
     return level.grid
 
 

@@ -9,10 +9,10 @@ from playbench.agents.evaluation import gpu_levels
 from playbench.devices import CPU, Array, Device, find_device
 from playbench.envs.mario.state import Words
 from playbench.errors import InputError, whole_number
+from playbench.levels.generated import MAX_SEGMENTS
 from playbench.levels.generator import Generator
 from playbench.levels.grid import HEIGHT, RUNWAY, SEGMENT_WIDTH, Bytes, playable
 from playbench.levels.level import Level
-from playbench.levels.sources import MAX_SEGMENTS
 from playbench.parallel import MAX_WORKERS, cores, spread
 from playbench.suites.measures import Measure
 from playbench.suites.names import OwnMeasure

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from playbench.envs.mario import Game
 from playbench.envs.toptrumps import Rules
 from playbench.levels import Deck, Level
-from playbench.levels.level import SYMBOLS
+from playbench.levels.dialects import SYMBOLS
 
 ROOT = Path(__file__).parent.parent
 # Outside data that may not be copied into the repository. Tests that need it skip without it.

@@ -23,8 +23,8 @@ from playbench.envs.mario.batch import start_games
 from playbench.envs.mario.codes import Status
 from playbench.files import writing
 from playbench.levels import Generator, Level, corpus
+from playbench.levels.generated import GeneratedLevels
 from playbench.levels.grid import HEIGHT, SEGMENT_WIDTH, GridTile, playable
-from playbench.levels.sources import GeneratedLevels
 
 MODE_SHARES = (6 / 8, 1 / 8, 1 / 8)  # of the games that start small, large and with fire
 LENGTHS = (1, 2, 3, 5)  # in segments

@@ -32,9 +32,10 @@ from playbench.envs.mario.state import HEADER, HEADER_WORDS, MAX_SPRITES, SPRITE
 from playbench.envs.mario.stock import Stock
 from playbench.errors import whole_number
 from playbench.kernels import Bare
+from playbench.levels.generated import GeneratedLevels
 from playbench.levels.generator import Generator
 from playbench.levels.level import Level
-from playbench.levels.sources import GeneratedLevels, Levels, load_levels
+from playbench.levels.sources import Levels, load_levels
 from playbench.parallel import cores, spread
 
 Source = list[Level] | GeneratedLevels

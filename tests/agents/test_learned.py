@@ -16,7 +16,7 @@ from playbench.agents.mario import features, learned
 from playbench.agents.playing import play
 from playbench.envs.mario.codes import Status
 from playbench.levels import Generator
-from playbench.levels.sources import GeneratedLevels
+from playbench.levels.generated import GeneratedLevels
 from playbench.suites import measure
 from support import ROOT, level_of, levels, replayed
 

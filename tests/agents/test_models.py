@@ -19,7 +19,7 @@ from playbench.agents.policies.finding import find_agent
 from playbench.envs.sb3 import Planes, make_vec_env
 from playbench.errors import InputError, ObjectiveError
 from playbench.levels import Deck, Generator
-from playbench.levels.sources import GeneratedLevels
+from playbench.levels.generated import GeneratedLevels
 
 LEVELS = GeneratedLevels(Generator.builtin()).take(3)
 

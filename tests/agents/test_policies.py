@@ -13,7 +13,7 @@ from playbench.agents import Interval, Policy, evaluate, play_deck, rollout
 from playbench.envs.mario import Status
 from playbench.errors import PlaybenchError
 from playbench.levels import Deck, Generator
-from playbench.levels.sources import GeneratedLevels
+from playbench.levels.generated import GeneratedLevels
 from support import level_of, replayed, run_python
 
 UNSEEN = GeneratedLevels(Generator.builtin(), split="test")

@@ -143,13 +143,14 @@ def test_lists_are_named_and_folders_find_the_dialects_files(tmp_path):
     np.save(tmp_path / "c.npy", np.array(SEGMENT))
     (tmp_path / "notes.txt").write_text("not a level")
     named = dict(named_levels(tmp_path, "dagstuhl"))
-    assert list(named) == [str(tmp_path / name) for name in ("a.json#0", "a.json#1", "b.npy#0", "b.npy#1", "c.npy")]
+    assert list(named) == [str(tmp_path / name) for name in ("a.json#1", "a.json#2", "b.npy#1", "b.npy#2", "c.npy")]
     assert [level.height for level in named.values()] == [14, 13, 14, 14, 14]
     assert all(Level.load(name, "dagstuhl") == level for name, level in named.items())
     for name, dialect, message in [
         ("a.json", "dagstuhl", "holds several levels"),
-        ("a.json#2", "dagstuhl", "#0 to #1"),
-        ("c.npy#0", "dagstuhl", "holds no list"),
+        ("a.json#3", "dagstuhl", "#1 to #2"),
+        ("a.json#0", "dagstuhl", "#1 to #2"),
+        ("c.npy#1", "dagstuhl", "holds no list"),
         ("c.npy", "framework", "name one of gbea, dagstuhl"),
     ]:
         with pytest.raises(InputError, match=message):
@@ -159,7 +160,7 @@ def test_lists_are_named_and_folders_find_the_dialects_files(tmp_path):
 def test_a_bad_level_does_not_hide_the_rest_of_its_file(tmp_path):
     (tmp_path / "set.json").write_text(json.dumps([[[99], [0]], SEGMENT]))
     (_, bad), (_, good) = levels_in(tmp_path / "set.json", "dagstuhl")
-    assert "set.json#0: row 1, column 1" in str(bad) and good.width == 58
+    assert "set.json#1: row 1, column 1" in str(bad) and good.width == 58
 
 
 def test_slices_come_from_the_installed_package(tmp_path, monkeypatch):

@@ -127,8 +127,8 @@ def test_a_foreign_checkpoint_is_refused_and_kept(tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ({"levels": []}, "no levels"),
-        ({"levels": [plain(), plain(27)]}, "index 1 has 27 columns"),
+        ({"levels": []}, "is empty"),
+        ({"levels": [plain(), plain(27)]}, "level #2 has 27 columns"),
         ({"levels": [3]}, "not int"),
         ({"levels": None}, "not NoneType"),
         ({"recipe": "wgn"}, "did you mean 'wgan'"),

@@ -16,7 +16,7 @@ from playbench.errors import InputError, LimitError, OverwriteError
 from playbench.levels import GeneratedLevels, Generator, Level
 from playbench.suites import measure
 from playbench.workflows import check
-from playbench.workflows.checking import crew
+from playbench.workflows.checking import job
 from support import level_of, replayed
 
 FLAT = level_of("M-------F", "XXXXXXXXX")
@@ -79,8 +79,8 @@ def test_folders_and_patterns(tmp_path):
     (tmp_path / "work/a/loop").symlink_to(tmp_path / "work/a")
     os.mkfifo("a/pipe.txt")
     assert paths("a") == ["a/deep/x.TXT", "a/lvl-2.txt", "a/lvl-10.txt"]
+    assert paths("**/*.txt") == ["a/lvl-2.txt", "a/lvl-10.txt", "b/[1].txt"]
     (tmp_path / "work/a/loop").unlink()
-    (tmp_path / "work/a/pipe.txt").unlink()
     assert paths("b/[1].txt", "**/lvl-*.txt", "./a/lvl-2.txt") == ["b/[1].txt", "a/lvl-2.txt", "a/lvl-10.txt"]
     assert paths("a/**") == paths("a/*") == paths("a")
 
@@ -101,9 +101,9 @@ def test_a_file_that_holds_a_list(tmp_path):
     (tmp_path / "work/all.json").write_text(json.dumps([good, [[0, 99], [1, 1]], good]))
     report = verdicts("all.json", dialect="pcg_benchmark")
     assert [(row.path, row.verdict) for row in report] == [
-        ("all.json#0", "solved"),
-        ("all.json#1", "error"),
-        ("all.json#2", "solved"),
+        ("all.json#1", "solved"),
+        ("all.json#2", "error"),
+        ("all.json#3", "solved"),
     ]
     assert report.total == 3
     assert paths("all.json#2", dialect="pcg_benchmark") == ["all.json#2"]
@@ -136,7 +136,7 @@ def test_an_exit_behind_the_start_is_pointed_out():
 
 def test_generated_levels_are_those_of_take(monkeypatch):
     source = GeneratedLevels(Generator.builtin(), segments=2)
-    monkeypatch.setattr("playbench.workflows.checking.finding._SEGMENTS_A_BATCH", 6)
+    monkeypatch.setattr("playbench.workflows.checking.catalogue._SEGMENTS_A_BATCH", 6)
     report = verdicts(source, count=8, seed=4, budget=100)
     assert [row.level for row in report] == source.take(8, seed=4)
     assert source.level(int(report[7].path[1:])) == report[7].level
@@ -184,14 +184,14 @@ def test_mistakes(options, words):
 def test_other_processes_take_part_and_change_nothing(monkeypatch):
     levels = [gap(width, ground) for width in (1, 4, 30) for ground in range(3, 40)]
     alone = list(verdicts(levels, workers=1))
-    here, judge = [], crew.judge
+    here, judge = [], job.judge
 
     def slowly(level, settings):
         here.append(level)
         time.sleep(0.2)
         return judge(level, settings)
 
-    monkeypatch.setattr(crew, "judge", slowly)
+    monkeypatch.setattr(job, "judge", slowly)
     assert list(verdicts(levels, workers=2)) == alone
     assert 0 < len(here) < len(levels)
 

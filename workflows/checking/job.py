@@ -8,12 +8,14 @@ from typing import NamedTuple, cast
 
 from playbench.crew import Crew
 from playbench.files import PathLike, check_free
+from playbench.levels.generated import GeneratedLevels
 from playbench.levels.level import Level
+from playbench.levels.sources import Levels
 from playbench.levels.starts import with_sensible_ends
 from playbench.parallel import worker_count
 from playbench.progress import progress_bar
+from playbench.workflows.checking.catalogue import Catalogue
 from playbench.workflows.checking.failing import Failing
-from playbench.workflows.checking.finding import Catalogue, Sources
 from playbench.workflows.checking.journal import NAME, Journal, journal_at, passing_journal
 from playbench.workflows.checking.judging import Findings, Settings, judge, unjudged
 from playbench.workflows.checking.report import DEFAULT_AXES, FILES, CheckReport, checked_axes
@@ -22,8 +24,6 @@ from playbench.workflows.checking.row import CheckedLevel
 _PATIENCE = 0.3  # seconds; a check that is over sooner starts no process
 _CELLS_AHEAD = 16_000_000  # of levels that wait behind a slow one
 _CELLS_A_JOB = 4_000  # what its findings weigh
-_WIDEST_NAME = 60  # a longer one pushes its own line aside
-_NUMBER_WIDTH = 17  # of a generated level's name
 _WON_AT_ONCE = "it is won at once, as the start is not to the left of the exit"
 
 
@@ -35,7 +35,7 @@ class Job(NamedTuple):
 
 
 def check(
-    levels: Sources,
+    levels: Levels | GeneratedLevels,
     *,
     mode: int = 0,
     timer: float | None = None,
@@ -80,8 +80,8 @@ def check(
     workers = worker_count(workers)
     for name in FILES if out is not None else ():
         check_free(Path(out or "", name), overwrite=overwrite)
-    catalogue = Catalogue.of(levels, dialect, unknown_as_empty, count, settings.seed)
-    report = CheckReport(catalogue.title, catalogue.total, settings, _name_width(catalogue))
+    catalogue = Catalogue(levels, dialect, unknown_as_empty, count, settings.seed)
+    report = CheckReport(catalogue.title, catalogue.total, settings, catalogue.name_width)
     opened = (
         passing_journal(report.title, report.total, settings) if out is None else journal_at(Path(out, NAME), settings)
     )
@@ -132,8 +132,3 @@ def _row(job: Job, findings: Findings) -> CheckedLevel:
     is_instant = findings["verdict"] == "solved" and not findings["route"]
     note = "; ".join(filter(None, [job.note, _WON_AT_ONCE * is_instant])) or None
     return CheckedLevel(path=job.name, note=note, level=job.level, **findings | decoded)
-
-
-def _name_width(catalogue: Catalogue) -> int:
-    index = len(f"#{catalogue.total}") if catalogue.items and catalogue.total > len(catalogue.items) else 0
-    return min(max(map(len, catalogue.names), default=_NUMBER_WIDTH) + index, _WIDEST_NAME)

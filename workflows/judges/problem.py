@@ -11,8 +11,8 @@ from playbench.agents.policies.finding import Agent
 from playbench.errors import InputError, unknown_name, whole_number
 from playbench.files import PathLike
 from playbench.levels import Deck, Generator, Level
+from playbench.levels.generated import MAX_SEGMENTS
 from playbench.levels.grid import playable
-from playbench.levels.sources import MAX_SEGMENTS
 from playbench.optim.arrays import Floats
 from playbench.suites.vectors import checked_vectors
 from playbench.workflows.judges.judge import Judge, make_judge
