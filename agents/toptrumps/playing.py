@@ -14,9 +14,10 @@ from playbench.agents.streams import seat_streams
 from playbench.agents.toptrumps.match import Match
 from playbench.agents.toptrumps.simulation import Records, block_size, simulate
 from playbench.chance import STRIDE, stream_of
-from playbench.envs.toptrumps.batch import DEAL, NO_TALLY, RUNNING, WAIT, Batch, prepare
+from playbench.envs.toptrumps.batch import NO_TALLY, Batch, prepare
 from playbench.envs.toptrumps.rules import MAX_PLAYERS, Rules
 from playbench.envs.toptrumps.seats import PLAYERS, Player, Tally, empty_tally, seats_of
+from playbench.envs.toptrumps.stepping import DEAL, RUNNING, WAIT
 from playbench.envs.toptrumps.table import HEADER
 from playbench.errors import InputError, whole_number
 from playbench.levels.deck import Deck

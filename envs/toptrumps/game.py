@@ -7,15 +7,18 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from playbench.chance import stream_of
-from playbench.envs.toptrumps.batch import DEAL, RUNNING, WAIT, Batch, Observations, prepare
+from playbench.envs.toptrumps.batch import Batch, prepare
 from playbench.envs.toptrumps.rules import Rules
 from playbench.envs.toptrumps.seats import seats_of
+from playbench.envs.toptrumps.stepping import DEAL, RUNNING, WAIT, Observations
 from playbench.envs.toptrumps.table import NO_CARD, NOBODY, Header
 from playbench.errors import InputError, whole_number
 from playbench.levels.deck import Deck
 
 
 class Trick(NamedTuple):
+    """A trick that has been played."""
+
     chooser: int
     category: int
     cards: list[int | None]  # by seat; None for a player who is out
@@ -41,7 +44,7 @@ class Game:
         """Begin anew, with a seed's first game, or else with the next game of the latest seed."""
         if seed is not None:
             self._batch.tables.streams[0] = stream_of(whole_number("seed", seed, 0))
-        self._batch.play(np.array([DEAL]), tricks=0)
+        self._batch.step_one(DEAL, 0)
 
     def step(self, choice: int | str) -> Trick:
         """Play a trick in the category with this index, or in the one that an agent of this name picks."""
@@ -51,7 +54,7 @@ class Game:
             self._batch.seats, action = seats_of([choice] * self.rules.players), WAIT
         else:
             action = whole_number("a category", choice, 0, len(self.deck.categories) - 1)
-        self._batch.play(np.array([action]), tricks=1)
+        self._batch.step_one(action, 1)
         return cast(Trick, self.trick)
 
     @property
@@ -75,12 +78,11 @@ class Game:
 
     def observe(self, seat: int) -> Observations:
         """What a seat knows, as numbers from 0 to 1. docs/toptrumps.md has the layout."""
-        out = np.empty((1, self._batch.observation_size), np.float32)
-        self._batch.observe(np.array([self._checked_seat(seat)]), out)
-        return out[0]  # type: ignore[no-any-return]
+        return self._batch.step_one(WAIT, 0, self._checked_seat(seat))[0]
 
     @property
     def over(self) -> bool:
+        """Whether the last trick has been played."""
         return bool(self._batch.tables.winners[0] != RUNNING)
 
     @property
@@ -91,6 +93,7 @@ class Game:
 
     @property
     def chooser(self) -> int:
+        """The seat that names the next category."""
         return int(self._header["chooser"])
 
     @property
@@ -100,15 +103,17 @@ class Game:
 
     @property
     def max_rounds(self) -> int:
+        """The tricks after which the game is over at the latest."""
         return self._batch.setup.rounds
 
     @property
     def scores(self) -> list[int]:
         """By seat: the tricks won, or the cards held if cards are kept."""
-        return self._header["scores"][: self.rules.players].tolist()  # type: ignore[no-any-return]
+        return list(self._header["scores"][: self.rules.players].tolist())
 
     @property
     def pile_sizes(self) -> list[int]:
+        """By seat: the cards that it has left."""
         unplayed = len(self.deck) // self.rules.players - self.round
         return self.scores if self.rules.keep_cards else [unplayed] * self.rules.players
 
@@ -123,7 +128,6 @@ class Game:
 
     @classmethod
     def of_batch(cls, deck: Deck, rules: Rules, batch: Batch) -> Game:
-        """A view of a batch of one game."""
         game = object.__new__(cls)
         game.deck, game.rules, game._batch = deck, rules, batch
         return game

@@ -1,16 +1,15 @@
 """One seat of TopTrumps through the general interface."""
 
-import copy
-
 import numpy as np
 
 from playbench.chance import STRIDE, below, scramble
 from playbench.envs.general.compiled import one_for_each
 from playbench.envs.general.simulator import Numbers, Seeds, Simulator, States, Status, View, objects
-from playbench.envs.toptrumps.batch import DEAL, RUNNING, WAIT, Batch, Tables, checked, new_tables, prepare
+from playbench.envs.toptrumps.batch import Batch, checked, prepare
 from playbench.envs.toptrumps.lookahead import list_hidden
 from playbench.envs.toptrumps.rules import Rules, Setup
 from playbench.envs.toptrumps.seats import seats_of
+from playbench.envs.toptrumps.stepping import DEAL, RUNNING, WAIT, Tables
 from playbench.envs.toptrumps.table import Cards, Table, place_in_pile, u64
 from playbench.kernels import Bare, kernel, unnamed
 from playbench.levels.deck import Deck
@@ -60,7 +59,7 @@ class TopTrumps(Simulator):
         return played
 
     def view(self, states: States) -> View:
-        batch, count = self._of(states), len(states)
+        batch, count = self._batch.at(_tables(states)), len(states)
         seen = np.empty((count, batch.observation_size), np.float32)
         batch.observe(np.zeros(count, np.int64), seen)
         status = np.select(
@@ -71,13 +70,12 @@ class TopTrumps(Simulator):
             seen[:, :-1].astype(float), np.ones((count, len(self.actions)), bool), scores, status.astype(np.uint8)
         )
 
-    def _of(self, states: States) -> Batch:
-        batch = copy.copy(self._batch)
-        batch.tables, batch._scratch = _tables(states), new_tables(batch.setup, 2)
-        return batch
+    def states_of(self, batch: Batch) -> States:
+        """A copy of a batch's games, in each of which the first seat is to choose."""
+        return _stored(batch.tables, np.empty(len(batch.tables.games), self._layout))
 
     def _play(self, states: States, actions: Numbers) -> None:
-        batch = self._of(states)
+        batch = self._batch.at(_tables(states))
         batch.play(actions)
         _stored(batch.tables, states)
 

@@ -4,17 +4,14 @@ from collections.abc import Sequence
 from typing import Any
 
 import gymnasium
-import numpy as np
 
 from playbench.chance import stream_of
-from playbench.envs.toptrumps.batch import DEAL, RUNNING, Observations
 from playbench.envs.toptrumps.hosting import METADATA, Host
 from playbench.envs.toptrumps.rules import Rules
+from playbench.envs.toptrumps.stepping import DEAL, Observations
 from playbench.errors import whole_number
 from playbench.files import PathLike
 from playbench.levels.deck import Deck
-
-_SEAT = np.zeros(1, np.int64)
 
 
 class TopTrumpsEnv(gymnasium.Env[Observations, int]):
@@ -44,45 +41,36 @@ class TopTrumpsEnv(gymnasium.Env[Observations, int]):
         self._host = Host(deck, rules, opponents or (), render_mode)
         self.observation_space = self._host.observation_space()
         self.action_space = self._host.action_space()
-        self._action = np.zeros(1, np.int64)
-        self._seeded = self._running = False
+        self._batch, self._categories = self._host.batch, len(self._host.deck.categories)
+        self._rounds = self._batch.setup.rounds
+        self._started = self._running = False
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, dict[str, Any]]:
-        super().reset(seed=seed)
-        if seed is not None or not self._seeded:
-            self._host.batch.tables.streams[0] = stream_of(
-                int(self.np_random.integers(2**63)) if seed is None else seed
-            )
-        self._seeded = self._running = True
-        return self._play(DEAL), {}
+        if seed is not None or not self._started:
+            super().reset(seed=None if seed is None else whole_number("seed", seed, 0))
+            self._batch.tables.streams[0] = stream_of(int(self.np_random.integers(2**63)) if seed is None else seed)
+        self._started = self._running = True
+        observation = self._batch.step_one(DEAL, self._rounds)[0]
+        if self.render_mode == "human":
+            self.render()
+        return observation, {}
 
     def step(self, action: int) -> tuple[Observations, float, bool, bool, dict[str, Any]]:
         if not self._running:
             raise gymnasium.error.ResetNeeded("no game is running; call reset first")
-        observation = self._play(whole_number("an action", action, 0, len(self._host.deck.categories) - 1))
-        self._running = bool(self._host.batch.tables.winners[0] == RUNNING)
-        return (
-            observation,
-            0.0 if self._running else float(self._host.batch.rewards(0)[0]),
-            not self._running,
-            False,
-            {},
-        )
+        category = whole_number("an action", action, 0, self._categories - 1)
+        observation, reward, over, _ = self._batch.step_one(category, self._rounds)
+        self._running = not over
+        if self.render_mode == "human":
+            self.render()
+        return observation, reward, over, False, {}
 
     def render(self) -> Any:
+        if not self._started:
+            raise gymnasium.error.ResetNeeded("there is no game yet; call reset first")
         return self._host.render(0)
 
     def close(self) -> None:
         self._host.close()
-
-    def _play(self, action: int) -> Observations:
-        batch = self._host.batch
-        observations = np.empty((1, batch.observation_size), np.float32)
-        self._action[0] = action
-        batch.play(self._action)
-        batch.observe(_SEAT, observations)
-        if self.render_mode == "human":
-            self.render()
-        return observations[0]  # type: ignore[no-any-return]

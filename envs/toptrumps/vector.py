@@ -8,9 +8,9 @@ from gymnasium.vector import AutoresetMode
 
 from playbench.devices import Array
 from playbench.envs.batched import BatchedEnv, Seeds, final_steps
-from playbench.envs.toptrumps.batch import DEAL, RUNNING, WAIT, Observations
 from playbench.envs.toptrumps.hosting import METADATA, Host
 from playbench.envs.toptrumps.rules import Rules
+from playbench.envs.toptrumps.stepping import WAIT, Observations
 from playbench.files import PathLike
 from playbench.levels.deck import Deck
 from playbench.parallel import cores, spread
@@ -41,7 +41,8 @@ class TopTrumpsVectorEnv(BatchedEnv):
         super().__init__(num_envs, render_mode, autoreset_mode, device)
         self._host = Host(deck, rules, opponents or (), render_mode, self.num_envs, self._device)
         self._set_spaces(self._host.observation_space(), self._host.action_space())
-        self._seats = self._device.zeros(self.num_envs, np.int64)
+        self._waits = self._device.zeros(self.num_envs, np.int64) + WAIT
+        self._threads = 1 if self._device.is_gpu else min(max(self.num_envs // _GAMES_A_THREAD, 1), cores())
 
     def reset(
         self, *, seed: Seeds = None, options: dict[str, Any] | None = None
@@ -50,34 +51,28 @@ class TopTrumpsVectorEnv(BatchedEnv):
         streams[:] = self._streams(streams, seed, mask)
         mask = self._device.put(mask)
         self._ended = ~mask if self._ended is None else self._ended & ~mask
-        return self._play(self._device.xp.where(mask, DEAL, WAIT)), {}
+        return self._play(self._waits, self._device.contiguous(mask, bool))[0], {}
 
     def step(self, actions: Array) -> tuple[Observations, Array, Array, Array, dict[str, Any]]:
-        device, batch, (actions, waiting) = self._device, self._host.batch, self._checked(actions)
-        observations = self._play(device.xp.where(waiting, DEAL, actions))
-        # A game can be over as soon as it is dealt, and is then reported a step later.
-        terminated = (batch.tables.winners != RUNNING) & ~waiting
-        rewards, infos = batch.rewards(0) * terminated + 0.0, {}
-        if self.autoreset_mode != AutoresetMode.SAME_STEP:
+        device, infos = self._device, {}
+        observations, rewards, terminated = self._play(*self._checked(actions))
+        if self.autoreset_mode is not AutoresetMode.SAME_STEP:
             self._ended = device.xp.asarray(terminated, copy=True)
         elif device.is_gpu or terminated.any():
             infos = final_steps(observations, {}, terminated, device)
-            observations = self._play(device.xp.where(terminated, DEAL, WAIT))
+            observations = self._play(self._waits, terminated)[0]
         return observations, rewards, terminated, device.zeros(self.num_envs, bool), infos
 
     def render(self) -> tuple[Any, ...] | None:
         return tuple(self._host.render(0, index) for index in range(self.num_envs)) if self.render_mode else None
 
-    def _play(self, actions: Array) -> Array:
-        whole = self._host.batch
-        observations = self._device.empty((self.num_envs, whole.observation_size), np.float32)
-
-        def play_part(rows: slice) -> None:
-            batch = whole if size == self.num_envs else whole.part(rows)
-            batch.play(actions[rows])
-            batch.observe(self._seats[rows], observations[rows])
-
-        threads = 1 if self._device.is_gpu else min(max(self.num_envs // _GAMES_A_THREAD, 1), cores())
-        size = -(-self.num_envs // threads)
-        spread(play_part, [slice(first, first + size) for first in range(0, self.num_envs, size)])
-        return observations
+    def _play(self, actions: Array, dealt: Array) -> tuple[Array, Array, Array]:
+        batch, empty, count = self._host.batch, self._device.empty, self.num_envs
+        results = empty((count, batch.observation_size), np.float32), empty(count), empty(count, bool)
+        if self._threads == 1:
+            batch.step(actions, dealt, *results)
+        else:
+            size = -(-count // self._threads)
+            parts = [slice(first, first + size) for first in range(0, count, size)]
+            spread(lambda rows: batch.part(rows).step(*(it[rows] for it in (actions, dealt, *results))), parts)
+        return results

@@ -22,6 +22,8 @@ gymnasium.register(
     "playbench/TopTrumps-v0",
     entry_point="playbench.envs.toptrumps.single:TopTrumpsEnv",
     vector_entry_point="playbench.envs.toptrumps.vector:TopTrumpsVectorEnv",
+    order_enforce=False,
+    disable_env_checker=True,
 )
 for _name, _game in {"Cards": "Cards", "Motif": "Motif", "PTSP": "Ptsp", "Rectangle": "Rectangle"}.items():
     gymnasium.register(

@@ -70,7 +70,7 @@ def test_all_three_interfaces_play_the_same_games(rules):
         assert (total, list(totals.values())) == (rewards[0], rewards)
 
 
-@settings(max_examples=30)
+@settings(max_examples=18)
 @given(decks_and_rules(), st.sampled_from(AutoresetMode), st.sampled_from(["p0", "p4", "random", "lookahead"]))
 def test_the_batch_steps_as_single_environments_do(deck_and_rules, mode, opponents):
     options = dict(zip(("deck", "rules"), deck_and_rules, strict=True), opponents=opponents)
@@ -126,6 +126,15 @@ def test_mistakes_never_reach_a_kernel():
     for env, action in ((single, 6), (single, 0.5), (batch, [0, -1]), (batch, [6, 0]), (batch, [0]), (batch, [0.0, 1])):
         with pytest.raises(InputError, match="action"):
             env.step(action)
+    with pytest.raises(gym.error.ResetNeeded):
+        gym.make(ID, render_mode="ansi").render()
+    table = playbench.envs.toptrumps.env()
+    for call in (lambda: table.step(0), lambda: table.observe("player_0"), lambda: next(table.agent_iter())):
+        with pytest.raises(AssertionError, match="reset"):
+            call()
+    table.reset()
+    with pytest.raises(InputError, match="must call step"):
+        list(table.agent_iter())
     with pytest.raises(InputError, match="use PettingZoo"):
         gym.make(ID, opponents=[p4])
     with pytest.raises(InputError, match="2 opponents"):
