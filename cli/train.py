@@ -1,7 +1,6 @@
-"""playbench train"""
+"""`playbench train`: a level generator from a folder of levels."""
 
 import json
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -10,15 +9,15 @@ import typer
 from playbench.cli.common import Device, Dialect, Force, Json, Seed, UnknownAsEmpty, Workers, resumable
 from playbench.errors import InputError
 from playbench.files import check_free
-from playbench.progress import progress_bar
 
 _LATENT_SIZE = 10
 
 
 def train(
     out: Annotated[Path, typer.Option(help="The generator's file, usually ending in .npz. With --all, a folder.")],
-    folder: Annotated[
-        Path | None, typer.Argument(help="A folder or file of levels. Without it, the shipped overworld corpus.")
+    paths: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[PATH]...", help="Files, folders and patterns, as for check. By default our corpus."),
     ] = None,
     recipe: Annotated[
         str, typer.Option(help="transport (under a minute) or wgan (as published; hours).")
@@ -34,7 +33,7 @@ def train(
     ] = False,
     workers: Workers = None,
     device: Device = "cpu",
-    seed: Seed = 1,
+    seed: Seed = 0,
     as_json: Json = False,
     force: Force = False,
 ) -> None:
@@ -50,25 +49,28 @@ def train(
       playbench train --all --out generators
     """
     if every:
-        if folder or recipe != "transport" or latent_size != _LATENT_SIZE or force:
-            raise InputError("--all takes no folder of levels, --recipe, --latent-size or --force")
+        if paths or recipe != "transport" or latent_size != _LATENT_SIZE or force:
+            raise InputError("--all takes no levels, --recipe, --latent-size or --force")
         if dialect != "framework" or unknown_as_empty:
             raise InputError("--all reads no files of yours, so it takes no --dialect or --unknown-as-empty")
         if device != "cpu":
             raise InputError("--all takes no --device: the benchmark's generators must be repeatable, as on the CPU")
-        _train_all(out, steps, seed, workers, as_json)
+        from playbench.levels import train_all
+
+        with resumable(out if any(out.glob("*.npz*")) else None):
+            made = train_all(out, steps=steps, seed=seed, workers=workers, progress=True)
+        print(json.dumps({"paths": list(map(str, made))}) if as_json else f"{out} holds all {len(made)} generators")
         return
     if workers is not None:
         raise InputError("--workers needs --all: one generator is trained on one core")
     check_free(out, overwrite=force)
     from playbench import levels
-    from playbench.levels import corpus
     from playbench.levels.training import checkpoint_beside
 
     checkpoint = checkpoint_beside(out)
-    with resumable(checkpoint), progress_bar("Training") as report:
+    with resumable(checkpoint):
         generator = levels.train(
-            corpus.load() if folder is None else folder,
+            paths or levels.load_levels(),
             recipe=recipe,
             dialect=dialect,
             unknown_as_empty=unknown_as_empty,
@@ -77,23 +79,12 @@ def train(
             seed=seed,
             device=device,
             checkpoint=checkpoint,
-            progress=report,
+            progress=True,
         )
     generator.save(out, overwrite=force)
-    checkpoint.unlink()
+    checkpoint.unlink(missing_ok=True)
     if as_json:
         print(json.dumps({"path": str(out), "sha256": generator.sha256, **generator.origin}))
     else:
         steps = generator.origin["steps"]
         print(f"Wrote {out}: latent size {latent_size}, {steps:,} steps, sha256 {generator.sha256[:12]}")
-
-
-def _train_all(out: Path, steps: int | None, seed: int, workers: int | None, as_json: bool) -> None:
-    from playbench.levels.collection import train_all
-
-    def report(done: int, total: int) -> None:
-        print(f"{done} of {total} generators are done", file=sys.stderr)
-
-    with resumable(out if any(out.glob("*.npz*")) else None):
-        paths = train_all(out, steps=steps, seed=seed, workers=workers, progress=report)
-    print(json.dumps({"paths": list(map(str, paths))}) if as_json else f"{out} holds all {len(paths)} generators")

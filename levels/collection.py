@@ -2,17 +2,17 @@
 
 import functools
 import itertools
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from playbench.crew import Crew
-from playbench.errors import InputError, import_extra, whole_number
+from playbench.errors import InputError, checked_seed, import_extra, whole_number
 from playbench.files import PathLike, check_free
 from playbench.levels import corpus
 from playbench.levels.generator import Generator
 from playbench.levels.training import WALL_ODDS, checkpoint_beside, settings_of, train
 from playbench.parallel import worker_count
+from playbench.progress import Progress, progress_bar
 
 LATENT_SIZES = (5, 10, 20, 30, 40)
 INSTANCES = (1, 2, 3, 4, 5, 6, 7)
@@ -28,6 +28,10 @@ class _Job:
     seed: int
 
     @property
+    def lock(self) -> Path:
+        return self.path.with_suffix(".lock")
+
+    @property
     def wall_odds(self) -> float:
         # Else no underground level is ever unbeatable, and the suites' functions of A*'s progress are constant.
         return 0.7 if self.corpus == "underground" else WALL_ODDS
@@ -37,9 +41,9 @@ def train_all(
     folder: PathLike,
     *,
     steps: int | None = None,
-    seed: int = 1,
+    seed: int = 0,
     workers: int | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress = False,
 ) -> list[Path]:
     """Train those of the 105 files `{corpus}-{latent size}-{instance}.npz` that `folder` lacks, and return all paths.
 
@@ -47,11 +51,11 @@ def train_all(
 
     Args:
         steps: For each generator, as for `train`.
-        seed: That of the first generator. Each further one takes the next number, instance by instance.
+        seed: The generators take the seeds after it, instance by instance. With 0 they are those that ship.
         workers: Processes, by default one a core. The weights do not depend on them.
-        progress: Called with the generators done and their total, after each.
+        progress: True for a bar on a terminal, or a function of the generators done and their total.
     """
-    seed = whole_number("seed", seed, 0)
+    seed = checked_seed(seed)
     workers = worker_count(workers)
     import_extra("torch", "train", "training a generator")
     from playbench.levels.trainer import DEFAULT_STEPS
@@ -59,13 +63,24 @@ def train_all(
     steps = DEFAULT_STEPS if steps is None else whole_number("steps", steps, 1)
     jobs = [
         _Job(Path(folder, f"{name}-{size}-{instance}.npz"), name, size, instance, steps, seed + index)
-        for index, (instance, size, name) in enumerate(itertools.product(INSTANCES, LATENT_SIZES, corpus.NAMES))
+        for index, (instance, size, name) in enumerate(itertools.product(INSTANCES, LATENT_SIZES, corpus.NAMES), 1)
     ]
-    missing = [job for job in jobs if not _is_done(job)]
+    # A run that was killed as it finished a generator has left its lock.
+    missing = [job for job in jobs if not _is_done(job) or job.lock.exists()]
     Path(folder).mkdir(parents=True, exist_ok=True)
-    for _ in _run(missing, min(workers, len(missing))):
-        if progress is not None:
-            progress(sum(job.path.exists() for job in jobs), len(jobs))
+    attempt = functools.partial(_train_once, wait=False)
+    # A step is many small calls, so threads would queue for the GIL.
+    with (
+        progress_bar("Training", wanted=progress) as report,
+        Crew(attempt, missing, min(workers, len(missing))) as crew,
+    ):
+        held = []  # by other runs
+        for job, finished in crew:
+            held += [] if finished else [job]
+            report(sum(job.path.exists() for job in jobs), len(jobs))
+        for job in held:
+            _train_once(job, wait=True)
+            report(sum(job.path.exists() for job in jobs), len(jobs))
     return [job.path for job in jobs]
 
 
@@ -89,25 +104,14 @@ def _is_done(job: _Job) -> bool:
     return True
 
 
-def _run(jobs: list[_Job], workers: int) -> Iterator[None]:
-    """Do the jobs that no other run holds, then wait for the rest. Yields as generators are finished."""
-    attempt = functools.partial(_train_once, wait=False)
-    with Crew(attempt, jobs, workers) as crew:  # a step is many small calls, so threads would queue for the GIL
-        yield from (None for _, trained in crew if trained)
-    for job in jobs:
-        if not job.path.exists():
-            _train_once(job, wait=True)
-            yield
-
-
 def _train_once(job: _Job, wait: bool) -> bool:
-    """Train the job's generator and return True, unless another run has done so or is at it."""
+    """See that the job's generator is trained. False if another run is at it."""
     from filelock import FileLock, Timeout
 
-    lock, checkpoint = job.path.with_suffix(".lock"), checkpoint_beside(job.path)
+    checkpoint = checkpoint_beside(job.path)
     try:
-        with FileLock(lock, blocking=wait):  # the system releases it if this process dies
-            if needed := not _is_done(job):
+        with FileLock(job.lock, blocking=wait):  # the system releases it if this process dies
+            if not _is_done(job):
                 levels = corpus.load(job.corpus)
                 gan = train(
                     levels,
@@ -119,8 +123,8 @@ def _train_once(job: _Job, wait: bool) -> bool:
                 )
                 gan.origin |= {"corpus": job.corpus, "instance": job.instance}
                 gan.save(job.path)
-                checkpoint.unlink()
+            checkpoint.unlink(missing_ok=True)
     except Timeout:
         return False
-    lock.unlink(missing_ok=True)
-    return needed
+    job.lock.unlink(missing_ok=True)
+    return True

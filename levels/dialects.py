@@ -11,8 +11,19 @@ from pathlib import Path
 import numpy as np
 
 from playbench.errors import InputError, unknown_name
-from playbench.levels import grid as grids
-from playbench.levels.grid import Bytes, codes
+from playbench.levels.grid import (
+    RUNWAY,
+    Bytes,
+    between_runways,
+    checked,
+    codes,
+    from_level,
+    in_grid_rows,
+    playable,
+    spelled_out,
+    without_runways,
+)
+from playbench.levels.grid import SYMBOLS as GRID_SYMBOLS
 
 SYMBOLS = "-X#DSCQ!U?@L12o%|Bb*<>[]tTMFgErkyGRKY"
 TEXT_SUFFIXES = (".txt",)
@@ -69,7 +80,7 @@ class Dialect:
 
     def numbers(self, symbols: Bytes) -> Bytes:
         part = self.part(symbols)
-        return self._nearest_number[part if self._tiles == SYMBOLS else grids.spelled_out(part)]
+        return self._nearest_number[part if self._tiles == SYMBOLS else spelled_out(part)]
 
     @cached_property
     def _nearest_number(self) -> Bytes:
@@ -92,32 +103,32 @@ class _VglcSmb2(Dialect):
 
 class _Gbea(Dialect):
     suffixes = TEXT_SUFFIXES + ARRAY_SUFFIXES
-    margin = grids.RUNWAY
+    margin = RUNWAY
     always_a_list = True
 
     def build(self, numbers: Bytes) -> Bytes:
-        level: Bytes = grids.playable(grids.checked(numbers)[np.newaxis])[0]
+        level: Bytes = playable(checked(numbers)[np.newaxis])[0]
         return level
 
     def part(self, symbols: Bytes) -> Bytes:
-        return grids.in_grid_rows(grids.without_runways(symbols))
+        return in_grid_rows(without_runways(symbols))
 
     def numbers(self, symbols: Bytes) -> Bytes:
-        return grids.from_level(symbols)
+        return from_level(symbols)
 
 
 class _Dagstuhl(Dialect):
     suffixes = ARRAY_SUFFIXES
-    margin = grids.RUNWAY
+    margin = RUNWAY
     always_a_list = True
 
     def build(self, numbers: Bytes) -> Bytes:
-        level = grids.between_runways(*numbers.shape)
+        level = between_runways(*numbers.shape)
         level[:, self.margin : -self.margin] = super().build(numbers)
         return level
 
     def part(self, symbols: Bytes) -> Bytes:
-        return grids.without_runways(symbols)
+        return without_runways(symbols)
 
 
 class _PcgTiles(Dialect):
@@ -181,7 +192,7 @@ class _PcgSlices(_PcgTiles):
 
 _PCG_TILES = "-X#SQtogky"
 FRAMEWORK = Dialect("framework", SYMBOLS)
-GBEA = _Gbea("gbea", grids.SYMBOLS)
+GBEA = _Gbea("gbea", GRID_SYMBOLS)
 DIALECTS = {
     dialect.name: dialect
     for dialect in (

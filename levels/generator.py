@@ -14,8 +14,8 @@ from numpy.typing import ArrayLike
 from playbench.devices import CPU, Array, Device, find_device
 from playbench.errors import InputError, whole_number
 from playbench.files import PathLike, writing
-from playbench.levels import generator_files
 from playbench.levels.decoder import Decoder, Floats, Layer
+from playbench.levels.generator_files import read, write
 from playbench.levels.grid import HEIGHT, SEGMENT_WIDTH
 from playbench.levels.level import Level
 from playbench.parallel import unlocked_cached_property
@@ -52,14 +52,14 @@ class Generator:
     def load(cls, path: PathLike) -> Generator:
         """Read a file that `save` wrote, or a published .pth checkpoint. Only the second needs torch."""
         try:
-            return cls(*generator_files.read(Path(path)))
+            return cls(*read(Path(path)))
         except InputError as error:
             raise type(error)(f"{path}: {error}") from error.__cause__
 
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write the weights, exactly, and their origin as an .npz file."""
         with writing(path, overwrite=overwrite) as scratch:
-            generator_files.write(scratch, self._layers, self.origin)
+            write(scratch, self._layers, self.origin)
 
     @unlocked_cached_property
     def sha256(self) -> str:
@@ -76,9 +76,10 @@ class Generator:
 
         With `device="cuda"` the same numbers come as a torch tensor on the GPU.
         """
-        vectors = self._checked(X, dimensions=2)
+        device = find_device(device)
+        vectors = self._checked(device.get(X), dimensions=2)
         count, segments = len(vectors), vectors.shape[1] // self.latent_size
-        grids = self._decoder.decode(vectors.reshape(-1, self.latent_size), find_device(device))
+        grids = self._decoder.decode(vectors.reshape(-1, self.latent_size), device)
         joined = grids.reshape(count, segments, HEIGHT, SEGMENT_WIDTH).swapaxes(1, 2)
         return joined.reshape(count, HEIGHT, segments * SEGMENT_WIDTH)
 

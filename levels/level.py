@@ -13,8 +13,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from playbench.errors import InputError
 from playbench.files import PathLike, writing
-from playbench.levels import grid as grids
 from playbench.levels.dialects import GBEA, Dialect, dialect_named
+from playbench.levels.grid import checked, from_level, playable
 from playbench.levels.reading import Content, check_size, content_of_file, content_of_text, is_list, numbers_of
 from playbench.levels.writing import LossWarning, file_bytes, losses
 from playbench.parallel import unlocked_cached_property
@@ -83,9 +83,9 @@ class Level:
     @classmethod
     def from_grid(cls, grid: ArrayLike) -> Level:
         """The playable level for a (14, width) grid of tile numbers, with a runway at either end."""
-        tiles = grids.checked(grid)
+        tiles = checked(grid)
         check_size(*GBEA.size(tiles.shape))
-        level = cls(grids.playable(tiles[np.newaxis])[0])
+        level = cls(playable(tiles[np.newaxis])[0])
         tiles.flags.writeable = False
         level.grid = tiles
         return level
@@ -93,7 +93,7 @@ class Level:
     @unlocked_cached_property
     def grid(self) -> NDArray[np.uint8]:
         """The level as a (14, width) grid of the generators' 13 tiles. docs/levels.md says what that loses."""
-        grid = grids.from_level(self.symbols)
+        grid = from_level(self.symbols)
         grid.flags.writeable = False
         return grid
 

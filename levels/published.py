@@ -4,12 +4,10 @@ import contextlib
 import csv
 import functools
 import hashlib
-import http.client
 import os
 import tempfile
 import threading
 import time
-import urllib.request
 from pathlib import Path
 from typing import NamedTuple
 
@@ -141,6 +139,9 @@ def _read(file: Path, wanted: Checkpoint) -> bytes:
 
 
 def _download(wanted: Checkpoint) -> bytes:
+    import http.client
+    import urllib.request  # it takes longer to import than all the rest of this package
+
     url = f"{(os.environ.get('PLAYBENCH_GENERATORS_URL') or ADDRESS).rstrip('/')}/{wanted.path}"
     deadline = time.monotonic() + DOWNLOAD_SECONDS
     content = bytearray()

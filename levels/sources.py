@@ -8,7 +8,7 @@ import numpy as np
 
 from playbench.errors import InputError
 from playbench.files import PathLike
-from playbench.levels import corpus
+from playbench.levels.corpus import load as load_corpus
 from playbench.levels.dialects import dialect_named
 from playbench.levels.finding import Fault, level_files
 from playbench.levels.level import Level, levels_in
@@ -30,7 +30,7 @@ def load_levels(
     folders. The files of each come in the order of their names, with lvl-2 before lvl-10.
     """
     if source is None:
-        return corpus.load()
+        return load_corpus()
     return [level for _, level in named_levels(source, dialect, unknown_as_empty)]
 
 

@@ -34,6 +34,7 @@ _PATCH_WIDTH = 6
 _ZONES = 4  # each is matched apart, or the network would learn to put all its pipes in one column
 _PATCHES_PER_ZONE = 3  # from each segment
 _REAL_PATCHES = 384  # for each zone; with fewer, a generated patch's partner keeps changing, and it blurs
+_MOST_CANDIDATES = 10_000  # patches among which a step picks those, so that it takes no longer on a large corpus
 _OVERHANG = 2  # offsets past either end count as the end, whose columns would else be in few patches
 _WALL_ROWS = slice(-5, -1)  # blocks in all of these make a wall that a jump from the floor barely clears
 _MARGIN = 8.0  # by which the right tile's score should lead
@@ -183,10 +184,12 @@ class TransportTrainer(Trainer):
 
     def _real_patches(self, rng: np.random.Generator) -> Tensor:
         """A sample of the corpus for each zone: (zone, patch, patch width, 14)."""
-        odds = self._boosts.cpu().double().numpy()[self._rarest_tiles]
+        count = len(self._patch_starts)
+        among = rng.integers(count, size=_MOST_CANDIDATES) if count > _MOST_CANDIDATES else np.arange(count)
+        odds = self._boosts.cpu().double().numpy()[self._rarest_tiles[among]]
         starts = [
-            rng.choice(self._patch_starts, (zones, _REAL_PATCHES), p=chances / chances.sum())
-            for zones, chances in ((1, odds * self._opening_odds), (_ZONES - 1, odds))
+            rng.choice(self._patch_starts[among], (zones, _REAL_PATCHES), p=chances / chances.sum())
+            for zones, chances in ((1, odds * self._opening_odds[among]), (_ZONES - 1, odds))
         ]
         return self._cut(np.vstack(starts), _PATCH_WIDTH)
 

@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import hashlib
+import io
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from playbench import __version__
 from playbench.devices import torch_device
-from playbench.errors import InputError, import_extra, unknown_name, whole_number
+from playbench.errors import InputError, checked_seed, import_extra, unknown_name, whole_number
 from playbench.files import PathLike, writing
 from playbench.levels.generator import Generator
 from playbench.levels.grid import Bytes
 from playbench.levels.level import Level
-from playbench.levels.sources import named_levels
+from playbench.levels.sources import Levels, named_levels
+from playbench.progress import Progress, progress_bar
 
 if TYPE_CHECKING:
     import torch
@@ -30,24 +32,23 @@ _STEPS_PER_CHECKPOINT = 200
 
 
 def train(
-    levels: PathLike | Level | Iterable[Level | PathLike],
+    levels: Levels,
     *,
     recipe: str = "transport",
     dialect: str = "framework",
     unknown_as_empty: bool = False,
     latent_size: int = 10,
     steps: int | None = None,
-    seed: int = 1,
+    seed: int = 0,
     wall_odds: float = WALL_ODDS,
     device: str | torch.device = "cpu",
     checkpoint: PathLike | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress = False,
 ) -> Generator:
     """Train a generator whose segments resemble `levels`. It needs torch, and uses one core or one card.
 
     Args:
-        levels: A folder of levels, or a list of levels, files and folders. Each level needs 28 columns or more,
-            and 30 for "wgan".
+        levels: As for `load_levels`. Each level needs 28 columns or more, and 30 for "wgan".
         recipe: "transport", which takes under a minute, or "wgan", the published Wasserstein GAN, which takes hours.
         dialect: How files are read, together with `unknown_as_empty`: see `Level.parse`.
         steps: By default 6500 for "transport", and for "wgan" as many as make the published 5000 epochs.
@@ -57,13 +58,13 @@ def train(
             the same seed gives other weights. The generator's origin then has a "device".
         checkpoint: A file that is rewritten every few seconds, and kept. If it exists, training goes on from it, on
             either device. On the CPU it ends with the weights of an unbroken run.
-        progress: Called with the steps done and their total, after each step.
+        progress: True for a bar on a terminal, or a function of the steps done and their total.
     """
     if recipe not in RECIPES:
         raise unknown_name("recipe", recipe, RECIPES)
     latent_size = whole_number("latent_size", latent_size, 2, MAX_LATENT_SIZE)
     steps = None if steps is None else whole_number("steps", steps, 1)
-    seed = whole_number("seed", seed, 0)
+    seed = checked_seed(seed)
     if not isinstance(wall_odds, int | float) or not 0 < wall_odds <= 1:
         raise InputError(f"wall_odds must be a number above 0 and at most 1, not {wall_odds!r}")
     named = list(named_levels(levels, dialect, unknown_as_empty))
@@ -74,7 +75,7 @@ def train(
 
     kind = WganTrainer if recipe == "wgan" else TransportTrainer
     grids = [_grid(name, level, kind.min_columns) for name, level in named]
-    with _one_thread(torch), torch.enable_grad():
+    with _one_thread(torch), torch.enable_grad(), progress_bar("Training", wanted=progress) as report:
         common = grids, latent_size, steps, seed
         trainer = WganTrainer(*common, device) if recipe == "wgan" else TransportTrainer(*common, wall_odds, device)
         steps = trainer.steps
@@ -86,8 +87,7 @@ def train(
             trainer.step()
             if checkpoint is not None and (trainer.done % _STEPS_PER_CHECKPOINT == 0 or trainer.done == steps):
                 _save(torch, trainer, settings, checkpoint)
-            if progress is not None:
-                progress(trainer.done, steps)
+            report(trainer.done, steps)
     versions = {"playbench": __version__, "torch": str(torch.__version__)}
     return Generator(trainer.layers(), {**settings, "levels": len(grids), **trainer.origin, **versions})
 
@@ -128,8 +128,10 @@ def _one_thread(torch: Any) -> Iterator[None]:
 
 
 def _save(torch: Any, trainer: Trainer, settings: dict[str, Any], path: PathLike) -> None:
-    with writing(path, overwrite=True) as scratch, scratch.open("wb") as file:
-        torch.save({"settings": settings, "state": trainer.state()}, file)
+    content = io.BytesIO()  # torch would turn a full disk into an error of its own
+    torch.save({"settings": settings, "state": trainer.state()}, content)
+    with writing(path, overwrite=True) as scratch:
+        scratch.write_bytes(content.getbuffer())
 
 
 def _resume(torch: Any, trainer: Trainer, settings: dict[str, Any], path: PathLike) -> None:

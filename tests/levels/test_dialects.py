@@ -1,4 +1,5 @@
 import json
+import pickle
 import warnings
 
 import numpy as np
@@ -7,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from playbench.cli.main import main
-from playbench.errors import InputError, LimitError
-from playbench.levels import Level, LossWarning, load_levels
+from playbench.errors import InputError, LimitError, OverwriteError
+from playbench.levels import Level, LossWarning, convert_levels, load_levels
 from playbench.levels.dialects import DIALECTS
 from playbench.levels.level import levels_in
 from playbench.levels.sources import named_levels
@@ -131,6 +132,36 @@ def test_damaged_files_give_only_our_own_errors(tmp_path, suffix):
     assert 100 < refused < 300
 
 
+@pytest.mark.parametrize(
+    ("shape", "kind", "cause"),
+    [((10**15, 0), "u1", "empty"), ((10**15,), "U0", "empty"), ((10**8, 2), "u1", "rows"), ((10**8,), "U1", "rows")],
+)
+def test_a_vast_array_is_refused_without_a_pass_over_it(tmp_path, shape, kind, cause):
+    with (tmp_path / "vast.npy").open("wb") as file:
+        np.lib.format.write_array_header_1_0(file, {"descr": kind, "fortran_order": False, "shape": shape})
+        file.truncate(500_000_000)  # a hole, which takes no room
+    with pytest.raises(InputError, match=cause):
+        Level.load(tmp_path / "vast.npy", "gbea")
+
+
+def test_json_has_limits_and_a_list_must_end_as_json_does(monkeypatch):
+    monkeypatch.setattr("playbench.levels.reading.MAX_JSON_LEVELS", 2)
+    one = "[[0],[0]]"
+    assert Level.parse(f" [\n{one} ]\n", "dagstuhl") == Level.parse(one, "dagstuhl")
+    for text in (f"[{one}", f"[{one},]", f"[{one} {one}]", f"[{one}]]"):
+        with pytest.raises(InputError, match="not JSON"):
+            Level.parse(text, "dagstuhl")
+    with pytest.raises(LimitError, match="at most 2 levels"):
+        Level.parse(f"[{one},{one},{one}]", "dagstuhl")
+    with pytest.raises(LimitError, match="characters"):
+        Level.parse("\n" * 9_000_000, "gbea")
+
+
+def test_a_pickled_level_keeps_its_grid_and_stays_read_only():
+    level = pickle.loads(pickle.dumps(Level.from_grid([[6, 9]] + [[2, 2]] * 13)))
+    assert level.grid[0].tolist() == [6, 9] and not level.symbols.flags.writeable and not level.grid.flags.writeable
+
+
 def test_pickled_arrays_are_refused(tmp_path):
     np.save(tmp_path / "objects.npy", np.array(SEGMENT, object))
     with pytest.raises(InputError, match=r"objects\.npy: this is not a \.npy file of numbers"):
@@ -193,7 +224,7 @@ def test_convert_and_the_commands_that_read_its_files(tmp_path, monkeypatch, cap
     _, out, err = run("convert in --to dagstuhl --out set.json")
     assert out == "Wrote 2 levels to set.json\n" and err.endswith("a.txt loses: red koopa to goomba (1)\n")
     assert json.loads((tmp_path / "set.json").read_text()) == [[[2, 5, 2], [0] * 3], [[2, 10, 2, 2], [0] * 4]]
-    report = json.loads(run("convert set.json --from dagstuhl --out back --json")[1])["levels"]
+    report = json.loads(run("convert set.json --dialect dagstuhl --out back --json")[1])["levels"]
     assert [Level.load(level["path"]) for level in report] == load_levels("set.json", "dagstuhl")
     assert run("render set.json#1 --dialect dagstuhl")[:2] == (0, "set.png\n")
 
@@ -210,6 +241,24 @@ def test_convert_and_the_commands_that_read_its_files(tmp_path, monkeypatch, cap
         status, _, err = run(f"convert {command}")
         assert status == 2 and message in err
     assert sorted(tmp_path.rglob("*")) == before
+
+
+def test_convert_keeps_folders_and_goes_on_after_a_stop(tmp_path, monkeypatch):
+    def stop(done, total):
+        if done > total / 2:
+            raise KeyboardInterrupt
+
+    monkeypatch.chdir(tmp_path)
+    names = ["a/1.txt", "b/1.txt", "b/2.txt", "b/10.txt"]
+    for width, name in enumerate(names, 2):
+        level_of("-" * width, "X" * width).save(name)
+    with pytest.raises(KeyboardInterrupt):
+        convert_levels(".", "out", to="vglc", progress=stop)
+    assert len(load_levels("out")) == 2
+    assert [level.path for level in convert_levels(".", "out", to="vglc")] == [f"out/{name}" for name in names]
+    assert load_levels("out") == load_levels("?/*.txt") == load_levels(names)
+    with pytest.raises(OverwriteError):
+        convert_levels("?/**", "out", to="vglc_smb2")
 
 
 @needs_shared

@@ -5,6 +5,7 @@ import json
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -86,6 +87,13 @@ def test_the_seed_and_levels_alone_decide(tmp_path):
     assert train(levels, steps=5, latent_size=3, seed=8).sha256 != gan.sha256
 
 
+def test_a_step_on_a_large_corpus_draws_from_all_of_it(monkeypatch):
+    monkeypatch.setattr(trainer, "_MOST_CANDIDATES", 50)
+    grids = [np.full((14, 200), tile, np.uint8) for tile in range(3)]
+    patches = trainer.TransportTrainer(grids, 2, 1, 0, 1)._real_patches(np.random.default_rng(0)).flatten(2)
+    assert patches.unique().tolist() == [0, 1, 2] and (patches == patches[..., :1]).all()
+
+
 def test_global_state_is_left_alone():
     def state():
         return torch.get_num_threads(), torch.get_rng_state().tolist(), str(np.random.get_state())  # noqa: NPY002
@@ -95,22 +103,22 @@ def test_global_state_is_left_alone():
     assert state() == before
 
 
-@pytest.mark.parametrize("step", [1, 3, 11, 20])
+@pytest.mark.parametrize("step", [1, 3, 7, 8])
 def test_a_resumed_run_equals_an_unbroken_one(tmp_path, monkeypatch, step):
     monkeypatch.setattr(training, "_STEPS_PER_CHECKPOINT", 2)
-    levels, path, seen = corpus.load(), tmp_path / "checkpoint", []
+    levels, path, seen = corpus.load()[:3], tmp_path / "checkpoint", []
     with pytest.raises(KeyboardInterrupt):
-        train(levels, steps=20, checkpoint=path, progress=stop_at(step))
-    resumed = train(levels, steps=20, checkpoint=path, progress=lambda *counts: seen.append(counts))
-    assert seen == [(done, 20) for done in range(step // 2 * 2 + 1, 21)]
-    assert resumed.sha256 == train(levels, steps=20).sha256
+        train(levels, steps=8, checkpoint=path, progress=stop_at(step))
+    resumed = train(levels, steps=8, checkpoint=path, progress=lambda *counts: seen.append(counts))
+    assert seen == [(done, 8) for done in range(step // 2 * 2 + 1, 9)]
+    assert resumed.sha256 == train(levels, steps=8).sha256
 
 
 def test_a_foreign_checkpoint_is_refused_and_kept(tmp_path):
     settings = {"levels": plain(), "steps": 2, "checkpoint": tmp_path / "checkpoint"}
     train(**settings)
     for change, cause in [
-        ({"seed": 2}, "seed 1, not 2"),
+        ({"seed": 2}, "seed 0, not 2"),
         ({"steps": 3}, "steps 2, not 3"),
         ({"latent_size": 5}, "latent_size 10, not 5"),
         ({"levels": plain(31)}, "other levels"),
@@ -159,7 +167,7 @@ def test_the_command_stops_resumes_and_overwrites_only_on_request(tmp_path, caps
     out = tmp_path / "new" / "gan.npz"
     arguments = ["train", "--out", str(out), "--steps", "4", "--json"]
     with monkeypatch.context() as patch:
-        patch.setattr(command, "progress_bar", contextmanager(lambda title: (yield stop_at(2))))
+        patch.setattr(training, "progress_bar", contextmanager(lambda title, wanted: (yield stop_at(2))))
         assert main(arguments) == 130
     assert "same command" in capsys.readouterr().err
     assert [path.name for path in out.parent.iterdir()] == ["gan.npz.checkpoint"]
@@ -208,6 +216,14 @@ def test_all_generators_can_be_remade_from_their_origin(tmp_path, capsys, six_ge
         assert train(corpus.load(gan.origin["corpus"]), **settings).sha256 == gan.sha256
 
 
+def test_the_shipped_generators_have_the_default_settings(tmp_path, monkeypatch):
+    monkeypatch.setattr(collection, "INSTANCES", (1, 2))
+    monkeypatch.setattr(collection, "train", pytest.fail)
+    for path in Path(collection.__file__).with_name("weights").glob("*-[12].npz"):
+        (tmp_path / path.name).symlink_to(path)
+    assert sorted(collection.train_all(tmp_path, workers=1)) == sorted(tmp_path.iterdir())
+
+
 def test_training_all_goes_on_and_never_mixes_settings(tmp_path, six_generators):
     seen = []
     with pytest.raises(KeyboardInterrupt):
@@ -216,6 +232,9 @@ def test_training_all_goes_on_and_never_mixes_settings(tmp_path, six_generators)
         collection.train_all(tmp_path, steps=2, workers=1)
     collection.train_all(tmp_path, steps=1, workers=1, progress=lambda *counts: seen.append(counts))
     assert seen == [(5, 6), (6, 6)]
+    for suffix in (".lock", ".npz.checkpoint"):  # as a kill leaves them just after the generator is saved
+        (tmp_path / six_generators[0]).with_suffix(suffix).touch()
+    assert sorted(collection.train_all(tmp_path, steps=1, workers=1)) == sorted(tmp_path.iterdir())
 
 
 def test_a_generator_that_another_run_holds_is_left_until_last(tmp_path, six_generators):
@@ -230,13 +249,13 @@ def test_a_generator_that_another_run_holds_is_left_until_last(tmp_path, six_gen
     with ThreadPoolExecutor(1) as other_run:
         other_run.submit(lock.acquire).result()
         collection.train_all(tmp_path, steps=1, workers=1, progress=report)
-    assert seen == [False] * 5 + [True]
+    assert seen == [False] * 6 + [True]
 
 
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["--all", "levels"], "takes no folder"),
+        (["--all", "levels"], "takes no levels"),
         (["--all", "--recipe", "wgan"], "--recipe"),
         (["--all", "--dialect", "vglc"], "--dialect"),
         (["--all", "--workers", "0"], "workers"),

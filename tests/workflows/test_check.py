@@ -1,10 +1,11 @@
 import csv
+import errno
 import itertools
 import json
 import math
 import os
 import re
-import time
+import threading
 from collections import Counter
 
 import numpy as np
@@ -17,6 +18,8 @@ from playbench.levels import GeneratedLevels, Generator, Level
 from playbench.suites import measure
 from playbench.workflows import check
 from playbench.workflows.checking import job
+from playbench.workflows.checking.journal import Journal
+from playbench.workflows.checking.judging import Settings
 from support import level_of, replayed
 
 FLAT = level_of("M-------F", "XXXXXXXXX")
@@ -181,19 +184,28 @@ def test_mistakes(options, words):
         check(FLAT, **options)
 
 
-def test_other_processes_take_part_and_change_nothing(monkeypatch):
-    levels = [gap(width, ground) for width in (1, 4, 30) for ground in range(3, 40)]
+def test_batches_and_other_processes_change_nothing(monkeypatch):
+    levels = [gap(width, ground) for width in (1, 4) for ground in range(3, 40)] + [WALLED, "missing"]
     alone = list(verdicts(levels, workers=1))
-    here, judge = [], job.judge
+    here, judge, record, helped = [], job.judge, Journal.record, threading.Event()
 
-    def slowly(level, settings):
-        here.append(level)
-        time.sleep(0.2)
-        return judge(level, settings)
+    def after_the_helper(levels, settings):
+        here.extend(levels)
+        assert helped.wait(300)
+        return judge(levels, settings)
 
-    monkeypatch.setattr(job, "judge", slowly)
+    monkeypatch.setattr(job, "judge", after_the_helper)
+    monkeypatch.setattr(job, "_BATCHES_A_WORKER", 8)
+    monkeypatch.setattr(Journal, "record", lambda *arguments: (record(*arguments), helped.set()))
     assert list(verdicts(levels, workers=2)) == alone
-    assert 0 < len(here) < len(levels)
+    assert 1 < len(here) < len(levels)
+
+
+def test_levels_of_one_size_are_measured_together_with_runways_or_without():
+    runways = Level.from_grid(FLAT.grid)
+    levels = [runways, runways, level_of(*["-" * runways.width] * 13, "X" * runways.width), FLAT]
+    settings = Settings.checked(0, None, None, False, 1, 0)
+    assert job.judge(levels, settings) == [job.judge([level], settings)[0] for level in levels]
 
 
 def stop_after(count):
@@ -231,6 +243,16 @@ def test_a_torn_or_damaged_journal_loses_only_those_records(tmp_path):
     with pytest.raises(InputError, match="not a journal"):
         verdicts(levels, out="out", overwrite=True)
     assert journal.read_text() == "my notes"
+
+
+def test_a_full_disk_stops_only_a_check_that_is_to_keep_its_journal(monkeypatch):
+    def refuse(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("playbench.records.append", refuse)
+    assert verdicts(FLAT).exit_status == 0
+    with pytest.raises(OSError, match=r"journal\.log"):
+        verdicts(FLAT, out="out")
 
 
 def test_it_runs_where_no_journal_can_be_kept(tmp_path):

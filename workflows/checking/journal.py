@@ -9,7 +9,7 @@ import hashlib
 import json
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import BinaryIO
@@ -29,13 +29,15 @@ _KEPT_SECONDS = 30 * 24 * 3600
 
 
 class Journal:
-    def __init__(self, reader: BinaryIO, writer: BinaryIO, settings: Settings) -> None:
-        self._reader, self._writer = reader, writer
+    """Unless it is `needed`, a full disk costs only the records that do not fit."""
+
+    def __init__(self, reader: BinaryIO, writer: BinaryIO, settings: Settings, needed: bool) -> None:
+        self._reader, self._writer, self._needed = reader, writer, needed
         self._stamp = json.dumps({"playbench": playbench.__version__, **asdict(settings)}).encode()
         self._offsets = dict(records.scan(reader))
         self._offsets.pop(_NO_KEY, None)
         self.recorded = len(self._offsets)  # levels, by earlier runs
-        records.append(self._writer, _NO_KEY, self._stamp)
+        self._append(_NO_KEY, self._stamp)
 
     def recall(self, level: Level) -> Findings | None:
         """What an earlier run found."""
@@ -44,9 +46,18 @@ class Journal:
         findings: Findings = json.loads(records.text_at(self._reader, offset))
         return findings
 
-    def record(self, level: Level, findings: Findings) -> None:
+    def record(self, levels: Iterable[Level], found: Iterable[Findings]) -> None:
         """Threads and processes may share this."""
-        records.append(self._writer, self._key(level), json.dumps(findings, separators=(",", ":")).encode())
+        for level, findings in zip(levels, found, strict=True):
+            self._append(self._key(level), json.dumps(findings, separators=(",", ":")).encode())
+
+    def _append(self, key: bytes, text: bytes) -> None:
+        try:
+            records.append(self._writer, key, text)
+        except OSError as error:
+            if self._needed:
+                error.filename = self._writer.name
+                raise
 
     def _key(self, level: Level) -> bytes:
         return hashlib.sha256(self._stamp + identity(level)).hexdigest()[:32].encode()
@@ -57,7 +68,7 @@ def identity(level: Level) -> bytes:
 
 
 @contextlib.contextmanager
-def journal_at(path: Path, settings: Settings) -> Iterator[Journal]:
+def journal_at(path: Path, settings: Settings, needed: bool = True) -> Iterator[Journal]:
     """A journal that stays."""
     header = b"%b%d\n" % (_MAGIC, _VERSION)
     if not path.exists():
@@ -68,7 +79,7 @@ def journal_at(path: Path, settings: Settings) -> Iterator[Journal]:
             raise InputError(f"{path} is not a journal of format {_VERSION}; remove it, or choose another folder")
         reader.seek(0)
         with path.open("ab", buffering=0) as writer:
-            yield Journal(reader, writer, settings)
+            yield Journal(reader, writer, settings, needed)
 
 
 @contextlib.contextmanager
@@ -82,10 +93,10 @@ def passing_journal(title: str, levels: int, settings: Settings) -> Iterator[Jou
                 old.unlink()
     with contextlib.ExitStack() as stack:
         try:
-            journal = stack.enter_context(journal_at(path, settings))
+            journal = stack.enter_context(journal_at(path, settings, needed=False))
         except (OSError, InputError):
             nowhere = stack.enter_context(Path(os.devnull).open("r+b", buffering=0))
-            journal = Journal(nowhere, nowhere, settings)
+            journal = Journal(nowhere, nowhere, settings, needed=False)
         yield journal
     if journal.recorded <= levels:  # or else it is that of a larger check of this folder, which was stopped
         with contextlib.suppress(OSError):

@@ -1,7 +1,8 @@
-"""What is found out about one level. It is plain JSON, so that it can be journalled."""
+"""What is found out about a level. It is plain JSON, so that it can be journalled."""
 
+import itertools
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +15,7 @@ from playbench.envs.mario.batch import check_settings
 from playbench.envs.mario.codes import SCREEN
 from playbench.envs.mario.replay import Actions
 from playbench.errors import PlaybenchError, checked_seed, whole_number
+from playbench.levels.grid import without_runways
 from playbench.levels.level import Level
 from playbench.suites.sample import Sample
 from playbench.suites.tile_measures import SUITE_TILE_MEASURES, TILE_MEASURES
@@ -62,15 +64,26 @@ class Settings:
         )
 
 
-def judge(level: Level, settings: Settings) -> Findings:
+def judge(levels: Sequence[Level], settings: Settings) -> list[Findings]:
+    # Measuring one level takes nearly as long as measuring a dozen of one size.
+    alike = itertools.groupby(levels, lambda level: (level.symbols.shape, without_runways(level.symbols).shape))
+    measures = [each for _, group in alike for each in _tile_measures(group)]
+    return [_played(level, of_tiles, settings) for level, of_tiles in zip(levels, measures, strict=True)]
+
+
+def _tile_measures(levels: Iterable[Level]) -> list[dict[str, float]]:
+    sample = Sample(np.stack([level.symbols for level in levels]))
+    counts = [TILE_MEASURES[name](sample).astype(int).tolist() for name in _COUNTS]
+    shares = [[round(share, 6) for share in of(sample).tolist()] for of in SUITE_TILE_MEASURES.values()]
+    return [dict(zip(OF_TILES, values, strict=True)) for values in zip(*counts, *shares, strict=True)]
+
+
+def _played(level: Level, of_tiles: dict[str, float], settings: Settings) -> Findings:
     try:
         found = solve(level, settings.mode, settings.timer, budget=settings.budget)
         hardness = _in_brief(settings.difficulty_of(level, found.actions)) if found and settings.difficulty else None
     except PlaybenchError as error:
         return unjudged(str(error))
-    sample = Sample(level.symbols[np.newaxis])
-    measures = {name: int(TILE_MEASURES[name](sample)[0]) for name in _COUNTS}
-    shares = {name: round(float(of(sample)[0]), 6) for name, of in SUITE_TILE_MEASURES.items()}
     return {
         "verdict": found.verdict,
         "reason": found.reason,
@@ -78,7 +91,7 @@ def judge(level: Level, settings: Settings) -> Findings:
         "seconds": found.seconds,
         "message": str(found),
         "difficulty": hardness,
-        "measures": {"width": level.width, **({"jumps": found.result.jumps} if found else {}), **measures, **shares},
+        "measures": {"width": level.width, **({"jumps": found.result.jumps} if found else {}), **of_tiles},
         "route": bytes(found.actions).hex(),
     }
 

@@ -1,5 +1,6 @@
 """The results of a check."""
 
+import contextlib
 import pickle
 import tempfile
 import threading
@@ -8,15 +9,15 @@ import zlib
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from pathlib import Path
-from typing import overload
+from typing import IO, overload
 
 import numpy as np
 
 from playbench.agents.estimates import Interval
 from playbench.errors import InputError
 from playbench.files import PathLike, writing, writing_all
+from playbench.parallel import unlocked_cached_property
 from playbench.workflows.checking.diversity import Diversity
 from playbench.workflows.checking.failing import checked_measure, words
 from playbench.workflows.checking.formats import Csv, JsonLines, Table
@@ -45,12 +46,18 @@ class CheckReport(Sequence[CheckedLevel]):
         self.counts = Counter(dict.fromkeys(VERDICTS, 0))
         self.failures = self.resumed = 0
         self._store = tempfile.SpooledTemporaryFile(_BYTES_IN_MEMORY)  # noqa: SIM115 (it lives as long as the report)
-        weakref.finalize(self, self._store.close)
+        weakref.finalize(self, _discard, self._store)
         self._ends, self._lock = array("q", [0]), threading.Lock()
 
     def add(self, row: CheckedLevel) -> None:
-        self._store.seek(self._ends[-1])
-        self._ends.append(self._ends[-1] + self._store.write(zlib.compress(pickle.dumps(row), 1)))
+        stored = zlib.compress(pickle.dumps(row), 1)
+        try:
+            with self._lock:
+                self._store.seek(self._ends[-1])
+                self._ends.append(self._ends[-1] + self._store.write(stored))
+        except OSError as error:
+            error.filename = tempfile.gettempdir()
+            raise
         self.counts[row.verdict] += 1
         self.failures += row.failed
 
@@ -86,12 +93,14 @@ class CheckReport(Sequence[CheckedLevel]):
         """The share that was solved, with its 95% interval. None if no level could be judged."""
         return Interval.of((np.arange(self.judged) < self.counts["solved"])[:, np.newaxis]) if self.judged else None
 
-    @cached_property
+    @unlocked_cached_property
     def diversity(self) -> Diversity:
+        """How much the levels differ: the `distinct` ones, the `duplicates`, and the mean `distance` of two."""
         return Diversity.of(lambda: (row.level for row in self if row.level))
 
     @property
     def exit_status(self) -> int:
+        """That of the command: 2 after an error, 1 if a level fails, and else 0."""
         return 2 if self.counts["error"] else 1 if self.failures else 0
 
     @property
@@ -137,6 +146,11 @@ class CheckReport(Sequence[CheckedLevel]):
 
     def __repr__(self) -> str:
         return f"<CheckReport of {self.headline}>"
+
+
+def _discard(store: IO[bytes]) -> None:
+    with contextlib.suppress(OSError):  # closing writes what a full disk has refused already
+        store.close()
 
 
 def checked_axes(axes: str | Iterable[str], settings: Settings) -> tuple[str, str]:

@@ -12,7 +12,12 @@ _SPOTS_SHOWN = 3
 
 @dataclass(frozen=True)
 class CheckedLevel:
-    """What `check` found for one level. docs/check.md explains the fields."""
+    """What `check` found for one level. Its fields are those of `playbench check --json`, and two more.
+
+    Attributes:
+        route: The actions that lead to the exit, or else as far as a way was found.
+        level: As it was played, with any marks that `note` tells of. None if it could not be read.
+    """
 
     path: str
     verdict: str
@@ -23,8 +28,8 @@ class CheckedLevel:
     note: str | None
     difficulty: dict[str, Any] | None
     measures: dict[str, float]
-    route: bytes = field(repr=False)  # to the exit, or else as far as one was found
-    level: Level | None  # as it was played
+    route: bytes = field(repr=False)
+    level: Level | None
     failed: bool = False
 
     @property
@@ -54,7 +59,7 @@ class CheckedLevel:
         return printable(self.message.removeprefix(f"{self.verdict}: "))
 
     def summary(self, actions: bool = False) -> dict[str, Any]:
-        """For JSON."""
+        """The object that `--json` prints."""
         fields = {name: value for name, value in vars(self).items() if name not in ("route", "level")}
         return fields | {"actions": self.actions} if actions else fields
 
