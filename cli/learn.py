@@ -13,7 +13,6 @@ from playbench.cli.common import Dialect, Force, Json, Seed, resumable
 from playbench.cli.deck_options import ReadingOptions, RuleOptions, with_deck_options
 from playbench.errors import InputError
 from playbench.files import check_free
-from playbench.progress import progress_bar
 
 
 def _content(option: str, metavar: str, text: str) -> Any:
@@ -70,8 +69,9 @@ def learn(
         raise InputError("give either a game, as in playbench learn cards, or --show FILE")
     if show and (out or contents or (effort, generations, length) != (None, None, None)):
         raise InputError("--show only prints a file, and takes no options for learning")
+    from playbench.agents.general.roster import load_learnt
     from playbench.levels.training import checkpoint_beside
-    from playbench.workflows.learning import CONTENT, games_named, learn_for, load_learnt
+    from playbench.workflows.learning import CONTENT, games_named, learn_for
 
     if game is None:
         learnt = load_learnt(show or "")
@@ -87,10 +87,10 @@ def learn(
         # What a user's game prints must not mix with the result.
         with redirect_stdout(sys.stderr):
             games = games_named(game, next(iter(contents.values()), []), dialect, reading.deck, playing.rules())
-            with resumable(checkpoint) if checkpoint else nullcontext(), progress_bar("Learning") as progress:
-                learnt = learn_for(agent, games, checkpoint=checkpoint, progress=progress, **options)
+            with resumable(checkpoint) if checkpoint else nullcontext():
+                learnt = learn_for(agent, games, checkpoint=checkpoint, progress=True, **options)
         if out:
             learnt.save(out, overwrite=force)
         if checkpoint:
-            checkpoint.unlink()
+            checkpoint.unlink(missing_ok=True)
     print(json.dumps({"words": str(learnt), **asdict(learnt)}) if as_json else learnt)

@@ -5,12 +5,12 @@ from typing import Any
 
 from playbench.agents.general import Knowledge, learn
 from playbench.agents.general.thesis import DESIGNS, Trained, train
-from playbench.agents.general.thesis.trained import read_learnt
 from playbench.envs.general import Simulator
 from playbench.envs.toptrumps import Rules
 from playbench.errors import InputError, unknown_name
 from playbench.files import PathLike
 from playbench.levels.deck import Deck
+from playbench.progress import Progress
 from playbench.workflows.playing.programme import OWN, Player, Programme
 
 LEARNERS = ("layered", *DESIGNS)
@@ -57,18 +57,14 @@ def learn_for(
     seed: int = 0,
     effort: int | None = None,
     checkpoint: PathLike | None = None,
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    progress: Progress = False,
     **options: Any,
 ) -> Knowledge | Trained:
-    """`options` are those of `train`. They, the checkpoint and the progress are for agents that have networks."""
+    """`options` are those of `train`. They and the checkpoint are for agents that have networks."""
     if agent not in LEARNERS:
         raise unknown_name("agent that learns", agent, LEARNERS)
     if agent in DESIGNS:
         return train(games, agent, seed=seed, effort=effort, checkpoint=checkpoint, progress=progress, **options)
     if given := [name for name, value in options.items() if value is not None]:
         raise InputError(f"--{given[0]} is for the agents that have networks, and not for layered")
-    return learn(games, seed=seed, effort=effort)
-
-
-def load_learnt(path: PathLike) -> Knowledge | Trained:
-    return Knowledge.load(path) if "knowledge" in read_learnt(path) else Trained.load(path)
+    return learn(games, seed=seed, effort=effort, progress=progress)

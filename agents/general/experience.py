@@ -1,6 +1,7 @@
 """Games played to learn from, and trials of what each datum answers to."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -36,9 +37,9 @@ class Experience:
         restlessness = np.where(np.arange(games) % 2, 1, 0.5 ** rng.uniform(0, 5, games))
         views, lengths = [imagination.view(states)], np.zeros(games, np.int64)
         actions, snapshots = np.full(games, -1), []
-        while len(running := np.flatnonzero(views[-1].status == Status.RUNNING)) and len(views) <= min(
-            _MAX_STEPS, steps // games
-        ):
+        for _ in range(min(_MAX_STEPS, steps // games)):
+            if not len(running := np.flatnonzero(views[-1].status == Status.RUNNING)):
+                break
             legal = views[-1].legal
             snapshots.append(
                 imagination.copy(states, rng.choice(running, min(len(running), 1 + 64 // len(views)), replace=False))
@@ -126,10 +127,7 @@ def roles_from(
         # A rare event may escape the probes, but chance does not explain it.
         roles.append(Role(max(control, 1e-3 * milestone) * (not pattern.independent), luck, grain, milestone))
     worths, base = _worths(experiences, patterns, roles, hold)
-    roles = [
-        Role(role.control, role.luck, role.grain, role.milestone, worth)
-        for role, worth in zip(roles, worths, strict=True)
-    ]
+    roles = [replace(role, worth=worth) for role, worth in zip(roles, worths, strict=True)]
     return tuple(roles), base, any(probe[1].any() for probe in probes), any(probe[1, -2:].any() for probe in probes)
 
 

@@ -1,22 +1,19 @@
 """What the layered agent has learnt about a game: saved as JSON, and told in words."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
+from playbench.agents.general import stored
 from playbench.agents.general.patterns import Pattern
 from playbench.agents.general.value import Value
 from playbench.envs.general.simulator import Datum, Floats, Simulator, View
-from playbench.errors import InputError, LimitError
-from playbench.files import PathLike, writing
+from playbench.errors import InputError
+from playbench.files import PathLike
 from playbench.typed import typed
 
-FORMAT = 1
-MAX_BYTES = 20_000_000
 MAX_HOLD = 1000
 DIRECT = 0.25  # the control above which a datum is steered, not just affected
 
@@ -45,7 +42,9 @@ _BLANK = Role()
 
 @dataclass(frozen=True)
 class Knowledge:
-    """It speaks of kinds of objects, so it serves on other content of the same game. `learn` makes it.
+    """What the agent "layered" has learnt of a game. `learn` makes it, and `print` tells it in words.
+
+    It speaks of kinds of objects, so it serves on other content of the same game.
 
     Attributes:
         roles: One for each pattern.
@@ -75,7 +74,7 @@ class Knowledge:
     has_gambles: bool = False
 
     def roles_of(self, data: Sequence[Datum]) -> list[Role]:
-        """For each column. A datum that was never seen gets a blank role."""
+        """The role of each of a game's data. A datum that was never seen gets a blank role."""
         named = {(each.kind, each.name): role for each, role in zip(self.patterns, self.roles, strict=True)}
         return [named.get((datum.kind, datum.name), _BLANK) for datum in data]
 
@@ -83,28 +82,23 @@ class Knowledge:
         check_game(self.game, self.actions, simulator)
 
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
-        with writing(path, overwrite=overwrite) as scratch:
-            scratch.write_text(json.dumps({"knowledge": FORMAT, **asdict(self)}, separators=(",", ":")))
+        """Write it as JSON."""
+        stored.store(path, "knowledge", asdict(self), overwrite=overwrite)
 
     @classmethod
     def load(cls, path: PathLike) -> "Knowledge":
-        if Path(path).stat().st_size > MAX_BYTES:
-            raise LimitError(f"{path}: a file of knowledge has at most {MAX_BYTES:,} bytes")
-        try:
-            fields = json.loads(Path(path).read_bytes())
-            if (found := fields.pop("knowledge")) == FORMAT:
-                return typed(cls, fields)._checked()
-        except (ValueError, KeyError, TypeError, AttributeError, RecursionError, OverflowError):
-            raise InputError(f"{path} is damaged, or is not what the agent layered has learnt") from None
-        raise InputError(f"{path} has format {found!r:.20}, and this playbench reads {FORMAT}; upgrade playbench")
+        """Read what `save` wrote."""
+        return stored.load(path, "what the agent layered has learnt", {"knowledge": cls.of})
 
-    def _checked(self) -> "Knowledge":
-        sizes = (self.stride, *(role.grain for _, role in zip(self.patterns, self.roles, strict=True)))
-        if min(sizes) <= 0 or not 1 <= self.hold <= MAX_HOLD or self.method != ("sample" if self.value else "search"):
+    @classmethod
+    def of(cls, fields: dict[str, Any]) -> "Knowledge":
+        made = typed(cls, fields)
+        sizes = (made.stride, *(role.grain for _, role in zip(made.patterns, made.roles, strict=True)))
+        if min(sizes) <= 0 or not 1 <= made.hold <= MAX_HOLD or made.method != ("sample" if made.value else "search"):
             raise ValueError
-        if self.value:
-            self.value.check()
-        return self
+        if made.value:
+            made.value.check()
+        return made
 
     def __str__(self) -> str:
         groups: dict[str, list[str]] = {
@@ -114,7 +108,7 @@ class Knowledge:
         }
         own, beyond, independent = groups.values()
         for pattern, role in zip(self.patterns, self.roles, strict=True):
-            subject = f"{pattern.kind}'s {pattern.name.replace('_', ' ')}"
+            subject = pattern.subject(pattern.kind, plain=pattern.independent)
             if pattern.independent:
                 independent.append(f"{subject}, {'like a clock' if pattern.changes else 'which never changes'}")
                 continue
@@ -126,15 +120,10 @@ class Knowledge:
         for title, entries in groups.items():
             lines += [f"{title}:", *(f"  {entry}" for entry in entries)] if entries else []
         held = f"holds each action for {self.hold} steps and " if self.hold > 1 else ""
-        way = (
-            "searches ahead"
-            if self.method == "search"
-            else "samples each action's outcomes, and has learnt their value"
-        )
+        way = "samples each action's outcomes, and has learnt their value" if self.value else "searches ahead"
         facts = ["Chance plays a part." if self.has_chance else "Chance plays no part."]
-        facts += ["The player can die."] * self.has_death + ["The score shows only at the end."] * (
-            self.base is not None
-        )
+        facts += ["The player can die."] * self.has_death
+        facts += ["The score shows only at the end."] * (self.base is not None)
         return "\n".join([*lines, " ".join([*facts, f"The agent {held}{way}."])])
 
 

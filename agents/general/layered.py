@@ -10,7 +10,7 @@ from playbench.errors import InputError
 
 
 class Layered:
-    """An agent for the game that `knowledge` is of, on any of its content.
+    """The agent "layered" for the game that `knowledge` is of, on any of its content.
 
     Args:
         emergency: Whether the third layer is on.

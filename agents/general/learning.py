@@ -17,6 +17,7 @@ from playbench.agents.general.valuing import learn_value
 from playbench.envs.general import PlainGame, Simulator, Status, View
 from playbench.errors import InputError, checked_seed, whole_number
 from playbench.optim.blas import one_blas_thread
+from playbench.progress import Progress, Report, progress_bar
 
 Game = Simulator | Callable[[Any], Any]
 
@@ -37,41 +38,60 @@ def as_simulator(game: Game) -> Simulator:
     return game if isinstance(game, Simulator) else PlainGame(game)
 
 
-def learn(game: Game | Iterable[Game], *, seed: int = 0, effort: int | None = None) -> Knowledge:
+def as_simulators(game: Game | Iterable[Game]) -> list[Simulator]:
+    simulators = [as_simulator(each) for each in (game if isinstance(game, Iterable) else [game])]
+    if not simulators or len({(each.name, each.actions) for each in simulators}) > 1:
+        raise InputError("an agent learns one game, on one content or several")
+    return simulators
+
+
+def usual_effort(simulators: Sequence[Simulator]) -> int:
+    return min(max(_MOVES_OF_EFFORT * simulators[0].budget, MIN_EFFORT), MAX_EFFORT)
+
+
+def learn(
+    game: Game | Iterable[Game], *, seed: int = 0, effort: int | None = None, progress: Progress = False
+) -> Knowledge:
     """Find a game's sub-objectives by playing it, and how best to look ahead in it.
 
     Args:
         game: A `Simulator` or a plain game's class, or several with different content of one game.
         effort: About how many steps to simulate. The default is a thousand moves' budgets.
     """
-    return _learn(game, seed, effort, may_sample=True)
+    with progress_bar("Learning", wanted=progress) as report:
+        return _learn(as_simulators(game), seed, effort, report, may_sample=True)
 
 
-def learn_hold(game: Game) -> int:
+def learn_hold(simulator: Simulator) -> int:
     """The `hold` that `learn` would find, without the rest of its work."""
-    return _learn(game, 0, None, may_sample=False).hold
+    return _learn([simulator], 0, None, lambda done, total: None, may_sample=False).hold
 
 
-def _learn(game: Game | Iterable[Game], seed: int, effort: int | None, *, may_sample: bool) -> Knowledge:
-    simulators = [as_simulator(each) for each in (game if isinstance(game, Iterable) else [game])]
-    if not simulators or len({(each.name, each.actions) for each in simulators}) > 1:
-        raise InputError("learn takes one game, on one content or several")
-    effort = max(_MOVES_OF_EFFORT * simulators[0].budget, MIN_EFFORT) if effort is None else effort
-    effort, rng = whole_number("effort", effort, MIN_EFFORT, MAX_EFFORT), np.random.default_rng(checked_seed(seed))
-    share = effort // len(simulators)
+def _learn(
+    simulators: list[Simulator], seed: int, effort: int | None, report: Report, *, may_sample: bool
+) -> Knowledge:
+    effort = usual_effort(simulators) if effort is None else whole_number("effort", effort, MIN_EFFORT, MAX_EFFORT)
+    rng, share = np.random.default_rng(checked_seed(seed)), effort // len(simulators)
+    imaginations = [Imagination(each, each.budget, rng) for each in simulators]
+
+    def spent() -> int:
+        return sum(each.spent for each in imaginations)
+
+    def tick() -> None:
+        report(min(spent(), effort), effort)
+
     with one_blas_thread():
         games = max(8, min(_GAMES // len(simulators), share // 2000))
-        experiences = [
-            Experience(Imagination(each, each.budget, rng), games, max(share // 6, 1000)) for each in simulators
-        ]
-        knowledge = _best_search(experiences, share // 3)
+        experiences = [Experience(each, games, max(share // 6, 1000)) for each in imaginations]
+        knowledge = _best_search(experiences, share // 3, tick)
         if may_sample and knowledge.has_chance:
-            sampler = learn_value(knowledge, experiences, effort // 2)
+            sampler = learn_value(knowledge, experiences, effort // 2, tick)
             knowledge = max(sampler, knowledge, key=lambda each: _trial(each, experiences, share // 10))
-    return replace(knowledge, effort=sum(each.imagination.spent for each in experiences))
+    report(effort, effort)
+    return replace(knowledge, effort=spent())
 
 
-def _best_search(experiences: Sequence[Experience], steps: int) -> Knowledge:
+def _best_search(experiences: Sequence[Experience], steps: int, tick: Callable[[], None]) -> Knowledge:
     """With the hold and the grain that gets a search furthest. The best lines found are learnt from too."""
     games = [game for each in experiences for game in each.games]
     longest = max(len(game.scores) for game in games)
@@ -84,13 +104,11 @@ def _best_search(experiences: Sequence[Experience], steps: int) -> Knowledge:
     summaries = {hold: _summarise(experiences, hold) for hold in dict(settings)}
     candidates = [_blurred(summaries[hold], blur) for hold, blur in settings]
     starts = [start_of(each.imagination.simulator) for each in experiences]
-    searches = [
-        [
-            _search(knowledge, each.imagination, Line.at(start), steps // len(candidates))
-            for each, start in zip(experiences, starts, strict=True)
-        ]
-        for knowledge in candidates
-    ]
+    searches: list[list[tuple[tuple[float, ...], Line]]] = [[] for _ in candidates]
+    for knowledge, found in zip(candidates, searches, strict=True):
+        for each, start in zip(experiences, starts, strict=True):
+            found.append(_search(knowledge, each.imagination, Line.at(start), steps // len(candidates)))
+            tick()
 
     def merit(place: int) -> tuple[int, int, float]:
         """How often it beats another setting on a content, by score and then by time. The middle ones are safest."""
@@ -121,13 +139,11 @@ def _search(knowledge: Knowledge, imagination: Imagination, start: Line, steps: 
         imagination.refill()
         search.grow()
     line, legs, _ = search.found()
+    if not legs:
+        return (False, -np.inf, 0), line
     view = imagination.view(line.states[-1:])
     standing = Standing(knowledge, imagination.simulator.data)(view)[0]
-    return (bool(view.status[0] == Status.WON), float(standing), -int(line.played.sum())) if legs else (
-        False,
-        -np.inf,
-        0,
-    ), line
+    return (bool(view.status[0] == Status.WON), float(standing), -int(line.played.sum())), line
 
 
 def _summarise(experiences: Sequence[Experience], hold: int) -> Knowledge:

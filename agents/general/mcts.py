@@ -20,7 +20,7 @@ _OUTSIDE = -1
 
 
 class Mcts:
-    """An agent.
+    """The agent "mcts": UCT with random playouts.
 
     Args:
         hold: The steps for which each action is held. A decision has the budgets of all the moves of the push before.

@@ -13,8 +13,10 @@ EMERGENCY = "emergency"
 
 
 class Move(NamedTuple):
+    """An action's index, the sub-objective that it serves in words, and whether it only flees from death."""
+
     action: int
-    goal: str | None = None  # the sub-objective that it serves, in words
+    goal: str | None = None
     emergency: bool = False
 
     @property
@@ -58,14 +60,17 @@ class Imagination:
             )
 
     def copy(self, states: States, rows: Numbers) -> States:
+        """A copy of each of these rows, with chance of its own."""
         return self.simulator.copy(states, rows, self.rng.bit_generator.random_raw(len(rows)))
 
     def step(self, states: States, actions: Numbers, hold: int = 1) -> Numbers:
+        """Play each copy's action `hold` times in place, and return how often each was played."""
         played = self.simulator.step(states, actions, hold)
         self.spent += int(np.add.reduce(played))
         return played
 
     def view(self, states: States) -> View:
+        """What the player sees of each copy. It costs no steps."""
         return self.simulator.view(states)
 
 

@@ -8,6 +8,9 @@ import numpy as np
 
 from playbench.envs.general.simulator import Datum, Floats, Sort
 
+# "modify" is the thesis's "different", from whatever the value is now. "get" is the same for an event, in better words.
+Order = Literal["increase", "decrease", "modify", "get", "equal", "different"]
+
 MAX_TARGETS = 32  # a datum with more values is as good as continuous, and gets none
 _COURSE = 64  # steps over which games are compared
 _ROUNDING = 1e-9
@@ -48,11 +51,20 @@ class Pattern:
         return self.rises or self.falls
 
     @property
-    def orders(self) -> list[Literal["increase", "decrease", "modify"]]:
+    def is_event(self) -> bool:
+        """Whether it is a flag such as "visited" or "taken", which is set and never cleared."""
+        return self.sort == "flag" and self.rises and not self.falls and self.name.endswith(("ed", "en"))
+
+    @property
+    def orders(self) -> list[Order]:
         if self.sort != "number" or not self.changes:
-            return ["modify"]
-        orders: list[Literal["increase", "decrease", "modify"]] = ["increase"] if self.rises else []
+            return ["get" if self.is_event else "modify"]
+        orders: list[Order] = ["increase"] if self.rises else []
         return [*orders, "decrease"] if self.falls else orders
+
+    def subject(self, owner: str, *, plain: bool = False) -> str:
+        name = self.name.replace("_", " ")
+        return f"{owner} {name}" if self.is_event and not plain else f"{owner}'s {name}"
 
 
 def discover(data: Sequence[Datum], games: Iterable[Floats], known: Iterable[Pattern] = ()) -> list[Pattern]:

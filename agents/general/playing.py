@@ -27,9 +27,10 @@ class Turn(NamedTuple):
 
 @dataclass(frozen=True)
 class Playthrough:
-    """A whole game. `start_of` and its actions replay it.
+    """A whole game of a general agent.
 
     Attributes:
+        score, status: At the end.
         simulated, seconds: For each move, the steps that the agent simulated and the time that it took.
     """
 
@@ -41,6 +42,7 @@ class Playthrough:
 
     @property
     def actions(self) -> list[int]:
+        """Each move's action."""
         return [move.action for move in self.moves]
 
     def story(self) -> str:

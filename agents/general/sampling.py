@@ -74,8 +74,8 @@ class SamplingMind:
             chosen = next(safe, chosen)
         if chosen != ranking[0]:
             return Move(chosen, emergency=True)
-        goal = self._goals.served(now.data[0], view.data[chosen * samples : (chosen + 1) * samples].mean(axis=0))
-        return Move(chosen, goal and str(goal))
+        expected = np.add.reduce(view.data[chosen * samples : (chosen + 1) * samples]) / samples
+        return Move(chosen, self._goals.served(now.data[0], expected))
 
     def _is_safe(self, outcomes: States, view: View, rows: range) -> bool:
         """The third layer. A gamble is the value's to judge: only an action that dies in most samples is overruled."""

@@ -65,6 +65,7 @@ class Search:
         self._states: States = np.empty(0)
         self._tree: Tree
         self._head: dict[str, tree.Records]
+        self._nodes: dict[str, tree.Records]
         self.is_exhausted = False
 
     def plant(self, line: Line) -> None:
@@ -96,14 +97,14 @@ class Search:
                 self._insert(rows, actions, imagination.step(states, actions, hold), states, forced=False)
 
     def found(self) -> Found:
-        head = self._head
-        best, end = int(head["best"][0]), int(head["end"][0])
+        head, standings = self._head, self._nodes["standing"]
+        best, end = head["best"].item(), head["end"].item()
         if self._has_won():
             return self._found(end, is_final=self.is_exhausted or not self._orders_milestones)
-        if end != NONE and self._statuses[end] != Status.DEAD:
+        if end != NONE and self._nodes["status"][end] != Status.DEAD:
             # Held actions leave ways untried, so they give no reason to settle for an end.
             is_final = self.is_exhausted and self._hold == 1
-            if is_final or self._standings[end] - self._standings[max(best, 0)] >= self._stride:
+            if is_final or standings[end] - standings[max(best, 0)] >= self._stride:
                 return self._found(end, is_final=is_final)
         if best > 0:
             return self._found(best)
@@ -111,17 +112,19 @@ class Search:
 
     def _has_won(self) -> bool:
         """A win that leaves points behind does not count."""
-        best, end = self._head["best"][0], self._head["end"][0]
-        if end == NONE or self._statuses[end] != _WON:
+        if (end := self._head["end"].item()) == NONE or self._nodes["status"].item(end) != _WON:
             return False
-        return bool(best <= 0 or self._standings[end] >= self._standings[best])
+        best, standings = self._head["best"].item(), self._nodes["standing"]
+        return bool(best <= 0 or standings[end] >= standings[best])
 
     def _found(self, last: int, *, is_final: bool = False) -> Found:
         path = self._path[: tree.trace(self._tree.nodes, last, self._path)][::-1]
-        nodes = self._tree.nodes[path]
-        times: Numbers = nodes["time"].astype(np.int64)
-        line = Line(self._states[path], nodes["action"].astype(np.int64), np.diff(times, prepend=0))
-        return Found(line, [*(np.flatnonzero(np.diff(nodes["stage"][:-1])) + 1).tolist(), len(path) - 1], is_final)
+        times, stages = self._nodes["time"][path], self._nodes["stage"][path].tolist()
+        played = times.astype(np.int64)
+        played[1:] -= times[:-1]
+        line = Line(self._states.take(path, axis=0), self._nodes["action"][path].astype(np.int64), played)
+        legs = [place for place in range(1, len(path) - 1) if stages[place] != stages[place - 1]]
+        return Found(line, [*legs, len(path) - 1], is_final)
 
     def _insert(self, parents: Numbers, actions: Numbers, played: Numbers, states: States, *, forced: bool) -> None:
         view, first = self._imagination.view(states), int(self._head["nodes"][0])
@@ -149,4 +152,4 @@ class Search:
         self._bare = tuple(self._tree)
         # Views, as a record's fields are slow to read.
         self._head = {name: self._tree.heads[name] for name in tree.HEAD.names or ()}
-        self._statuses, self._standings = self._tree.nodes["status"], self._tree.nodes["standing"]
+        self._nodes = {name: self._tree.nodes[name] for name in ("status", "standing", "time", "stage", "action")}

@@ -84,7 +84,7 @@ class SearchingMind:
             taken, self._wait = legs[-1 if self._is_final else 0], 1
         view = self._imagination.view(line.states)
         self._follow(line, view.data, self._named(view, legs, taken) if legs else [EXPLORE] * taken)
-        ending = view.status[-1]
+        ending = int(view.status[-1])
         survived = len(line.states) - 1 - taken - bool(ending)
         self._beyond = self._horizon + 1 if ending in (Status.WON, Status.OVER) else survived
 
@@ -96,14 +96,15 @@ class SearchingMind:
         for end in legs if is_told_whole else range(1, taken + 1):
             if len(goals) < taken:
                 served = self._goals.served(view.data[len(goals)], view.data[end])
-                goals += [str(served or IMPROVE)] * (end - len(goals))
+                goals += [served or IMPROVE] * (end - len(goals))
         return goals
 
     def _follow(self, line: Line, data: Floats, goals: list[str] | list[None]) -> None:
         """Plan a push of the line for each goal, and search on from there."""
+        actions, played = line.actions.tolist(), line.played.tolist()
         for place, goal in enumerate(goals, 1):
-            move = Move(int(line.actions[place]), goal, emergency=goal is None)
-            self._plan.append(_Push(move, int(line.played[place]), line.states[place : place + 1], data[place]))
+            move = Move(actions[place], goal, emergency=goal is None)
+            self._plan.append(_Push(move, played[place], line.states[place : place + 1], data[place]))
         if not self._is_final:
             self._search.plant(line.part(len(goals)))
         self._is_planted = not self._is_final

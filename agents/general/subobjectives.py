@@ -2,28 +2,25 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from playbench.agents.general.patterns import Pattern, patterns_by_column
+from playbench.agents.general.patterns import Order, Pattern, patterns_by_column
 from playbench.envs.general.simulator import Datum, Floats
-
-# "modify" is the thesis's "different", from whatever the value is now.
-Order = Literal["increase", "decrease", "modify", "equal", "different"]
 
 
 class SubObjective(NamedTuple):
     """An order to change one datum of one object."""
 
     column: int
-    subject: str  # such as "the player's life" or "cell 3's state"
+    subject: str  # such as "the player's life", or after "get", "waypoint 3 visited"
     order: Order
     target: float | None = None
 
     def achieved(self, before: Floats, after: Floats) -> NDArray[np.bool_]:
-        """Given rows of data, or one. An object that goes has been modified."""
+        """Whether it was, given rows of data or one. An object that goes has been modified."""
         old, new = before[..., self.column], after[..., self.column]
         if self.order in ("increase", "decrease"):
             return np.greater(new, old) if self.order == "increase" else np.less(new, old)
@@ -50,11 +47,8 @@ def identify(
         if pattern is None or pattern.independent or (values is not None and math.isnan(values[column])):
             continue
         owner = f"{datum.kind} {datum.number + 1}" if datum.kind in several else f"the {datum.kind}"
-        subject = f"{owner}'s {datum.name.replace('_', ' ')}"
-        found += [SubObjective(column, subject, order) for order in pattern.orders]
+        found += [SubObjective(column, pattern.subject(owner), order) for order in pattern.orders]
         for target in pattern.targets if targets else ():
-            found += [
-                SubObjective(column, subject, "equal", target),
-                SubObjective(column, subject, "different", target),
-            ]
+            subject = pattern.subject(owner, plain=True)
+            found += [SubObjective(column, subject, order, target) for order in ("equal", "different")]
     return found

@@ -1,6 +1,6 @@
 """Learning the score still to come, from games that the value itself steers (Watkins's Q(lambda), in batches)."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -24,7 +24,9 @@ _RIDGE = 1e-4
 _NOISE = 0.5  # the luck above which a datum beyond the player's control is drawn afresh, and tells nothing of later
 
 
-def learn_value(knowledge: Knowledge, experiences: Sequence[Experience], steps: int) -> Knowledge:
+def learn_value(
+    knowledge: Knowledge, experiences: Sequence[Experience], steps: int, tick: Callable[[], None]
+) -> Knowledge:
     """`knowledge` with the method "sample", after about so many simulated steps."""
     first = experiences[0]
     seen, roles = np.vstack([game.data for game in first.games]), knowledge.roles_of(first.data)
@@ -46,6 +48,7 @@ def learn_value(knowledge: Knowledge, experiences: Sequence[Experience], steps: 
         units = prospects.valuer.units(data)
         gram, moments = _MEMORY * gram + units.T @ units, _MEMORY * moments + units.T @ targets
         weights[:] = np.linalg.solve(gram + _RIDGE * max(gram[0, 0], 1) * np.eye(UNITS), moments)
+        tick()
     return replace(knowledge, value=replace(value, weights=tuple(float(f"{weight:.6g}") for weight in weights)))
 
 

@@ -3,15 +3,15 @@
 import itertools
 import math
 from collections.abc import Generator
-from typing import NamedTuple, TypeVar, cast
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from playbench.agents.general.mind import Imagination, Move
 from playbench.agents.rectangle.beam import Guide, Sieve, guess_first, select
-from playbench.agents.rectangle.terrain import Terrain
+from playbench.agents.rectangle.terrain import Terrain, rectangle_of
 from playbench.envs.general.simulator import Numbers, States
-from playbench.envs.rectangle import Action, Rectangle
+from playbench.envs.rectangle import Action
 from playbench.envs.rectangle.state import FRAME
 from playbench.kernels import Bare
 from playbench.optim.tours.exact import fill_rests
@@ -38,11 +38,14 @@ class _Route(NamedTuple):
 
 
 class Planner:
-    """It stands still until it has a plan. Each search starts from where the plan will be when the search is over."""
+    """The agent "planner", for `play_game` on a `Rectangle`.
+
+    It stands still until it has a plan. Each search starts from where the plan will be when the search is over.
+    """
 
     def __init__(self, imagination: Imagination) -> None:
         imagination.require(HOLD)
-        self._imagination, self._game = imagination, cast(Rectangle, imagination.simulator)
+        self._imagination, self._game = imagination, rectangle_of(imagination.simulator)
         self._speed = (imagination.budget - HOLD) / _ACTIONS  # copies that are surely expanded during a slot
         self._sieve = Sieve(np.zeros(2**18, np.uint32), np.zeros(2**16, np.float32))
         self._guide: Bare = ()
@@ -57,7 +60,7 @@ class Planner:
         slot, self._moves = self._moves // HOLD, self._moves + 1
         if slot >= len(self._plan) or self._plan[slot] == _WAIT:
             return Move(Action.NONE.value, "find a route")
-        return Move(self._plan[slot], f"take diamond {guess_first(self._guide, state)[1]}")
+        return Move(self._plan[slot], f"take diamond {guess_first(self._guide, state)[1] + 1}")
 
     def _think(self, root: States) -> Work[None]:
         yield from self._survey()

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from playbench.agents.general.mind import Agent
 from playbench.agents.general.playing import start_of, turns
 from playbench.agents.rectangle.planner import Planner
+from playbench.agents.rectangle.terrain import rectangle_of
 from playbench.agents.rectangle.thesis import ThesisRectangle
 from playbench.envs.general import Simulator
 from playbench.envs.rectangle import Rectangle
@@ -16,8 +17,7 @@ from playbench.levels.rectangle_level import RectangleLevel
 
 
 def _ready(agent: Agent, simulator: Simulator, learnt: PathLike | None) -> Agent:
-    if not isinstance(simulator, Rectangle):
-        raise InputError(f"this agent plays only the rectangle, and not {simulator.name}")
+    rectangle_of(simulator)
     if learnt is not None:
         raise InputError(f"this agent learns nothing, so it has no use for {learnt}")
     _load_kernels(agent)

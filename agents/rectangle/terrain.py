@@ -11,9 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from playbench.agents.frontier import index_of, key_of, push, replace_least
-from playbench.envs.general.simulator import Floats, Numbers
+from playbench.envs.general.simulator import Floats, Numbers, Simulator
 from playbench.envs.rectangle import Rectangle
 from playbench.envs.rectangle.state import THINNEST
+from playbench.errors import InputError
 from playbench.kernels import inlined, kernel, subkernel, widen
 from playbench.levels.rectangle_level import HEIGHT, WIDTH
 
@@ -24,6 +25,12 @@ _LEAPING = 13
 _HALF_TALL, _HALF_DIAMOND = 96.0, 28.0
 # The cost of a pixel.
 _CLIMB, _LEAP, _FLY, _GLIDE, _FALL, _THROUGH_WALL = 2.0, 12.0, 40.0, 1.6, 0.8, 300.0
+
+
+def rectangle_of(simulator: Simulator) -> Rectangle:
+    if not isinstance(simulator, Rectangle):
+        raise InputError(f"this agent plays only the rectangle, and not {simulator.name}")
+    return simulator
 
 
 class Terrain:

@@ -6,14 +6,13 @@ The thesis gives neither its path finding nor its script, so both are ours. Neit
 import itertools
 import math
 from collections.abc import Iterator
-from typing import cast
 
 import numpy as np
 
 from playbench.agents.general.mind import Imagination, Move
-from playbench.agents.rectangle.terrain import CELL, COLUMNS, STANDING, Terrain
+from playbench.agents.rectangle.terrain import CELL, COLUMNS, STANDING, Terrain, rectangle_of
 from playbench.envs.general.simulator import Numbers, States
-from playbench.envs.rectangle import Action, Rectangle
+from playbench.envs.rectangle import Action
 from playbench.envs.rectangle.state import BODY, MORPH, THINNEST, Body
 from playbench.levels.rectangle_level import BORDER, WIDTH
 from playbench.optim.tours import Swarm, find_tour
@@ -28,8 +27,10 @@ _PATIENCE = 350  # frames without progress, after which it acts at random for a 
 
 
 class ThesisRectangle:
+    """The agent "thesis-rectangle", for `play_game` on a `Rectangle`."""
+
     def __init__(self, imagination: Imagination) -> None:
-        self._rng, self._game = imagination.rng, cast(Rectangle, imagination.simulator)
+        self._rng, self._game = imagination.rng, rectangle_of(imagination.simulator)
         self._terrain = Terrain(self._game)
         self._survey: Iterator[None] = self._terrain.survey()
         self._order: list[int] = []
@@ -50,7 +51,7 @@ class ThesisRectangle:
             self._target, self._actions = diamond, self._script(body, diamond)
         elif self._is_stuck(body):
             self._since, self._actions = int(body.frame), itertools.chain(self._shake(), self._script(body, diamond))
-        return Move(next(self._actions).value, f"take diamond {diamond}")
+        return Move(next(self._actions).value, f"take diamond {diamond + 1}")
 
     def _strategy(self, body: Body) -> list[int]:
         """The first layer. The start is city 0 of an open tour."""

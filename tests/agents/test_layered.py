@@ -164,7 +164,7 @@ def test_a_long_tour_beats_mcts_within_the_same_budget():
     assert (ours.score, ours.status) == (10, Status.WON)
     assert plain.score < 8
     assert max(ours.simulated + plain.simulated) <= 5000
-    assert {move.goal for move in ours.moves} - {"explore"} == {f"modify waypoint {n}'s visited" for n in range(1, 11)}
+    assert {move.goal for move in ours.moves} - {"explore"} == {f"get waypoint {n} visited" for n in range(1, 11)}
 
 
 @needs_shared

@@ -1,7 +1,7 @@
 import pytest
 
-from playbench.agents.general.playing import play_out
-from playbench.agents.rectangle import RECTANGLE_AGENTS
+from playbench.agents.general import play_game
+from playbench.agents.rectangle import RECTANGLE_AGENTS, Planner
 from playbench.envs.general import Status
 from playbench.envs.ptsp import Ptsp
 from playbench.envs.rectangle import Rectangle
@@ -12,7 +12,7 @@ from support import SHARED, needs_shared
 
 def play(name, level, **settings):
     game = Rectangle(level)
-    return play_out(game, RECTANGLE_AGENTS[name](game, None), **settings)
+    return play_game(game, RECTANGLE_AGENTS[name](game, None), **settings)
 
 
 @pytest.mark.parametrize("number", range(1, 9))
@@ -32,7 +32,7 @@ def test_the_planner_repeats_itself_and_names_its_aims():
     assert one.actions == other.actions
     assert list(dict.fromkeys(move.goal for move in one.moves)) == [
         "find a route",
-        *(f"take diamond {number}" for number in range(3)),
+        *(f"take diamond {number}" for number in (1, 2, 3)),
     ]
 
 
@@ -47,7 +47,7 @@ def test_the_near_diamond_waits_if_there_is_no_way_back(name):
     level = RectangleLevel((700, 250), [(900, 710), (100, 250)], [(40, 300, 760, 40)], time_limit=30)
     game = play(name, level, budget=2000)
     assert game.status == Status.WON
-    assert next(move.goal for move in game.moves if move.goal.startswith("take")) == "take diamond 1"
+    assert next(move.goal for move in game.moves if move.goal.startswith("take")) == "take diamond 2"
 
 
 @pytest.mark.parametrize("name", RECTANGLE_AGENTS)
@@ -65,7 +65,7 @@ def test_the_thesiss_agent_crawls_leaps_and_drops_without_simulating(number):
 
 def test_mistakes_are_named():
     with pytest.raises(InputError, match="only the rectangle"):
-        RECTANGLE_AGENTS["planner"](Ptsp(), None)
+        play_game(Ptsp(), Planner)
     with pytest.raises(InputError, match="learns nothing"):
         RECTANGLE_AGENTS["planner"](Rectangle(), "learnt.json")
     with pytest.raises(InputError, match="budget of 100"):

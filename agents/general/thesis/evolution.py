@@ -1,6 +1,8 @@
 """A population of neat-python's, by ask and tell, whose whole state is JSON (Stanley and Miikkulainen, 2002)."""
 
+import functools
 import itertools
+import os
 import random
 import threading
 from collections.abc import Iterator
@@ -15,7 +17,6 @@ from playbench.agents.general.thesis.networks import Network, Node
 _MAX_FIRST_LINKS = 200  # of a network; beyond them each starts with a random part of all
 _SPECIES = 6  # the distance that parts them is steered to give about as many
 _FIRST_DISTANCE, _STEERING = 2.5, 1.05
-_TURN = threading.Lock()
 
 
 def _number(name: str, spread: float, rate: float, mean: float = 0.0) -> dict[str, object]:
@@ -127,10 +128,16 @@ class Population:
             each.update(self._genomes[representative], {member: self._genomes[member] for member in members})
 
 
+@functools.cache
+def _turn(_process: int) -> threading.Lock:
+    """One lock a process, since one that another thread holds at a fork is never released."""
+    return threading.Lock()
+
+
 @contextmanager
 def _seeded(seed: int) -> Iterator[None]:
     """neat-python draws from the module `random`, whose state is the user's."""
-    with _TURN:
+    with _turn(os.getpid()):
         theirs = random.getstate()
         random.seed(seed)
         try:

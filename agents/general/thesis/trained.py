@@ -1,18 +1,18 @@
 """A trained agent of the thesis: it plays, is saved as JSON, and is told in words."""
 
 import functools
-import json
 import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from pathlib import Path
 from typing import Any, get_args
 
 import numpy as np
 
-from playbench.agents.general.knowledge import MAX_BYTES, MAX_HOLD, check_game
+from playbench.agents.general import stored
+from playbench.agents.general.knowledge import MAX_HOLD, check_game
 from playbench.agents.general.mind import Imagination, Move
-from playbench.agents.general.subobjectives import Order, SubObjective
+from playbench.agents.general.patterns import Order
+from playbench.agents.general.subobjectives import SubObjective
 from playbench.agents.general.thesis.first import First
 from playbench.agents.general.thesis.networks import Network, Networks, Node
 from playbench.agents.general.thesis.players import Players, Reflexes, Seats, Strategists
@@ -20,10 +20,9 @@ from playbench.agents.general.thesis.second import Second
 from playbench.agents.general.thesis.senses import Input, Senses, Sight
 from playbench.agents.general.thesis.tally import Tally
 from playbench.envs.general.simulator import Simulator, States, View
-from playbench.errors import InputError, LimitError, whole_number
-from playbench.files import PathLike, writing
+from playbench.errors import whole_number
+from playbench.files import PathLike
 
-FORMAT = 1
 MAX_LENGTH = 100
 DESIGNS: dict[str, type[Players]] = {"thesis-first": First, "thesis-second": Second, "neat": Reflexes}
 
@@ -32,10 +31,10 @@ _ONLY = np.zeros(1, np.int64)
 
 @dataclass(frozen=True)
 class Trained:
-    """An agent for one game, on any of its content. `train` makes it.
+    """An agent with networks for one game, on any of its content. `train` makes it, and `print` tells it in words.
 
     Attributes:
-        agent: One of `DESIGNS`.
+        agent: "thesis-first", "thesis-second" or "neat".
         length: Of a strategy.
         population, games: The networks of a generation, and the games that each played.
         scores: The champion's mean after each generation, in the games that chose it.
@@ -67,24 +66,17 @@ class Trained:
         check_game(self.game, self.actions, simulator)
 
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
-        with writing(path, overwrite=overwrite) as scratch:
-            scratch.write_text(json.dumps({"trained": FORMAT, **asdict(self)}, separators=(",", ":")))
+        """Write it as JSON."""
+        stored.store(path, "trained", asdict(self), overwrite=overwrite)
 
     @classmethod
     def load(cls, path: PathLike) -> "Trained":
-        fields = read_learnt(path)
-        if "knowledge" in fields:
-            raise InputError(f"{path} was learnt for the agent layered")
-        try:
-            if (found := fields.pop("trained")) == FORMAT:
-                return cls.of(fields)
-        except (ValueError, KeyError, TypeError, AttributeError, OverflowError):
-            raise _damaged(path) from None
-        raise InputError(f"{path} has format {found!r:.20}, and this playbench reads {FORMAT}; upgrade playbench")
+        """Read what `save` wrote."""
+        return stored.load(path, "what an agent with networks has learnt", {"trained": cls.of})
 
     @classmethod
     def of(cls, fields: dict[str, Any]) -> "Trained":
-        """From JSON. Kernels check no index, so this checks them all."""
+        # Kernels check no index, so this checks them all.
         inputs, goals, hold = fields["senses"]
         senses = Senses([Input(*each) for each in inputs], [SubObjective(*goal) for goal in goals], hold)
         networks = [Network(ins, outs, [Node(*node) for node in nodes]) for ins, outs, nodes in fields["networks"]]
@@ -139,20 +131,3 @@ class ThesisMind:
             return Tally(0, 0, 0)
         self._players.review(_ONLY, end.data)
         return self._players.tally
-
-
-def read_learnt(path: PathLike, most: int = MAX_BYTES) -> dict[str, Any]:
-    """The fields of a file that any agent's learning wrote."""
-    if Path(path).stat().st_size > most:
-        raise LimitError(f"{path}: such a file has at most {most:,} bytes")
-    try:
-        fields = json.loads(Path(path).read_bytes(), parse_constant=int)
-    except (ValueError, RecursionError):
-        raise _damaged(path) from None
-    if not isinstance(fields, dict):
-        raise _damaged(path)
-    return fields
-
-
-def _damaged(path: PathLike) -> InputError:
-    return InputError(f"{path} is damaged, or is not what an agent has learnt")

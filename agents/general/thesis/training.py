@@ -4,29 +4,29 @@ import hashlib
 import json
 import math
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from playbench.agents.general import stored
 from playbench.agents.general.experience import Experience
-from playbench.agents.general.learning import MAX_EFFORT, MIN_EFFORT, Game, as_simulator, learn
+from playbench.agents.general.learning import MAX_EFFORT, MIN_EFFORT, Game, as_simulators, learn, usual_effort
 from playbench.agents.general.mind import Imagination
 from playbench.agents.general.thesis.networks import Network, Networks, Node
 from playbench.agents.general.thesis.players import Seats
 from playbench.agents.general.thesis.senses import Senses, Sight
-from playbench.agents.general.thesis.trained import DESIGNS, MAX_LENGTH, Trained, read_learnt
+from playbench.agents.general.thesis.trained import DESIGNS, MAX_LENGTH, Trained
 from playbench.envs.general.simulator import Floats, Seeds, Simulator, View
 from playbench.errors import InputError, checked_seed, import_extra, unknown_name, whole_number
-from playbench.files import PathLike, writing
+from playbench.files import PathLike
+from playbench.progress import Progress, progress_bar
 
-CHECKPOINT_FORMAT = 1
 POPULATION, GAMES = 200, 10  # the thesis's
 MAX_GENERATIONS = 100_000
 
-_MOVES_OF_EFFORT = 1000  # budgets
 _DISCOVERY = 5  # it takes 1 / 5 of the effort besides, but no more than of the default
 _FEW_GENERATIONS, _FEW_NETWORKS, _FEW_PUSHES = 10, 10, 10  # a small effort shrinks all else before these
 _MAX_PUSHES = 300  # of a game, unless the generations are given
@@ -54,7 +54,7 @@ def train(
     length: int | None = None,
     targets: bool = False,
     checkpoint: PathLike | None = None,
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    progress: Progress = False,
 ) -> Trained:
     """Evolve the networks of "thesis-first", "thesis-second" or "neat". Two networks take turns, a generation each.
 
@@ -78,8 +78,8 @@ def train(
     effort = effort if effort is None else whole_number("effort", effort, MIN_EFFORT, MAX_EFFORT)
     generations = generations if generations is None else whole_number("generations", generations, 1, MAX_GENERATIONS)
     import_extra("neat", "neat", f"training the agent {agent}")
-    simulators = [as_simulator(each) for each in (game if isinstance(game, Iterable) else [game])]
-    default = max([MIN_EFFORT, *(_MOVES_OF_EFFORT * each.budget for each in simulators)])
+    simulators = as_simulators(game)
+    default = usual_effort(simulators)
     discovery = max(min(effort or default, default) // _DISCOVERY, MIN_EFFORT)
     untrained, pushes = _untrained(simulators, agent, seed, length, targets, discovery)
     schedule = Schedule(generations) if generations else _afford(untrained, simulators, effort or default, pushes)
@@ -89,12 +89,14 @@ def train(
     else:
         training.create()
     saved = time.monotonic()
-    while (done := len(training.champion.scores)) < schedule.generations:
-        progress(done, schedule.generations)
-        training.advance()
-        if checkpoint and (time.monotonic() > saved + _SECONDS_UNSAVED or done + 1 in (1, schedule.generations)):
-            training.save(checkpoint)
-            saved = time.monotonic()
+    with progress_bar("Training", wanted=progress) as report:
+        for done in range(len(training.champion.scores), schedule.generations):
+            report(done, schedule.generations)
+            training.advance()
+            if checkpoint and (time.monotonic() > saved + _SECONDS_UNSAVED or done + 1 in (1, schedule.generations)):
+                training.save(checkpoint)
+                saved = time.monotonic()
+        report(schedule.generations, schedule.generations)
     return training.champion
 
 
@@ -213,20 +215,23 @@ class _Training:
 
     def save(self, path: PathLike) -> None:
         state = [asdict(self.champion), [population.state() for population in self._populations]]
-        fields = {"training": CHECKPOINT_FORMAT, "of": self._identity, "sha256": _digest(state), "state": state}
-        with writing(path, overwrite=True) as scratch:
-            scratch.write_text(json.dumps(fields, separators=(",", ":")))
+        fields = {"of": self._identity, "sha256": _digest(state), "state": state}
+        stored.store(path, "training", fields, overwrite=True)
 
     def restore(self, path: PathLike) -> None:
-        fields = read_learnt(path, _MAX_CHECKPOINT_BYTES)
-        if fields.get("training") != CHECKPOINT_FORMAT or fields.get("sha256") != _digest(fields.get("state")):
-            raise InputError(f"{path} is damaged, or is no checkpoint of this version's training; delete it")
-        champion, populations = fields["state"]
-        if fields.get("of") != self._identity or len(champion["scores"]) > self._schedule.generations:
+        if not stored.load(path, "a checkpoint of training", {"training": self._take_up}, _MAX_CHECKPOINT_BYTES):
             raise InputError(f"{path} is the checkpoint of training with other settings; delete it to start anew")
+
+    def _take_up(self, fields: dict[str, Any]) -> bool:
+        if fields["sha256"] != _digest(fields["state"]):
+            raise ValueError
+        champion, populations = fields["state"]
+        if fields["of"] != self._identity or len(champion["scores"]) > self._schedule.generations:
+            return False
         self.champion = Trained.of(champion)
         for population, state in zip(self._populations, populations, strict=True):
             population.restore(state)
+        return True
 
 
 def _digest(value: Any) -> str:
