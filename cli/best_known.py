@@ -25,15 +25,17 @@ def best_known(
     functions: Annotated[list[str] | None, _numbers("function")] = None,
     instances: Annotated[list[str] | None, _numbers("instance")] = None,
     dimensions: Annotated[list[str] | None, _numbers("dimension")] = None,
-    file: Annotated[Path | None, typer.Option(help="Your own file of values, in place of the shipped one.")] = None,
+    known: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Your own file of values, in place of the shipped one.")
+    ] = None,
     improve: Annotated[
-        bool, typer.Option("--improve", help="Search, and keep what is better in --file. A new one begins as a copy.")
+        bool, typer.Option("--improve", help="Search, and keep what is better in --known. A new one begins as a copy.")
     ] = False,
     rounds: Annotated[int, typer.Option(help="How many more rounds to search.")] = 1,
-    fresh: Annotated[bool, typer.Option("--fresh", help="A new --file begins empty instead.")] = False,
+    fresh: Annotated[bool, typer.Option("--fresh", help="A new file begins empty instead.")] = False,
     studies: Annotated[
         list[Path] | None,
-        typer.Option("--from", metavar="DIR", help="Keep in --file what this study's runs did better."),
+        typer.Option("--study", metavar="DIR", help="Keep in --known what this study did better. May be repeated."),
     ] = None,
     seed: Seed = 0,
     workers: Workers = None,
@@ -47,16 +49,16 @@ def best_known(
     \b
     Examples:
       playbench best-known mario-gan --function 22 --dimension 10
-      playbench best-known top-trumps --improve --rounds 3 --file mine.npz
+      playbench best-known top-trumps --improve --rounds 3 --known mine.npz
     """
-    if (improve or studies) and file is None:
-        raise InputError(f"{'--improve' if improve else '--from'} needs a --file to keep its results in")
+    if (improve or studies) and known is None:
+        raise InputError(f"{'--improve' if improve else '--study'} needs --known FILE to keep its results in")
     if not improve and rounds != 1:
         raise InputError("--rounds are for --improve")
     if fresh and not (improve or studies):
-        raise InputError("--fresh is for --improve or --from")
+        raise InputError("--fresh is for --improve or --study")
     from playbench.suites import SUITES_VERSION
-    from playbench.suites.best_known import SHIPPED, current_entries, key_of
+    from playbench.suites.best_known import SHIPPED, current_entries, stored_as
     from playbench.workflows import best_known as searching
     from playbench.workflows.studies.sections import numbers
 
@@ -66,19 +68,19 @@ def best_known(
     chosen = suite, listed("--function", functions), listed("--instance", instances), listed("--dimension", dimensions)
     keys = searching.chosen_keys(*chosen)
     gained: list[Key] = []
-    if studies and file is not None:
-        gained = searching.offer(file, _found_by(studies, keys), fresh=fresh)
+    if studies and known is not None:
+        gained = searching.offer(known, _found_by(studies, keys), fresh=fresh)
         print(f"Problems on which the studies did better: {len(gained):,}", file=sys.stderr)
-    if improve and file is not None:
-        with resumable(file):
+    if improve and known is not None:
+        with resumable():
             better = searching.improve(
-                file, *chosen, rounds=rounds, seed=seed, workers=workers, fresh=fresh, progress=True
+                known, *chosen, rounds=rounds, seed=seed, workers=workers, fresh=fresh, progress=True
             )
         print(f"Problems with better values: {len(better):,}", file=sys.stderr)
         gained = sorted({*gained, *better})
     keys = gained if improve or studies else keys
-    entries = current_entries(file or SHIPPED)
-    found = [(key, entry) for key in keys if (entry := entries.get(key_of(key._asdict())))]
+    entries = current_entries(known or SHIPPED)
+    found = [(key, entry) for key in keys if (entry := entries.get(stored_as(key)))]
     if as_json:
         problems = [key._asdict() | _facts(entry) for key, entry in found]
         print(json.dumps({"version": SUITES_VERSION, "problems": problems}))
@@ -88,21 +90,21 @@ def best_known(
             best, typical = (" ".join(f"{it:.5f}" for it in row) for row in (entry.values.min(axis=0), entry.typical))
             print(_row(*key, best, typical, len(entry.values), f"{entry.evaluations:,}", "yes" * entry.optimal))
     elif not improve and not studies:
-        print(f"{file or SHIPPED} has none of these problems", file=sys.stderr)
+        print(f"{known or SHIPPED} has none of these problems", file=sys.stderr)
 
 
 def _found_by(studies: list[Path], keys: list["Key"]) -> Iterator[tuple[dict[str, Any], Any]]:
     """The best vectors of the studies' runs on these problems."""
-    from playbench.suites.best_known import key_of
+    from playbench.suites.best_known import key_of, stored_as
     from playbench.workflows import Results
 
-    wanted, count = {key_of(key._asdict()) for key in keys}, 0
+    wanted, count = {stored_as(key) for key in keys}, 0
     for run in (run for study in studies for run in Results(study)):
         if run.case.is_game and run.case.weights != "published" and not run.error and key_of(run.case.record) in wanted:
             count += 1
             yield run.case.record, run.best_points
     if not count:
-        raise InputError("--from found no finished run on these problems of the game suites, with built-in generators")
+        raise InputError("--study found no finished run on these problems of the game suites, with built-in generators")
 
 
 def _facts(entry: "BestKnown") -> dict[str, Any]:

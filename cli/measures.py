@@ -10,11 +10,11 @@ from typing import Annotated, Any
 
 import typer
 
-from playbench.cli.common import Dialect, Json, Seed, UnknownAsEmpty
+from playbench.cli.common import Dialect, Json, UnknownAsEmpty, Workers
 from playbench.cli.deck_options import DECK_SUFFIXES, ReadingOptions, RuleOptions, with_deck_options
-from playbench.cli.ordering import Agents, Episodes, Measures, agents_in, functions_in
+from playbench.cli.ordering import Agents, Measures, agents_in, functions_in
 
-_GAMES = 20_000
+_DECK_EPISODES = 20_000
 
 
 @with_deck_options
@@ -22,13 +22,17 @@ def measures(
     path: Annotated[Path | None, typer.Argument(help="A level, or a deck as CSV or xlsx.", show_default=False)] = None,
     measures: Measures = None,
     agents: Agents = None,
-    episodes: Episodes = 1,
+    episodes: Annotated[
+        int | None,
+        typer.Option(help=f"Games with a deck ({_DECK_EPISODES:,} by default), or of each --agent on a level (1)."),
+    ] = None,
     dialect: Dialect = "framework",
     unknown_as_empty: UnknownAsEmpty = False,
     *,
     reading: ReadingOptions,
     playing: RuleOptions,
-    seed: Seed = 0,
+    seed: Annotated[int, typer.Option(help="Decides a deck's deals. A level's measures are fixed.")] = 0,
+    workers: Workers = None,
     as_json: Json = False,
 ) -> None:
     """List the measures, or give their values for a level or a deck.
@@ -54,49 +58,36 @@ def measures(
             wanted += [f"{agent}.{name}" for agent in named for name in PLAY_FIGURES]
             known = deck_names(named)
             found = [known.find(name, own) for name in wanted]
-            figures = estimates(deck, found, playing.rules(), _GAMES, seed)
+            games = _DECK_EPISODES if episodes is None else episodes
+            figures = estimates(deck, found, playing.rules(), games, seed, workers)
             values = {name: figure._asdict() for name, figure in zip(wanted, figures, strict=True)}
             table = "\n".join(f"{name:<21} {figure}" for name, figure in zip(wanted, figures, strict=True))
         else:
             level = Level.load(path, dialect, unknown_as_empty=unknown_as_empty)
-            values = measure_all(level, named, episodes)
+            values = measure_all(level, named, 1 if episodes is None else episodes)
             values |= {name: OwnMeasure(name, function).of(level) for name, function in own.items()}
             table = _level_table(values, own, named)
     print(json.dumps(values) if as_json else table)
 
 
 def _listing() -> str:
-    from playbench.agents import AGENTS
-    from playbench.agents.mario.human.skills import SKILLS
     from playbench.suites import DECK_MEASURES
-    from playbench.suites.play_measures import PLAY_MEASURES, SUITE_PLAY_MEASURES
-    from playbench.suites.tile_measures import TILE_MEASURES
+    from playbench.suites.measures import OF_LEVEL, PLAYED
 
-    others = [agent for agent in AGENTS if agent not in SKILLS]
-    usual = [name for name in PLAY_MEASURES if name not in SUITE_PLAY_MEASURES]
-    groups: dict[str, Iterable[str]] = {
-        "Of a level": ["beatable", "tightest_jump", *TILE_MEASURES],
-        f"Of its playthrough, as in scared.completion ({', '.join(others)}; with none named, astar)": PLAY_MEASURES,
-        f"Of many tries with human limits, as in novice.won ({', '.join(SKILLS)})": [*usual, "death_focus"],
-        "Of a deck": DECK_MEASURES,
-    }
-    return "\n\n".join(f"{title}:\n{textwrap.fill(', '.join(names), 100)}" for title, names in groups.items())
+    groups = {"Of a level": OF_LEVEL}
+    for title, agents, names in PLAYED:
+        groups[f"{title}, as in {agents[1]}.{names[0]} ({', '.join(agents)})"] = names
+    groups["Of a deck"] = DECK_MEASURES
+    listed = (f"{title}:\n{textwrap.fill(', '.join(names), 100)}" for title, names in groups.items())
+    return "\n\n".join([*listed, "With no agent named, astar plays."])
 
 
 def _level_table(values: dict[str, float], own: Iterable[str], named: Iterable[str]) -> str:
-    from playbench.agents import AGENTS
-    from playbench.agents.mario.human.skills import SKILLS
-    from playbench.suites.play_measures import PLAY_MEASURES, SUITE_PLAY_MEASURES
-    from playbench.suites.tile_measures import TILE_MEASURES
+    from playbench.suites.measures import OF_LEVEL, PLAYED
 
-    lines = [f"{name:<22}{values[name]:>10.5g}" for name in ("beatable", "tightest_jump", *TILE_MEASURES, *own)]
-    others = [agent for agent in dict.fromkeys([*AGENTS, *named]) if agent not in SKILLS]
-    usual = [name for name in PLAY_MEASURES if name not in SUITE_PLAY_MEASURES]
-    for title, agents, names in (
-        ("By the usual rules", others, usual),
-        ("By the GBEA's rules", others, list(SUITE_PLAY_MEASURES)),
-        ("With human limits", list(SKILLS), [*usual, "death_focus"]),
-    ):
+    lines = [f"{name:<22}{values[name]:>10.5g}" for name in (*OF_LEVEL, *own)]
+    for title, built_in, names in PLAYED:
+        agents = dict.fromkeys([*built_in, *(named if "astar" in built_in else ())])
         lines.append(f"\n{title:<22}" + "".join(f" {agent:>9}" for agent in agents))
         lines += [f"{name:<22}" + "".join(f"{values[f'{agent}.{name}']:>10.5g}" for agent in agents) for name in names]
     return "\n".join(lines)

@@ -12,7 +12,6 @@ from playbench.cli.ordering import (
     Agents,
     Algorithm,
     Budget,
-    Episodes,
     Front,
     Maximize,
     Measures,
@@ -20,7 +19,6 @@ from playbench.cli.ordering import (
     Population,
     Require,
     Target,
-    agents_in,
     fill_order,
 )
 from playbench.errors import InputError
@@ -45,7 +43,7 @@ def mario(
     front: Front = False,
     measures: Measures = None,
     agents: Agents = None,
-    episodes: Episodes = 1,
+    episodes: Annotated[int, typer.Option(help="How often each --agent plays a level. Its measures are means.")] = 1,
     generator: Annotated[Path | None, typer.Option(metavar="FILE", help="Another generator than the built-in.")] = None,
     segments: Annotated[int, typer.Option(help="The level's length, in segments of 28 columns.")] = 1,
     algorithm: Algorithm = None,
@@ -67,38 +65,10 @@ def mario(
       playbench optimize mario --out my-level --maximize jumps \\
         --require "4<=enemies<=6" --require scared.died --require "scared.completion>0.5"
     """
-    from playbench.workflows.front import front_files
-    from playbench.workflows.level_design import LEVEL_FILES, design_level
+    options = dict(locals())
+    from playbench.workflows import LevelDesign, design_level
 
-    wishes = {
-        "maximize": maximize,
-        "minimize": minimize,
-        "target": target,
-        "require": require,
-        "front": front,
-        "beatable": beatable,
-        "agents": agents_in(agents),
-        "episodes": episodes,
-    }
-    settings = wishes | {
-        "generator": generator,
-        "segments": segments,
-        "algorithm": algorithm,
-        "population": population,
-        "seed": seed,
-    }
-    fill_order(
-        design_level,
-        [*LEVEL_FILES, *front_files(".txt") * front],
-        out,
-        settings,
-        measures=measures,
-        budget=budget,
-        workers=workers,
-        device=device,
-        as_json=as_json,
-        force=force,
-    )
+    fill_order(design_level, LevelDesign, options)
 
 
 @optimize.command()
@@ -140,36 +110,11 @@ def toptrumps(
       playbench optimize toptrumps --out my-deck --category Speed=80..320 --category Price=9..99 \\
         --category Seats=1..9 --lower-wins Price --maximize lead_changes --require "skill>=0.6"
     """
-    from playbench.workflows.deck_design import DECK_FILES, design_deck
-    from playbench.workflows.front import front_files
+    options = dict(locals()) | {"rules": playing.rules(), "lower_wins": lower_wins or ()}
+    del options["playing"], options["category"]
+    from playbench.workflows import DeckDesign, design_deck
 
-    wishes = {"maximize": maximize, "minimize": minimize, "target": target, "require": require, "front": front}
-    deck = {"cards": cards, "lower_wins": lower_wins or (), **({"bounds": _bounds(category)} if category else {})}
-    rules = playing.rules()
-    settings = (
-        wishes
-        | deck
-        | {
-            "agents": agents_in(agents),
-            "rules": rules,
-            "episodes": episodes,
-            "algorithm": algorithm,
-            "population": population,
-            "seed": seed,
-        }
-    )
-    fill_order(
-        design_deck,
-        [*DECK_FILES, *front_files(".csv") * front],
-        out,
-        settings,
-        measures=measures,
-        budget=budget,
-        workers=workers,
-        device=device,
-        as_json=as_json,
-        force=force,
-    )
+    fill_order(design_deck, DeckDesign, options | ({"bounds": _bounds(category)} if category else {}))
 
 
 def _bounds(categories: list[str]) -> dict[str, tuple[int, int]]:

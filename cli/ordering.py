@@ -5,7 +5,7 @@ import inspect
 import json
 import re
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated, Any
@@ -15,7 +15,6 @@ import typer
 from playbench.cli.common import resumable
 from playbench.errors import InputError
 from playbench.files import check_free
-from playbench.progress import progress_bar
 
 WISHES_UNMET = 1
 
@@ -40,7 +39,6 @@ Agents = Annotated[
         show_default=False,
     ),
 ]
-Episodes = Annotated[int, typer.Option(help="How often each --agent plays a level. Its measures are then means.")]
 Front = Annotated[bool, typer.Option("--front", help="Do not sum the goals, but find how they trade off.")]
 Algorithm = Annotated[
     str | None,
@@ -55,47 +53,35 @@ Population = Annotated[
 Budget = Annotated[int, typer.Option(help="The most candidates to try.")]
 
 
-def fill_order(
-    design_content: Callable[..., Any],
-    files: Sequence[str],
-    out: Path,
-    settings: dict[str, Any],
-    *,
-    measures: Path | None,
-    budget: int,
-    workers: int | None,
-    device: str,
-    as_json: bool,
-    force: bool,
-) -> None:
-    """Search, save and report. `settings` are the arguments of `design_content` that decide the search's course."""
+def fill_order(design_content: Callable[..., Any], kind: Any, options: dict[str, Any]) -> None:
+    """Search, save and report.
+
+    Args:
+        kind: The class of what `design_content` returns.
+        options: A command's own. All but `out`, `as_json` and `force` are arguments of `design_content`.
+    """
     from playbench.agents.policies.finding import file_of, find_agent
     from playbench.agents.policies.fingerprints import fingerprint
+    from playbench.workflows.ordering import file_names
 
-    for name in files:
+    options = options | {"agents": agents_in(options["agents"])}
+    out, as_json, force = map(options.pop, ("out", "as_json", "force"))
+    for name in file_names(kind, front=options["front"]):
         check_free(out / name, overwrite=force)
-    # Named by all that decides the search, so that another one never meets it.
-    inputs = [file.read_bytes() for file in (measures, *settings.values()) if isinstance(file, Path)]
-    inputs += [fingerprint(find_agent(text, ())).encode() for text in settings["agents"].values() if file_of(text)]
-    stem = f"unfinished-{_digest(repr(settings).encode())}"
+    # Named by all that decides the search's course, so that another one never meets it.
+    course = [item for item in sorted(options.items()) if item[0] not in ("budget", "workers", "device")]
+    inputs = [file.read_bytes() for _, file in course if isinstance(file, Path)]
+    inputs += [fingerprint(find_agent(text, ())).encode() for text in options["agents"].values() if file_of(text)]
+    stem = f"unfinished-{_digest(repr(course).encode())}"
     checkpoint = out / f"{stem}-{_digest(b''.join(inputs))}.journal"
     # What a user's measure prints must not mix with the result.
     with resumable(checkpoint), redirect_stdout(sys.stderr):
-        own = functions_in(measures)
-        with progress_bar("Searching") as progress:
-            design = design_content(
-                **settings,
-                measures=own,
-                budget=budget,
-                workers=workers,
-                device=device,
-                checkpoint=checkpoint,
-                progress=progress,
-            )
+        options["measures"] = functions_in(options["measures"])
+        design = design_content(**options, checkpoint=checkpoint, progress=True)
         design.save(out, overwrite=force)
     # Also those of this search from before its files were edited.
     for journal in out.glob(f"{stem}-*.journal"):
-        journal.unlink()
+        journal.unlink(missing_ok=True)
 
     print(json.dumps(design.summary()) if as_json else design)
     print(f"Tried {design.search.evaluations:,} candidates, and saved the best in {out}", file=sys.stderr)

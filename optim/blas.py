@@ -13,18 +13,21 @@ from typing import Any
 
 from threadpoolctl import ThreadpoolController  # type: ignore[import-untyped]
 
-# The limit is the whole process's, so two searches must not restore it under one another.
-_lock = threading.RLock()
+
+class _Limit:
+    """The limit is the whole process's, so only the last block to end restores what the first one found."""
+
+    def __init__(self) -> None:
+        self.usual: dict[Any, int] = {}  # threads, by library
+        self.forget_blocks()
+
+    def forget_blocks(self) -> None:
+        self.lock, self.blocks = threading.Lock(), set[object]()
 
 
-def _renew_lock() -> None:
-    """The thread that holds it does not survive a fork."""
-    global _lock
-    _lock = threading.RLock()
-
-
+_limit = _Limit()
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_renew_lock)
+    os.register_at_fork(after_in_child=_limit.forget_blocks)  # their threads do not survive
 
 
 @functools.cache
@@ -36,13 +39,19 @@ def _libraries(with_scipy: bool) -> list[Any]:
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
     """Limit BLAS for the length of the block only, so that a user's function keeps its threads."""
-    with _lock:
-        # The controller's own `limit` first describes each library, which takes a tenth of CMA-ES's time.
-        before = [(library, library.get_num_threads()) for library in _libraries("scipy.linalg" in sys.modules)]
-        try:
-            for library, _ in before:
-                library.set_num_threads(1)
-            yield
-        finally:
-            for library, threads in before:
+    block = object()
+    try:
+        with _limit.lock:
+            _limit.blocks.add(block)
+            # The controller's own `limit` first describes each library, which takes a tenth of CMA-ES's time.
+            for library in _libraries("scipy.linalg" in sys.modules):
+                if (threads := library.get_num_threads()) != 1:
+                    _limit.usual[library] = threads
+                    library.set_num_threads(1)
+        yield
+    finally:
+        with _limit.lock:
+            _limit.blocks.discard(block)
+            while _limit.usual and not _limit.blocks:
+                library, threads = _limit.usual.popitem()
                 library.set_num_threads(threads)

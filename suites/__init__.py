@@ -1,6 +1,7 @@
 """Measures of content and playthroughs, objectives made of them, and the numbered benchmark problems."""
 
-from playbench.suites.best_known import BestKnown, best_known
+from playbench.suites.best_known import best_known
+from playbench.suites.best_known_file import BestKnown
 from playbench.suites.deck_measures import DECK_MEASURES, DeckFitness, measure_deck
 from playbench.suites.deck_problem import DeckProblem
 from playbench.suites.level_problem import LevelProblem

@@ -11,13 +11,11 @@ from playbench.files import PathLike
 from playbench.suites.best_known_file import BestKnown, Key, Table, read
 from playbench.suites.suite_problem import SUITES_VERSION, Problem
 
-__all__ = ["SHIPPED", "BestKnown", "best_known", "current_entries", "key_of", "table_at"]
-
 SHIPPED = Path(__file__).with_name("best_known.npz")
 _SAME_PROBLEMS = {"mario-gan-offset": "mario-gan"}
 
 
-def best_known(problem: Problem | Mapping[str, Any], path: PathLike | None = None) -> BestKnown | None:
+def best_known(problem: Problem | Mapping[str, Any], known: PathLike | None = None) -> BestKnown | None:
     """The best value or front that is known of a problem, or None, as for other weights or another version.
 
     >>> from playbench.suites import problem
@@ -26,10 +24,10 @@ def best_known(problem: Problem | Mapping[str, Any], path: PathLike | None = Non
 
     Args:
         problem: A problem or its `record`. A noisy one gets the values of the one without noise.
-        path: A file that `playbench best-known --improve` wrote, to read in place of the shipped one.
+        known: A file that `playbench best-known --improve` wrote, to read in place of the shipped one.
     """
     record = problem.record if isinstance(problem, Problem) else problem
-    key, table = key_of(record), table_at(SHIPPED if path is None else path)
+    key, table = key_of(record), table_at(SHIPPED if known is None else known)
     found = table.entries.get(key)
     if found is None or str(record.get("version")) != str(table.suites_version):
         return None
@@ -40,9 +38,14 @@ def key_of(record: Mapping[str, Any]) -> Key:
     """Where a table keeps the problem of this record."""
     try:
         suite, *numbers = (record[name] for name in Key._fields)
-        return Key(_SAME_PROBLEMS.get(suite, suite), *map(int, numbers))
-    except (LookupError, TypeError, ValueError):
+        return stored_as(Key(suite, *map(int, numbers)))
+    except (LookupError, TypeError, ValueError, OverflowError):
         raise InputError(f"expected a problem of the suites or its record, not {record!r:.80}") from None
+
+
+def stored_as(key: Key) -> Key:
+    """Where a table keeps this problem."""
+    return key._replace(suite=_SAME_PROBLEMS.get(key.suite, key.suite))
 
 
 def current_entries(path: PathLike) -> Mapping[Key, BestKnown]:

@@ -1,6 +1,7 @@
 """The file that holds best-known values. docs/best-known.md describes it."""
 
 import json
+import operator
 import zipfile
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -12,8 +13,8 @@ from numpy.typing import NDArray
 
 from playbench.errors import InputError, LimitError, PlaybenchError
 from playbench.files import PathLike, writing
+from playbench.optim.arrays import Floats
 from playbench.suites.suite_problem import SUITES_VERSION
-from playbench.suites.wishes import Floats
 
 FORMAT = "playbench-best-known"
 VERSION = 1
@@ -26,6 +27,7 @@ _ROW = np.dtype(
     + [(name, "<u2") for name in ("function", "instance", "dimension", "points", "objectives")]
     + [(name, "<u8") for name in ("evaluations", "rounds", "misses")]
 )
+_TYPES = {"problems": _ROW, "values": np.float64, "typical": np.float64, **_POINT_TYPES}
 
 
 class Key(NamedTuple):
@@ -112,7 +114,7 @@ def read(path: Path) -> Table:
                     raise InputError(
                         f"{path} has format version {header['version']!r}, but this playbench reads {VERSION}"
                     )
-                return Table(header["suites_version"], _entries(arrays))
+                return Table(operator.index(header["suites_version"]), _entries(arrays))
         except PlaybenchError:
             raise
         except Exception as error:  # damaged bytes raise a dozen kinds of error in zipfile and NumPy
@@ -120,17 +122,22 @@ def read(path: Path) -> Table:
 
 
 def _entries(arrays: Mapping[str, NDArray[Any]]) -> dict[Key, BestKnown]:
-    unread = {name: arrays[name].astype(float) for name in ("values", "typical", *_POINT_TYPES)}
+    unread = {name: arrays[name] for name in _TYPES}
+    if any(array.dtype != _TYPES[name] or array.ndim != 1 for name, array in unread.items()):
+        raise ValueError("an array is of another kind")
+    problems = unread.pop("problems")
     if not all(np.isfinite(array).all() for array in unread.values()):
         raise ValueError("a number is not finite")
 
     def take(name: str, rows: int, columns: int) -> Floats:
         taken, unread[name] = unread[name][: rows * columns], unread[name][rows * columns :]
-        return taken.reshape(rows, columns)
+        return taken.reshape(rows, columns).astype(float)
 
     entries = {}
-    for suite, sha256, optimal, *numbers, count, objectives, evaluations, rounds, misses in arrays["problems"].tolist():
+    for suite, sha256, optimal, *numbers, count, objectives, evaluations, rounds, misses in problems.tolist():
         key = Key(suite.decode(), *numbers)
+        if not count or objectives != (2 if key.suite.endswith("biobj") else 1):
+            raise ValueError("an entry has no values, or other objectives than its suite")
         values, points = take("values", count, objectives), take(_points_array(key), count, key.dimension)
         typical = take("typical", 1, objectives)[0]
         entries[key] = BestKnown(values, points, typical, evaluations, optimal, sha256.decode() or None, rounds, misses)

@@ -8,13 +8,14 @@ from numpy.typing import ArrayLike
 
 from playbench.envs.toptrumps.rules import Rules
 from playbench.levels.deck import Deck
+from playbench.optim.arrays import Floats
 from playbench.suites.deck_measures import DECK_NAMES, deck_names
 from playbench.suites.deck_problem import DeckProblem
 from playbench.suites.names import OwnFunctions
 from playbench.suites.own_agents import Agents
 from playbench.suites.scoring import Scoring, Several, Targets, read_wishes
 from playbench.suites.vectors import only_row
-from playbench.suites.wishes import Floats, requirement
+from playbench.suites.wishes import requirement
 
 # Standard errors by which a bound must be cleared: the best of many scores is partly luck.
 _SAFETY = 3

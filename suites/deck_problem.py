@@ -9,12 +9,12 @@ from playbench.agents.estimates import Estimate
 from playbench.devices import find_device
 from playbench.envs.toptrumps.rules import Rules
 from playbench.levels.deck import Deck
+from playbench.optim.arrays import Floats
 from playbench.parallel import spread
 from playbench.suites.deck_measures import DeckMeasure, estimates
 from playbench.suites.names import OwnMeasure
 from playbench.suites.own_agents import runs_policy
 from playbench.suites.vectors import checked_vectors
-from playbench.suites.wishes import Floats
 
 
 class DeckProblem:

@@ -1,6 +1,6 @@
 """A generator's latent space as a problem for an optimiser."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,12 +13,13 @@ from playbench.levels.generated import MAX_SEGMENTS
 from playbench.levels.generator import Generator
 from playbench.levels.grid import HEIGHT, RUNWAY, SEGMENT_WIDTH, Bytes, playable
 from playbench.levels.level import Level
-from playbench.parallel import MAX_WORKERS, cores, spread
+from playbench.optim.arrays import Floats
+from playbench.parallel import spread, worker_count
 from playbench.suites.measures import Measure
 from playbench.suites.names import OwnMeasure
 from playbench.suites.objective import Objective
 from playbench.suites.own_agents import runs_policy
-from playbench.suites.sample import Floats, Sample
+from playbench.suites.sample import Sample
 from playbench.suites.vectors import checked_vectors, only_row
 
 # Few enough that Ctrl-C is heard and the cores finish together, and enough that Python takes little of the time.
@@ -58,9 +59,16 @@ class LevelProblem:
             raise InputError(f"expected a Generator, not {generator!r:.60}; use Generator.load(path)")
         self.generator, self.objective, self.decoded_grids = generator, objective, decoded_grids
         self.segments = whole_number("segments", segments, 1, MAX_SEGMENTS)
-        self.workers = None if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
+        self.workers = None if workers is None else worker_count(workers)
         self.device = find_device(device)
-        self.device.note_left_out(it.name for it in objective.measures if not (isinstance(it, Measure) and it.on_gpu))
+        # The measures by their column of the values, and by who takes them.
+        self._own = {column: it for column, it in enumerate(objective.measures) if isinstance(it, OwnMeasure)}
+        built_in = {column: it for column, it in enumerate(objective.measures) if isinstance(it, Measure)}
+        self._on_gpu = {column: it for column, it in built_in.items() if self.device.is_gpu and it.on_gpu}
+        left = {column: it for column, it in built_in.items() if column not in self._on_gpu}
+        self._by_policy = {column: it for column, it in left.items() if runs_policy(it)}
+        self._by_threads = {column: it for column, it in left.items() if not runs_policy(it)}
+        self.device.note_left_out(it.name for column, it in enumerate(objective.measures) if column not in self._on_gpu)
         self._levels_a_chunk = (_QUICK_SEGMENTS_A_CHUNK if quick else _SEGMENTS_A_CHUNK) // self.segments
         self.dimension = self.segments * generator.latent_size
         self.directions = generator.latent_size  # a hint for optimisers: a generator all but ignores lengths
@@ -74,65 +82,62 @@ class LevelProblem:
         return self.objective.score(self.measure(X))
 
     def content(self, x: ArrayLike) -> Level:
+        """The level that a vector stands for."""
         return self._as_measured(self.generator.level(checked_vectors(x, self.dimension, dimensions=1)))
 
-    def measure(self, X: ArrayLike, noise: Words | None = None) -> Floats:
-        """(n, dimension) vectors -> (n, measures) values of the objective's measures. `noise` is as in `Sample`."""
-        vectors = checked_vectors(X, self.dimension, dimensions=2)
-        measures, device = dict(enumerate(self.objective.measures)), self.device
-        values = np.empty((len(vectors), len(measures)))
+    def measure(self, X: ArrayLike) -> Floats:
+        """(n, dimension) vectors -> (n, measures) values of the objective's measures."""
+        return self._measure(checked_vectors(self.device.get(X), self.dimension, dimensions=2), None)
+
+    def _measure(self, vectors: Floats, noise: Words | None) -> Floats:
+        """Of checked vectors. `noise` is as in `Sample`."""
+        values, device = np.empty((len(vectors), len(self.objective.measures))), self.device
         if not device.is_gpu:
-            self._measure_on_cpu(measures, lambda rows: self.generator.decode(vectors[rows]), noise, values)
+            self._measure_on_cpu(lambda rows: self.generator.decode(vectors[rows]), noise, values)
             return values
-        there = {column: it for column, it in measures.items() if isinstance(it, Measure) and it.on_gpu}
-        left = {column: it for column, it in measures.items() if column not in there}
-        size = gpu_levels(HEIGHT * (self.segments * SEGMENT_WIDTH + 2 * RUNWAY))
-        for rows in (slice(first, first + size) for first in range(0, len(vectors), size)):
+        for rows in _slices(len(vectors), gpu_levels(HEIGHT * (self.segments * SEGMENT_WIDTH + 2 * RUNWAY))):
             grids, own_noise = self.generator.decode(vectors[rows], device), None if noise is None else noise[rows]
-            sample = self._sample(grids, own_noise, device)
-            for column, found in there.items():
-                values[rows, column] = found.of_sample(sample)
-            if left:
-                self._measure_on_cpu(left, device.get(grids).__getitem__, own_noise, values[rows])
+            _fill(values[rows], self._on_gpu, self._sample(grids, own_noise, device))
+            if len(self._on_gpu) < values.shape[1]:
+                self._measure_on_cpu(device.get(grids).__getitem__, own_noise, values[rows])
         return values
 
-    def _measure_on_cpu(
-        self,
-        measures: Mapping[int, Measure | OwnMeasure],
-        grids_of: Callable[[slice], Bytes],
-        noise: Words | None,
-        values: Floats,
-    ) -> None:
-        """Fill these measures' columns of `values`."""
-        own = [(column, found) for column, found in measures.items() if isinstance(found, OwnMeasure)]
-        by_policy = [(column, it) for column, it in measures.items() if isinstance(it, Measure) and runs_policy(it)]
+    def _measure_on_cpu(self, grids_of: Callable[[slice], Bytes], noise: Words | None, values: Floats) -> None:
+        """Fill the columns of `values` that no GPU does."""
 
         def measure_chunk(rows: slice) -> list[Bytes]:
             grids = grids_of(rows)
-            sample = self._sample(grids, None if noise is None else noise[rows])
-            for column, found in measures.items():
-                if isinstance(found, Measure) and not runs_policy(found):
-                    values[rows, column] = found.of_sample(sample)
-            return list(grids) if own or by_policy else []
+            _fill(values[rows], self._by_threads, self._sample(grids, None if noise is None else noise[rows]))
+            return list(grids) if self._own or self._by_policy else []
 
-        workers = self.workers or cores()
-        size = max(min(self._levels_a_chunk, -(-len(values) // (workers * _CHUNKS_A_WORKER))), 1)
-        chunks = spread(measure_chunk, [slice(first, first + size) for first in range(0, len(values), size)], workers)
-        decoded = [grid for chunk in chunks for grid in chunk]
-        for first in range(0, len(decoded) if by_policy else 0, _LEVELS_FOR_POLICIES):
-            rows = slice(first, first + _LEVELS_FOR_POLICIES)
-            sample = self._sample(np.array(decoded[rows]))
-            for column, played in by_policy:
-                values[rows, column] = played.of_sample(sample)
-        for row, grid in enumerate(decoded if own else ()):
+        if len(values) == 1:
+            decoded = measure_chunk(slice(1))
+        else:
+            workers = worker_count(self.workers)
+            size = max(min(self._levels_a_chunk, -(-len(values) // (workers * _CHUNKS_A_WORKER))), 1)
+            decoded = [grid for chunk in spread(measure_chunk, _slices(len(values), size), workers) for grid in chunk]
+        for rows in _slices(len(decoded), _LEVELS_FOR_POLICIES) if self._by_policy else ():
+            _fill(values[rows], self._by_policy, self._sample(np.array(decoded[rows])))
+        for row, grid in enumerate(decoded if self._own else ()):
             level, known = self._as_measured(Level.from_grid(grid)), {}
-            for column, found in own:
+            for column, found in self._own.items():
                 if id(found.function) not in known:
                     known[id(found.function)] = found.of(level)
                 values[row, column] = known[id(found.function)]
 
     def _sample(self, grids: Array, noise: Words | None = None, device: Device = CPU) -> Sample:
-        return Sample(playable(grids, device), grids if self.decoded_grids else None, noise, device)
+        if self.decoded_grids:
+            return Sample(None, grids, noise, device)
+        return Sample(playable(grids, device), None, noise, device)
 
     def _as_measured(self, level: Level) -> Level:
         return level if self.decoded_grids else Level(level.symbols)
+
+
+def _slices(count: int, size: int) -> list[slice]:
+    return [slice(first, first + size) for first in range(0, count, size)]
+
+
+def _fill(values: Floats, measures: dict[int, Measure], sample: Sample) -> None:
+    for column, found in measures.items():
+        values[:, column] = found.of_sample(sample)

@@ -9,10 +9,10 @@ from playbench.files import PathLike
 from playbench.levels.generator import Generator
 from playbench.levels.level import Level
 from playbench.levels.published import load_published
+from playbench.optim.arrays import Floats
 from playbench.suites.level_problem import LevelProblem
 from playbench.suites.objective import Objective
 from playbench.suites.play_measures import SUITE_PLAY_MEASURES
-from playbench.suites.sample import Floats
 from playbench.suites.suite_problem import DOWNLOAD, Problem, Settings
 from playbench.suites.tile_measures import SUITE_TILE_MEASURES
 
@@ -90,7 +90,7 @@ class MarioProblem(Problem):
         return self._levels.content(x)
 
     def _values(self, vectors: Floats, noise: Words | None) -> Floats:
-        return self._levels.measure(vectors, noise)
+        return self._levels._measure(vectors, noise)
 
 
 def _generator(name: str, latent_size: int, instance: int, generators: PathLike | None) -> Generator:

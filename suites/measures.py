@@ -17,16 +17,27 @@ from playbench.agents.policies.policy import Policy
 from playbench.envs.mario.game import checked_level
 from playbench.errors import InputError, whole_number
 from playbench.levels.level import Level
+from playbench.optim.arrays import Floats
 from playbench.suites.names import Names, OwnMeasure
 from playbench.suites.own_agents import Agents, named_agents
 from playbench.suites.play_measures import PLAY_MEASURES, SUITE_PLAY_MEASURES
-from playbench.suites.sample import Floats, Repeated, Sample
+from playbench.suites.sample import Repeated, Sample
 from playbench.suites.tile_measures import GROUND_MEASURES, TILE_MEASURES
 
 LevelFunction = Callable[[Level], float]
 
 MAX_EPISODES = 256
 SKILL_EPISODES = 20
+
+_PLAIN_AGENTS = tuple(agent for agent in AGENTS if agent not in SKILLS)
+_USUAL = tuple(name for name in PLAY_MEASURES if name not in SUITE_PLAY_MEASURES)
+# The names as they are shown: those that need no agent, and then under a title, agents and the measures of each.
+OF_LEVEL: tuple[str, ...] = ("beatable", "tightest_jump", *TILE_MEASURES)
+PLAYED = (
+    ("By the usual rules", _PLAIN_AGENTS, _USUAL),
+    ("By the GBEA's rules", _PLAIN_AGENTS, tuple(SUITE_PLAY_MEASURES)),
+    ("With human limits", tuple(SKILLS), (*_USUAL, "death_focus")),
+)
 
 _WITH_ARGUMENT = re.compile(r"(\w+)\s*\((.*)\)")
 
@@ -39,6 +50,10 @@ class Measure:
     of_sample: Callable[[Sample], Floats] = field(compare=False)
     agent: str | Policy | None = None  # if the user has named it
     on_gpu: bool = field(default=True, compare=False)  # it can be taken there
+
+
+def _once(function: Callable[[Sample, str], Floats], agent: str, sample: Sample) -> Floats:
+    return function(sample, agent)
 
 
 def _mean(function: Callable[[Sample, Repeated], Floats], player: Repeated, sample: Sample) -> Floats:
@@ -54,18 +69,15 @@ def _of_skills() -> dict[str, Callable[[Sample], Floats]]:
     measures: dict[str, Callable[[Sample], Floats]] = {}
     for skill in SKILLS:
         player = Repeated(skill, SKILL_EPISODES)
-        for name, function in PLAY_MEASURES.items():
-            if name not in SUITE_PLAY_MEASURES:
-                measures[f"{skill}.{name}"] = partial(_mean, function, player)
+        measures |= {f"{skill}.{name}": partial(_mean, PLAY_MEASURES[name], player) for name in _USUAL}
         measures[f"{skill}.death_focus"] = partial(_death_focus, player)
     return measures
 
 
 def _catalogue() -> dict[str, Measure]:
     played = {
-        f"{agent}.{name}": Measure(f"{agent}.{name}", partial(function, agent=agent), None, plays_on_gpu(agent))  # type: ignore[call-arg]
-        for agent in AGENTS
-        if agent not in SKILLS
+        f"{agent}.{name}": Measure(f"{agent}.{name}", partial(_once, function, agent), None, plays_on_gpu(agent))
+        for agent in _PLAIN_AGENTS
         for name, function in PLAY_MEASURES.items()
     }
     # With no agent named, A* plays; but "coins" are those that lie in the level.

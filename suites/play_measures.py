@@ -9,7 +9,8 @@ from playbench.agents.evaluation import ENDINGS, NUMBERS
 from playbench.envs.mario.codes import CELL, Status
 from playbench.envs.mario.result import figure
 from playbench.envs.mario.state import Records
-from playbench.suites.sample import SUITE_TICKS_A_SEGMENT, Floats, Player, Sample
+from playbench.optim.arrays import Floats
+from playbench.suites.sample import SUITE_TICKS_A_SEGMENT, Player, Sample
 
 _SUITE_TICKS_A_SECOND = 15
 _WIN_BONUS = 5000

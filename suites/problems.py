@@ -46,14 +46,17 @@ class Suite(Sequence[Problem]):
 
     @property
     def functions(self) -> list[int]:
+        """The functions that occur, in order."""
         return sorted({function for function, _, _ in self.keys})
 
     @property
     def instances(self) -> list[int]:
+        """The instances that occur, in order."""
         return sorted({instance for _, instance, _ in self.keys})
 
     @property
     def dimensions(self) -> list[int]:
+        """The dimensions that occur, in order."""
         return sorted({dimension for _, _, dimension in self.keys})
 
     def __len__(self) -> int:
@@ -145,13 +148,8 @@ def problem(
         device: "cuda" evaluates batches on a GPU; see docs/gpu.md.
     """
     dimension = _layout(suite).dimensions[0] if dimension is None else dimension
-    settings: dict[str, Any] = {
-        "generators": generators,
-        "workers": workers,
-        "noise_seed": noise_seed,
-        "device": device,
-    }
-    return _suite(suite, [function], [instance], [dimension], **settings)[0]
+    numbers = [function], [instance], [dimension]
+    return _suite(suite, *numbers, generators=generators, workers=workers, noise_seed=noise_seed, device=device)[0]
 
 
 _suite = suite  # `problem` has an argument of that name

@@ -1,6 +1,5 @@
 """Levels of one size that are measured together. Each agent plays them at most once."""
 
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -14,12 +13,11 @@ from playbench.agents.solving import solve
 from playbench.devices import CPU, Array, Device
 from playbench.envs.mario.codes import SCREEN, TICK_MS, Status
 from playbench.envs.mario.state import Records, Words
-from playbench.levels.grid import RUNWAY, SEGMENT_WIDTH, from_level, nearest_grids, without_runways
+from playbench.levels.grid import RUNWAY, SEGMENT_WIDTH, from_level, nearest_grids, playable, without_runways
 from playbench.levels.level import Level
+from playbench.optim.arrays import Floats
 from playbench.parallel import unlocked_cached_property
 from playbench.suites.census import count_grids, count_levels
-
-Floats = NDArray[np.float64]
 
 # The rules of the GBEA's suites, whose engine is older than the framework's.
 SUITE_CAMERA_WIDTH = 320  # pixels
@@ -42,13 +40,25 @@ class Repeated(NamedTuple):
 Player = str | Repeated
 
 
-@dataclass
 class Sample:
-    symbols: Array  # (n, height, width) playable levels
-    decoded: Array | None = None  # the grids that they were built from
-    noise: Words | None = None  # a random number for each, which moves the start of its games under the suites' rules
-    device: Device = CPU  # of the first two. A GPU takes only generated levels, and only agents that play there
-    _games: dict[tuple[Player, bool], Records] = field(default_factory=dict)
+    """All is worked out when a measure first asks for it.
+
+    Args:
+        symbols: (n, height, width) playable levels, or None for those that are built from `decoded`.
+        decoded: The grids that they were built from.
+        noise: A random number for each, which moves the start of its games under the suites' rules.
+        device: Of the first two. A GPU takes only generated levels, and only agents that play there.
+    """
+
+    def __init__(
+        self, symbols: Array | None, decoded: Array | None = None, noise: Words | None = None, device: Device = CPU
+    ) -> None:
+        self._symbols, self.decoded, self.noise, self.device = symbols, decoded, noise, device
+        self._games: dict[tuple[Player, bool], Records] = {}
+
+    @unlocked_cached_property
+    def symbols(self) -> Array:
+        return playable(self.decoded, self.device) if self._symbols is None else self._symbols
 
     @unlocked_cached_property
     def grids(self) -> Array:

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from playbench.errors import InputError
+from playbench.optim.arrays import Floats
 from playbench.suites import wishes
-from playbench.suites.wishes import Find, Floats, Named, Wish
+from playbench.suites.wishes import Find, Named, Wish
 
 Several = Named | Iterable[Named]
 Targets = str | Iterable[str] | Mapping[Any, float]

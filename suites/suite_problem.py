@@ -14,14 +14,14 @@ from numpy.typing import ArrayLike
 
 from playbench.devices import find_device
 from playbench.envs.mario.state import Words
-from playbench.errors import InputError, checked_seed, whole_number
+from playbench.errors import InputError, checked_seed
 from playbench.files import PathLike
 from playbench.levels.deck import Deck
 from playbench.levels.level import Level
 from playbench.levels.published import check_folder
-from playbench.parallel import MAX_WORKERS, Answer
+from playbench.optim.arrays import Floats
+from playbench.parallel import Answer, worker_count
 from playbench.suites.vectors import checked_vectors, only_row
-from playbench.suites.wishes import Floats
 
 # It changes whenever any value of any problem does.
 SUITES_VERSION = 1
@@ -52,7 +52,7 @@ class Settings(NamedTuple):
             raise InputError(f"noise_seed must be a whole number, or None for no noise, not {self.noise_seed}")
         return Settings(
             generators=generators if generators is None or generators == DOWNLOAD else Path(generators).resolve(),
-            workers=None if self.workers is None else whole_number("workers", self.workers, 1, MAX_WORKERS),
+            workers=None if self.workers is None else worker_count(self.workers),
             noise_seed=None if self.noise_seed is None else checked_seed(self.noise_seed, "noise_seed"),
             device=find_device(self.device).name,
         )
@@ -101,6 +101,7 @@ class Problem(ABC):
 
     @property
     def objectives(self) -> int:
+        """How many values a vector gets."""
         return len(self.measures)
 
     @property
@@ -120,7 +121,7 @@ class Problem(ABC):
 
     def evaluate(self, X: ArrayLike) -> Floats:
         """(n, dimension) vectors -> n values, or (n, 2) for two objectives. The batch is spread over the cores."""
-        return self._scores(checked_vectors(X, self.dimension, dimensions=2))
+        return self._scores(checked_vectors(find_device(self._settings.device).get(X), self.dimension, dimensions=2))
 
     @abstractmethod
     def content(self, x: ArrayLike) -> Level | Deck:

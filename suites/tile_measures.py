@@ -1,14 +1,15 @@
 """Measures of a level's tiles. Each gives one number for each level of a sample."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from playbench.levels.grid import HEIGHT, SYMBOLS
+from playbench.optim.arrays import Floats
 from playbench.suites.census import HAZARDS, OF_LEVEL
-from playbench.suites.sample import Floats, Sample
+from playbench.suites.sample import Sample
 
 
 def _columns(sample: Sample) -> int:
@@ -17,8 +18,12 @@ def _columns(sample: Sample) -> int:
 
 def _share(sample: Sample, wanted: str) -> Floats:
     """Of the grids' cells, those that hold one of these of the 13 tiles."""
-    counts = sample.grid_counts["tiles"][:, list(map(SYMBOLS.index, wanted))]
-    return np.asarray(counts.sum(axis=1) / (HEIGHT * _columns(sample)))
+    return np.asarray(sample.grid_counts["tiles"] @ _among(wanted) / (HEIGHT * _columns(sample)))
+
+
+@cache
+def _among(wanted: str) -> NDArray[np.int32]:
+    return np.array([symbol in wanted for symbol in SYMBOLS], np.int32)
 
 
 def _count(sample: Sample, name: str) -> Floats:

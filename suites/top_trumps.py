@@ -6,11 +6,11 @@ from numpy.typing import ArrayLike
 from playbench.envs.mario.state import Words
 from playbench.envs.toptrumps.rules import Rules
 from playbench.levels.deck import Deck
+from playbench.optim.arrays import Floats
 from playbench.suites.deck_measures import DeckMeasure
 from playbench.suites.deck_problem import DeckProblem
 from playbench.suites.suite_problem import Problem, Settings
 from playbench.suites.vectors import checked_vectors
-from playbench.suites.wishes import Floats
 
 _INPUTS = {1: "CODE", 2: "CODE", 3: "OUT", 4: "PLAY", 5: "OUT"}  # what each function reads (table 4.2)
 _GAMES = 2000

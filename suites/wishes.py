@@ -8,16 +8,16 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from playbench.errors import InputError
+from playbench.errors import InputError, LimitError
+from playbench.optim.arrays import Floats
 
-Floats = NDArray[np.float64]
 Named = str | Callable[[Any], float]
 # From a name or a user's function to a measure of some kind of content, which has a `name`.
 Find = Callable[[Any], Any]
 
 TARGET_TOLERANCE = 0.05  # of the value aimed at
+MAX_NUMBER = 1e100  # so that no score overflows
 TRUE = math.ulp(0)  # the least value that counts as true
 _COMPARISON = re.compile(r"(<=|>=|==|=|<|>)")
 _MIRRORED = str.maketrans("<>", "><")
@@ -66,7 +66,7 @@ def target(what: str | tuple[Named, float], find: Find) -> Wish:
         name: Named = what.partition("=")[0]
         aim = _number(what.partition("=")[2], what)
     elif isinstance(what, tuple) and len(what) == 2 and isinstance(what[1], numbers.Real):
-        name, aim = what[0], _number(str(float(what[1])), what)
+        name, aim = what[0], _number(what[1], what)
     else:
         raise InputError(f'a target is a measure and a value, as in "ground = 0.8", not {what!r}')
     found, slack = find(name), TARGET_TOLERANCE * abs(aim)
@@ -107,15 +107,16 @@ def _comparison(text: str, find: Find) -> Wish:
     return Wish(text, find(parts[at]), low, high)
 
 
-def _number(text: str, wish: object) -> float:
+def _number(given: str | numbers.Real, wish: object) -> float:
     try:
-        digits = text.strip()
         # Dividing by 100 would make 57% differ from 0.57.
-        number = float(f"{digits[:-1].rstrip()}e-2" if digits.endswith("%") else digits)
-    except ValueError:
+        number = float(re.sub(r" ?%$", "e-2", given.strip()) if isinstance(given, str) else given)
+    except (ValueError, OverflowError):
         number = math.nan
     if not math.isfinite(number):
-        raise InputError(f"expected a number such as 4, 0.5 or 50% in {wish!r}, but found {text.strip()!r}")
+        raise InputError(f"expected a number such as 4, 0.5 or 50% in {wish!r}, but found {str(given).strip()!r}")
+    if abs(number) > MAX_NUMBER:
+        raise LimitError(f"the numbers in a wish must be within ±{MAX_NUMBER:g}, unlike that in {wish!r}")
     return number
 
 

@@ -1,9 +1,9 @@
 """A TopTrumps deck made to order."""
 
-import json
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,62 +14,51 @@ from playbench.agents import Estimate
 from playbench.envs.toptrumps import Rules
 from playbench.envs.toptrumps.batch import checked
 from playbench.errors import InputError, whole_number
-from playbench.files import PathLike, writing_all
+from playbench.files import PathLike
 from playbench.levels.deck import MAX_CARDS, Deck, check_size
 from playbench.optim.algorithms import Algorithm
+from playbench.progress import Progress
 from playbench.suites.deck_measures import DECK_NAMES, PLAY_FIGURES, estimates
 from playbench.suites.deck_order import DeckOrder, deck_objective
 from playbench.suites.names import OwnFunctions
-from playbench.suites.own_agents import Agents, identity_of_agents
+from playbench.suites.own_agents import Agents
 from playbench.suites.scoring import Several, Targets
 from playbench.workflows import ordering
-from playbench.workflows.front import (
-    FrontPoint,
-    along_front,
-    front_files,
-    front_of,
-    front_table,
-    pictured,
-    remove_surplus,
-    save_front,
-)
-from playbench.workflows.ordering import Progress, WishReport
+from playbench.workflows.front import along_front, front_of
 
 Bounds = Mapping[str, tuple[float, float]] | tuple[ArrayLike, ArrayLike]
 
-DECK_FILES = ("deck.csv", "deck.png", "search.png", "result.json")
 _DEFAULT_BOUNDS = ([1] * 4, [100] * 4)
 _FINALISTS = 16
 _FINAL_GAMES, _FRESH_GAMES = 5, 25  # times the games of the search
 
 
-@dataclass(frozen=True, eq=False)
-class DeckDesign:
+@dataclass(frozen=True, eq=False, kw_only=True)
+class DeckDesign(ordering.Design[Deck]):
     """The best deck that a search found. Its figures come from games that the search never saw.
 
     Attributes:
         wishes: What each wish's measure came to, and whether that meets it.
         figures: How the deck plays, whatever was wished for.
-        front: If one was asked for, the decks that no other beats in every goal. `deck` is a compromise among them.
+        front: If one was asked for, the decks that no other beats in every goal, each a `content` with its `values`.
+            `deck` is a compromise among them.
         search: Every vector tried, with its score.
     """
 
+    _NOUN = "deck"
+    _FILES = ("deck.csv", "deck.png")
+    _CAPTION = "A row for each category and a column for each card, the strongest first. Darker is better."
+
     deck: Deck
-    wishes: list[WishReport]
     figures: dict[str, Estimate] = field(repr=False)
-    front: list[FrontPoint[Deck]] = field(repr=False)
-    search: optim.Result = field(repr=False)
     problem: DeckOrder = field(repr=False)
-    algorithm: Algorithm = field(repr=False)
 
-    @property
-    def unmet(self) -> list[str]:
-        """The wishes that the deck does not meet."""
-        return ordering.unmet(self.wishes)
+    def __str__(self) -> str:
+        figures = "\n".join(f"{name:<16} {figure}" for name, figure in self.figures.items())
+        return f"{figures}\n\n{super().__str__()}"
 
-    def summary(self) -> dict[str, Any]:
-        """What result.json holds."""
-        return ordering.summary(self.wishes, self.search, self.algorithm) | {
+    def _facts(self) -> dict[str, Any]:
+        return {
             "rules": asdict(self.problem.rules),
             "episodes": _FRESH_GAMES * self.problem.episodes,
             "figures": {name: figure._asdict() for name, figure in self.figures.items()},
@@ -79,29 +68,17 @@ class DeckDesign:
             "front": [{"values": p.values, "deck": p.content.values.astype(int).tolist()} for p in self.front],
         }
 
-    def save(self, folder: PathLike, *, overwrite: bool = False) -> None:
-        """Write the deck, a picture of its cards, a plot of the search, and the summary."""
-        # These take half a second to import.
+    def _save_content(self, *paths: Path) -> None:
         from playbench.envs.toptrumps.drawing import draw_deck, save_picture
+
+        table, picture = paths
+        self.deck.save(table)
+        save_picture(draw_deck(self.deck), picture)
+
+    def _picture(self, content: Deck) -> Any:
         from playbench.workflows.front_plot import deck_chart
-        from playbench.workflows.search_plot import plot_search
 
-        names = [*DECK_FILES, *front_files(".csv", len(pictured(self.front)))]
-        with writing_all(folder, names, overwrite=overwrite) as (table, picture, plot, summary, *others):
-            self.deck.save(table)
-            save_picture(draw_deck(self.deck), picture)
-            if self.front:
-                caption = "A row for each category and a column for each card, the strongest first. Darker is better."
-                save_front(self.front, others, plot, deck_chart, caption)
-            else:
-                plot.write_bytes(plot_search(self.problem, self.search, "deck"))
-            summary.write_text(json.dumps(self.summary()) + "\n")
-        if self.front and overwrite:
-            remove_surplus(folder, ".csv", len(others))
-
-    def __str__(self) -> str:
-        figures = "\n".join(f"{name:<16} {figure}" for name, figure in self.figures.items())
-        return f"{figures}\n\n{ordering.wish_table(self.wishes)}{front_table(self.front)}"
+        return deck_chart(content)
 
 
 def design_deck(
@@ -125,7 +102,7 @@ def design_deck(
     workers: int | None = None,
     device: str = "cpu",
     checkpoint: PathLike | None = None,
-    progress: Progress | None = None,
+    progress: Progress = False,
 ) -> DeckDesign:
     """Search for a valid deck of whole values that best meets some wishes. With none, it maximizes skill.
 
@@ -151,15 +128,12 @@ def design_deck(
     final_seed, fresh_seed, search_seed = range(seed << 64, (seed << 64) + 3)
     order = DeckOrder(template, objective, rules, games, search_seed, workers, device)
 
-    def deal_anew(tried: int, budget: int) -> None:
+    def deal_anew(so_far: optim.Result) -> None:
         # Each generation shares new deals. Kept for the whole search, they would be learnt by heart.
-        order.seed = search_seed + tried
-        if progress:
-            progress(tried, budget)
+        order.seed = search_seed + so_far.evaluations
 
     identity = f"{rules} {games} {template.lower_wins} {template.categories}"
-    identity += identity_of_agents(objective.measures) if checkpoint else ""
-    search = ordering.search(order, identity, algorithm, budget, seed, population, checkpoint, deal_anew)
+    search = ordering.search(order, identity, algorithm, population, budget, seed, checkpoint, progress, deal_anew)
 
     # The best scores are partly luck, so the latest decks take part too.
     best = search.front_points if front else search.points[np.argsort(search.values, kind="stable")[:_FINALISTS]]
@@ -176,7 +150,10 @@ def design_deck(
     figures = dict(zip(PLAY_FIGURES, values[len(objective.measures) :], strict=True))
     fresh = DeckOrder(template, objective, rules, _FRESH_GAMES * games, fresh_seed, workers)
     points = front_of(objective, [order.content(x) for x in finalists[rows]], fresh.measure(finalists[rows]))
-    return DeckDesign(deck, ordering.report_wishes(objective, values), figures, points, search, order, algorithm)
+    wishes = ordering.report_wishes(objective, values)
+    return DeckDesign(
+        deck=deck, wishes=wishes, figures=figures, front=points, search=search, problem=order, algorithm=algorithm
+    )
 
 
 def _template(bounds: Bounds, cards: int, lower_wins: str | Iterable[str | int]) -> Deck:

@@ -1,17 +1,15 @@
 """Several goals at once: the content that no other beats in all of them, and a picture of it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 import moocore
 import numpy as np
 
-from playbench.files import PathLike
 from playbench.levels import Deck, Level
+from playbench.optim.arrays import Floats
 from playbench.suites.scoring import Scoring
-from playbench.suites.wishes import Floats
 
 Content = TypeVar("Content", Level, Deck)
 
@@ -45,33 +43,6 @@ def front_of(objective: Scoring, contents: Sequence[Content], values: Floats) ->
 def pictured(front: Sequence[FrontPoint[Content]]) -> list[int]:
     """The indices of a few points, evenly along the front."""
     return np.unique(np.linspace(0, len(front) - 1, min(len(front), PICTURED)).round().astype(int)).tolist()  # type: ignore[no-any-return]
-
-
-def front_files(suffix: str, count: int = PICTURED) -> list[str]:
-    return [f"front-{number}{suffix}" for number in range(1, count + 1)]
-
-
-def save_front(
-    front: Sequence[FrontPoint[Content]],
-    paths: Sequence[Path],
-    plot: Path,
-    draw: Callable[[Content], Any],
-    caption: str,
-) -> None:
-    """Write the pictured points' content to `paths`, and the front with their pictures to `plot`."""
-    from playbench.workflows.front_plot import plot_front
-
-    chosen = pictured(front)
-    for index, path in zip(chosen, paths, strict=True):
-        front[index].content.save(path)
-    pictures = {index: draw(front[index].content) for index in chosen}
-    plot.write_bytes(plot_front([point.values for point in front], pictures, caption))
-
-
-def remove_surplus(folder: PathLike, suffix: str, count: int) -> None:
-    """After a front has replaced a longer one, remove what is left of that."""
-    for name in front_files(suffix)[count:]:
-        Path(folder, name).unlink(missing_ok=True)
 
 
 def front_table(front: Sequence[FrontPoint[Content]]) -> str:

@@ -212,7 +212,7 @@ def test_progress_may_be_a_function():
 
 
 @pytest.mark.filterwarnings("ignore:.*fork")
-def test_a_process_forked_during_another_threads_search_can_search():
+def test_another_threads_linear_algebra_holds_up_no_search_and_no_forked_process():
     inside, forked = threading.Event(), threading.Event()
 
     def fitting():
@@ -220,10 +220,11 @@ def test_a_process_forked_during_another_threads_search_can_search():
             inside.set()
             forked.wait()
 
-    threading.Thread(target=fitting).start()
+    threading.Thread(target=fitting, daemon=True).start()
     inside.wait()
     child = multiprocessing.get_context("fork").Process(target=minimize, args=(sphere, 0, 1), kwargs={"budget": 9})
     child.start()
+    minimize(sphere, 0, 1, budget=9)
     forked.set()
     child.join(60)
     child.kill()

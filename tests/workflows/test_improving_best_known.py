@@ -165,7 +165,7 @@ def test_the_command_shows_and_improves(weak, capsys):
     assert main(chosen) == 0
     lines = capsys.readouterr().out.splitlines()
     assert len(lines) == 5 and f"{best_known(p).values[0, 0]:.5f}" in lines[1]
-    assert main([*chosen, "--dimension", "10", "--improve", "--file", str(weak), "--json"]) == 0
+    assert main([*chosen, "--dimension", "10", "--improve", "--known", str(weak), "--json"]) == 0
     (shown,) = (each for each in json.loads(capsys.readouterr().out)["problems"] if each["function"] == 7)
     assert [[p(shown["points"][0])]] == shown["values"] == best_known(p, weak).values.tolist()
 
@@ -181,7 +181,7 @@ def test_the_command_takes_what_a_study_did_better(weak, tmp_path, capsys):
     run_study(study, tmp_path / "results", workers=1)
 
     def gained(file, *chosen):
-        assert main(["best-known", *chosen, "--from", str(tmp_path / "results"), "--file", str(file), "--json"]) == 0
+        assert main(["best-known", *chosen, "--study", str(tmp_path / "results"), "--known", str(file), "--json"]) == 0
         return {(it["suite"], it["function"], it["instance"]) for it in json.loads(capsys.readouterr().out)["problems"]}
 
     first = "top-trumps", "--function", "1-3", "--instance", "1"
@@ -193,25 +193,25 @@ def test_the_command_takes_what_a_study_did_better(weak, tmp_path, capsys):
     assert not gained(weak, *first)
     assert {instance for _, _, instance in gained(tmp_path / "new.npz", "--fresh")} == {1, 2}
     assert len(current_entries(tmp_path / "new.npz")) < 100
-    assert main(["best-known", "mario-gan", "--from", str(tmp_path / "results"), "--file", str(weak)]) == 2
+    assert main(["best-known", "mario-gan", "--study", str(tmp_path / "results"), "--known", str(weak)]) == 2
     assert "no finished run on these problems" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("--improve", "needs a --file"),
+        ("--improve", "needs --known FILE"),
         ("--rounds 3", "are for --improve"),
-        ("--fresh", "is for --improve or --from"),
-        ("--from absent --file new.npz", "holds no study's results"),
+        ("--fresh", "is for --improve or --study"),
+        ("--study absent --known new.npz", "holds no study's results"),
         ("mario-gan --function 3-1", "--function must be numbers or rising ranges"),
         ("--function 3", "need a suite"),
         ("mario-gun", "did you mean 'mario-gan'"),
         ("top-trumps --dimension 10", "one of 88"),
-        ("--file absent.npz", "No such file"),
-        ("--improve --file notes.txt", "no file of best-known values"),
-        ("--improve --file new.npz --rounds 0", "rounds must be"),
-        ("--improve --file new.npz --workers 0", "workers must be"),
+        ("--known absent.npz", "No such file"),
+        ("--improve --known notes.txt", "no file of best-known values"),
+        ("--improve --known new.npz --rounds 0", "rounds must be"),
+        ("--improve --known new.npz --workers 0", "workers must be"),
     ],
 )
 def test_mistakes_get_one_line_and_change_no_file(arguments, message, tmp_path, monkeypatch, capsys):

@@ -14,9 +14,9 @@ from numpy.typing import ArrayLike
 from playbench.errors import checked_seed, whole_number
 from playbench.files import PathLike
 from playbench.optim.arrays import Floats
-from playbench.parallel import MAX_WORKERS, spread
-from playbench.progress import progress_bar
-from playbench.suites.best_known import key_of
+from playbench.parallel import spread, worker_count
+from playbench.progress import Progress, progress_bar
+from playbench.suites.best_known import key_of, stored_as
 from playbench.suites.best_known_file import BestKnown, Key
 from playbench.suites.problems import Numbers
 from playbench.suites.suite_problem import SUITES_VERSION, Problem
@@ -33,7 +33,7 @@ _LONGEST_WAIT = 4  # rounds, for a problem whose searches keep failing
 
 
 def improve(
-    path: PathLike,
+    known: PathLike,
     suite: str | None = None,
     functions: Numbers = None,
     instances: Numbers = None,
@@ -43,21 +43,22 @@ def improve(
     seed: int = 0,
     workers: int | None = None,
     fresh: bool = False,
-    progress: bool = False,
+    progress: Progress = False,
 ) -> list[Key]:
     """Search for better values, and return the problems that got one. No entry is lost or made worse.
 
     Args:
-        path: The file to improve. A new one begins as a copy of the shipped one, or if `fresh`, empty.
+        known: The file to improve. A new one begins as a copy of the shipped one, or if `fresh`, empty.
         suite, functions, instances, dimensions: The problems to search for, as in `suite`; by default all. Those
             that share their content gain too.
         rounds: How many more. Each is for the problems that have had the fewest, so it completes one that was stopped.
         workers: Threads. The default is one a core. The result does not depend on them.
+        progress: True for a bar on a terminal, or a function of the searches done and their total.
     """
     rounds, seed = whole_number("rounds", rounds, 1), checked_seed(seed)
-    workers = None if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
-    keys = [key_of(key._asdict()) for key in chosen_keys(suite, functions, instances, dimensions)]
-    ledger, stopped, done = Ledger(path, fresh=fresh), threading.Event(), 0
+    workers = worker_count(workers)
+    keys = [stored_as(key) for key in chosen_keys(suite, functions, instances, dimensions)]
+    ledger, stopped, done = Ledger(known, fresh=fresh), threading.Event(), 0
 
     def check() -> None:
         if stopped.is_set():
@@ -95,18 +96,18 @@ def improve(
 
 
 def offer(
-    path: PathLike, found: Iterable[tuple[Problem | Mapping[str, Any], ArrayLike]], *, fresh: bool = False
+    known: PathLike, found: Iterable[tuple[Problem | Mapping[str, Any], ArrayLike]], *, fresh: bool = False
 ) -> list[Key]:
     """Evaluate vectors from elsewhere, keep those that are better, and return the problems that gained.
 
     A vector is first moved within the bounds, and a deck's is rounded. It is tried on all problems of its content.
 
     Args:
-        path, fresh: As for `improve`.
+        known, fresh: As for `improve`.
         found: Pairs of a problem or its record, and its (n, dimension) vectors. Those of published generators or of
             another version of the suites are passed over.
     """
-    ledger, offered = Ledger(path, fresh=fresh), defaultdict[Place, list[Floats]](list)
+    ledger, offered = Ledger(known, fresh=fresh), defaultdict[Place, list[Floats]](list)
     for problem, points in found:
         record = problem.record if isinstance(problem, Problem) else problem
         key = key_of(record)
@@ -124,7 +125,7 @@ def offer(
 
 def _due(keys: list[Key], entries: Mapping[Key, BestKnown]) -> list[Key]:
     rounds = {key: entries[key].rounds if key in entries else 0 for key in keys}
-    fewest = min(rounds.values())
+    fewest = min(rounds.values(), default=0)
     return [key for key, count in rounds.items() if count == fewest]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from playbench.levels.grid import HEIGHT, playable
+from playbench.levels.grid import HEIGHT
 from playbench.optim.arrays import Floats
 from playbench.suites.best_known_file import Key
 from playbench.suites.mario_gan import MarioProblem
@@ -50,7 +50,7 @@ class LevelSpace(Space):
         _, first, places = np.unique(latents.view(f"V{latents[0].nbytes}")[:, 0], True, True)
         segments = generator.decode(latents[first])[places.reshape(len(points), -1)]
         grids = segments.swapaxes(1, 2).reshape(len(points), HEIGHT, -1)
-        sample = Sample(playable(grids), grids)
+        sample = Sample(None, grids)
         return np.column_stack([_of_sample(sample, measure) for measure in measures])
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from playbench.errors import InputError, import_extra
-from playbench.suites.wishes import Floats
+from playbench.optim.arrays import Floats
 
 FUNCTIONS = {"bbob": range(1, 25), "bbob-biobj": range(1, 56)}
 INSTANCES = range(1, 16)  # for which COCO has reference fronts
