@@ -27,7 +27,7 @@ from playbench.envs.mario.interface import Interface
 from playbench.envs.mario.observation import SIZE, checked_grid
 from playbench.envs.mario.pixels import PIXELS
 from playbench.envs.mario.senses import PLAYER_STATE
-from playbench.envs.mario.shelf import shelve
+from playbench.envs.mario.shelf import Shelf, shelve
 from playbench.envs.mario.state import HEADER, HEADER_WORDS, MAX_SPRITES, SPRITE_WORDS
 from playbench.envs.mario.stock import Stock
 from playbench.errors import whole_number
@@ -42,7 +42,6 @@ Source = list[Level] | GeneratedLevels
 AnyLevels = Levels | Generator | GeneratedLevels | None
 Observations = dict[str, NDArray[Any]] | Bytes
 
-_NO_SHELF = -1
 _NO_LIMIT = 2**62
 # The work for which a thread is worth waking, in steps of a game; painting a frame takes about as long as 25.
 _STEPS_A_THREAD, _STEPS_A_FRAME = 1500, 25
@@ -89,14 +88,14 @@ class Arena:
         check_settings(mode, timer, camera_width)
         self.interface, self.rules, self.device = interface, (mode, timer, camera_width), device
         self.rows = device.zeros((count, EPISODE_WORDS + HEADER_WORDS), np.uint64)
-        self.stock = Stock(device)
+        self.stock = Stock(count, device)
         self.everyone = np.arange(count)
         self._everyone = device.put(self.everyone)
         self.generating = False  # whether any game's source is a generator
         self._buttons = device.put(np.array(interface.buttons))
         self._sources = np.empty(count, object)
         episodes = self.episodes
-        episodes["shelf"], episodes["frame_skip"], episodes["grid"] = _NO_SHELF, interface.frame_skip, -1
+        episodes["frame_skip"], episodes["grid"] = interface.frame_skip, -1
         episodes["step_limit"] = (
             whole_number("max_episode_steps", step_limit, 1, _NO_LIMIT) if step_limit not in (None, -1) else _NO_LIMIT
         )
@@ -124,7 +123,8 @@ class Arena:
     def assign(self, games: Numbers, source: Source, choices: int | Numbers = ANY_LEVEL) -> None:
         """Say where these games get their levels, and of a list perhaps which. Their next command must be RESTART."""
         if isinstance(source, list):
-            self._shelve(games, [level.symbols for level in source], np.arange(len(source)), choices)
+            self.stock.add(games, self._shelve([level.symbols for level in source], np.arange(len(source))))
+            self._choose(games, len(source), choices)
         holder = np.empty(1, object)
         holder[0] = source
         self._sources[games] = holder
@@ -139,7 +139,8 @@ class Arena:
         for source, users in by_source.items():
             games = np.array(users)
             numbers = source.numbers(self.device.get(self.episodes["stream"][self.device.put(games)]) + STRIDE)
-            self._shelve(games, source.symbols(numbers, self.device), numbers, np.arange(len(games)))
+            self.stock.deal(games, self._shelve(source.symbols(numbers, self.device), numbers))
+            self._choose(games, 1, 0)
 
     def play(self, games: Numbers, commands: Array) -> Outcome:
         """Give each of `games` an action, RESTART or WAIT. Both are contiguous arrays of int64, and are not checked.
@@ -198,16 +199,17 @@ class Arena:
         live = self.device.get(self.rows[game, EPISODE_WORDS : EPISODE_WORDS + words])
         return Game(self.level(game), *self.rules).resumed(live)
 
-    def _shelve(self, games: Numbers, levels: list[Bytes] | Array, labels: NDArray[Any], choices: Any) -> None:
+    def _shelve(self, levels: list[Bytes] | Array, labels: NDArray[Any]) -> Shelf:
         shelf = shelve(levels, labels, self.rules, self._shown, self.device)
         if (width := EPISODE_WORDS + shelf.state_words) > self.rows.shape[1]:
             wider = self.device.zeros((len(self.rows), width), np.uint64)
             wider[:, : self.rows.shape[1]] = self.rows
             self.rows = wider
-        games = self.device.put(games)
-        self.set("shelf", games, _NO_SHELF)
-        self.set("shelf", games, self.stock.add(shelf, self.episodes["shelf"]))
-        self.set("shelf_size", games, shelf.size)
+        return shelf
+
+    def _choose(self, games: Numbers, shelf_size: int, choices: int | Numbers) -> None:
+        self.episodes["shelf"] = self.device.put(self.stock.places)
+        self.set("shelf_size", games, shelf_size)
         self.set("choice", games, choices)
 
 
