@@ -1,22 +1,23 @@
 """Many playthroughs of many levels, and what they say of an agent."""
 
+import functools
 import math
+import threading
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from playbench.agents.estimates import Interval
 from playbench.agents.mario.following import follow
-from playbench.agents.mario.human.skills import SKILLS
 from playbench.agents.playing import AGENTS, CHANCY, ON_ANY_DEVICE, Rules, play, play_often
 from playbench.agents.policies.finding import Agent, find_agent
 from playbench.agents.policies.policy import Policy
 from playbench.agents.streams import level_keys
+from playbench.crew import Crew
 from playbench.devices import CPU, Device, find_device
 from playbench.envs.mario.arena import AnyLevels, source_of
 from playbench.envs.mario.batch import check_settings
@@ -26,7 +27,8 @@ from playbench.envs.mario.state import HEADER, Records
 from playbench.errors import InputError, LimitError, checked_seed, unknown_name, whole_number
 from playbench.levels.generated import GeneratedLevels
 from playbench.levels.level import Level
-from playbench.parallel import spread
+from playbench.parallel import spread, worker_count
+from playbench.progress import Progress, Report, progress_bar
 
 MAX_PLAYTHROUGHS = 2_000_000
 MAX_BATCH_SIZE = 65_536
@@ -37,7 +39,8 @@ _FORMAT = 1
 _GENERATED = 100
 _CELLS_ON_GPU, _EPISODES_ON_GPU = 100_000_000, 1024  # at once; a cell takes about 16 bytes
 _LEVELS_A_CHUNK = 16
-_EPISODES_A_CHUNK = 32  # of an agent with human limits, which studies a level once for them all
+_EPISODES_A_CHUNK = 32  # a level is made ready, and studied, once for them all
+_PATIENCE = 2.0  # seconds of play, after which other processes are worth their start
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -57,7 +60,7 @@ class Evaluation:
         """On each level."""
         return int(self._ends.shape[1])
 
-    @cached_property
+    @functools.cached_property
     def figures(self) -> Mapping[str, NDArray[Any]]:
         """Each figure as a (levels, episodes) array."""
         endings = {name: self._ends["status"] == status for name, status in ENDINGS.items()}
@@ -89,12 +92,12 @@ class Evaluation:
         lists = {"figures": {name: values.tolist() for name, values in self.figures.items()}} if playthroughs else {}
         return {"format": _FORMAT, **settings, "estimates": estimates, **lists}
 
-    @cached_property
+    @functools.cached_property
     def _distinct(self) -> NDArray[np.intp]:
         """A level that is listed twice has the same episodes twice, so it counts once."""
         return np.sort(np.unique(level_keys(level.symbols for level in self.levels), return_index=True)[1])
 
-    @cached_property
+    @functools.cached_property
     def _varied(self) -> bool:
         return bool((self._ends[0] != self._ends[0, :1]).any())
 
@@ -125,6 +128,7 @@ def evaluate(
     batch_size: int | None = None,
     workers: int | None = None,
     device: str = "cpu",
+    progress: Progress = False,
 ) -> Evaluation:
     """Let an agent play each level so many times. An episode depends only on the seed, its level and its number.
 
@@ -137,7 +141,7 @@ def evaluate(
         agent, mode, timer, camera_width, budget: As for `rollout`.
         count: How many generated levels; the default is 100. The seed picks them.
         batch_size: The most games that a policy plays at once. The default is 1024, and on a GPU 65,536.
-        workers: Threads for a built-in agent. The default is one a core. A policy runs in the caller's thread.
+        workers: Cores for a built-in agent. The default is all. A policy runs in the caller's thread.
         device: "cuda" plays on a GPU: Scared, random, the agents with human limits, and torch's modules and models.
     """
     agent, episodes = find_agent(agent, AGENTS), whole_number("episodes", episodes, 1)
@@ -159,7 +163,9 @@ def evaluate(
         raise LimitError(f"{count * episodes:,} playthroughs are past the limit of {MAX_PLAYTHROUGHS:,} in one call")
     if isinstance(source, GeneratedLevels):
         source = (source if source is levels else GeneratedLevels(source.generator, split="test")).take(count, seed)
-    ends = play_episodes(source, agent, (mode, timer, camera_width), episodes, seed, budget, batch_size, workers, where)
+    rules, workers = (mode, timer, camera_width), worker_count(workers)
+    with progress_bar("Playing", wanted=progress) as report:
+        ends = play_episodes(source, agent, rules, episodes, seed, budget, batch_size, workers, where, report)
     return Evaluation(agent if isinstance(agent, str) else agent.name, source, seed, ends)
 
 
@@ -182,33 +188,56 @@ def play_episodes(
     batch_size: int | None = None,
     workers: int | None = None,
     device: Device = CPU,
+    report: Report = lambda done, total: None,
 ) -> Records:
     """The (levels, episodes) headers of the games at their end."""
     if isinstance(agent, Policy):
         return follow(levels, agent, rules, seed, episodes, batch_size, device)
     ends = np.zeros((len(levels), episodes if agent in CHANCY else 1), HEADER)
-    together = _EPISODES_A_CHUNK if agent in SKILLS else 1
-    if device.is_gpu:
-        together, workers = min(ends.shape[1], _EPISODES_ON_GPU), 1
-    by_shape = defaultdict(list)
-    for index, level in enumerate(levels):
-        by_shape[level.symbols.shape].append(index)
-    chunks = []
-    for shape, group in by_shape.items():
-        size = max(gpu_levels(math.prod(shape)) // together, 1) if device.is_gpu else _LEVELS_A_CHUNK
-        chunks += [group[first : first + size] for first in range(0, len(group), size)]
-    mode, timer, width = rules
+    jobs = _jobs(levels, agent, ends.shape[1], device)
+    play_job, lock, done = functools.partial(_play_job, agent, rules, seed, budget, device), threading.Lock(), 0
 
-    def play_chunk(job: int) -> None:
-        episode, chunk = job // len(chunks) * together, job % len(chunks)
-        symbols = np.array([levels[index].symbols for index in chunks[chunk]])
-        if agent in ON_ANY_DEVICE:
-            numbers = range(ends.shape[1])[episode : episode + together]
-            ends[chunks[chunk], episode : numbers.stop] = play_often(symbols, agent, numbers, seed, rules, device)
-            return
-        ends[chunks[chunk], episode] = play(
-            symbols, agent, mode=mode, timer=timer, camera_width=width, seed=seed, episode=episode, budget=budget
-        ).headers
+    def keep(job: _Job, headers: Records) -> None:
+        nonlocal done
+        ends[job.places, job.episodes.start : job.episodes.stop] = headers
+        with lock:
+            report(done := done + headers.size, ends.size)
 
-    spread(play_chunk, range(len(chunks) * -(-ends.shape[1] // together)), workers)
+    if agent == "layered":  # it holds the GIL
+        with Crew(play_job, jobs, min(worker_count(workers), len(jobs)), patience=_PATIENCE) as crew:
+            for job, headers in crew:
+                keep(job, headers)
+    else:
+        spread(lambda job: keep(job, play_job(job)), jobs, 1 if device.is_gpu else workers)
     return np.broadcast_to(ends, (len(levels), episodes))
+
+
+class _Job(NamedTuple):
+    places: list[int]
+    levels: list[NDArray[np.uint8]]  # of one size
+    episodes: range
+
+
+def _jobs(levels: Sequence[Level], agent: str, episodes: int, device: Device) -> list[_Job]:
+    together = min(episodes, _EPISODES_ON_GPU if device.is_gpu else _EPISODES_A_CHUNK if agent in ON_ANY_DEVICE else 1)
+    by_shape, jobs = defaultdict(list), []
+    for place, level in enumerate(levels):
+        by_shape[level.symbols.shape].append(place)
+    for shape, group in by_shape.items():
+        size = 1 if agent == "layered" else _LEVELS_A_CHUNK
+        if device.is_gpu:
+            size = max(gpu_levels(math.prod(shape)) // together, 1)
+        for places in (group[first : first + size] for first in range(0, len(group), size)):
+            symbols = [levels[place].symbols for place in places]
+            jobs += [
+                _Job(places, symbols, range(episodes)[first:][:together]) for first in range(0, episodes, together)
+            ]
+    return jobs
+
+
+def _play_job(agent: str, rules: Rules, seed: int, budget: int | None, device: Device, job: _Job) -> Records:
+    symbols, (mode, timer, width), episode = np.array(job.levels), rules, job.episodes.start
+    if agent in ON_ANY_DEVICE:
+        return play_often(symbols, agent, job.episodes, seed, rules, device)
+    played = play(symbols, agent, mode=mode, timer=timer, camera_width=width, seed=seed, episode=episode, budget=budget)
+    return played.headers[:, np.newaxis]

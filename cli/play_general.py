@@ -47,9 +47,8 @@ def _play(
     force: Force = False,
 ) -> None:
     unseen = as_json or explain or video is not None or game == "own"
-    if game == "own" and (video or agent is None):
-        advice = "leave out --video" if video else "give an agent, as in --agent layered"
-        raise InputError(f"a game of your own has no picture: {advice}")
+    if game == "own" and agent is None:
+        raise InputError("a game of your own has no picture: give an agent, as in --agent layered")
     if agent is None and (unseen or learnt or budget is not None):
         raise InputError(
             "--json, --video, --explain, --learnt and --budget need an agent to play: add one, as in --agent layered"
@@ -67,10 +66,10 @@ def _play(
     from playbench.workflows.playing.unseen import figures_of, in_words, play_unseen
 
     if video:
-        from playbench.envs.mario.drawing.saving import check_video_path
+        from playbench.envs.video import check_video
         from playbench.workflows.playing.showing import save_video
 
-        check_video_path(video, overwrite=force)
+        check_video(video, episodes or 1, overwrite=force)
     whole = explain or video is not None
     with redirect_stdout(sys.stderr):  # what a user's code prints is no result
         player = Player(programme)
@@ -93,6 +92,8 @@ def _command(content_of: Callable[..., str | None]) -> Callable[..., None]:
     """A game's command: its help and its option for content, followed by the options of `_play`."""
     own = inspect.signature(content_of).parameters
     shared = [option for option in inspect.signature(_play).parameters.values() if option.kind is option.KEYWORD_ONLY]
+    if content_of.__name__ == "own":
+        shared = [option for option in shared if option.name not in ("video", "force")]
 
     def command(**options: Any) -> None:
         _play(content_of.__name__, content_of(*map(options.pop, own)), **options)
@@ -161,7 +162,7 @@ def rectangle(
 
 @_command
 def own(game: Annotated[str, typer.Argument(metavar="FILE.py:CLASS", help="The game, in plain Python.")]) -> str:
-    """Let a general agent play a game of your own, unseen. It takes no policy, and makes no video.
+    """Let a general agent play a game of your own, unseen. It takes no policy.
 
     \b
     Example:

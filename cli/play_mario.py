@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from playbench.cli.common import Dialect, Force, Json, Mode, Seed, Timer, UnknownAsEmpty
+from playbench.cli.common import Dialect, Force, Json, Mode, Seed, Timer, UnknownAsEmpty, Workers
 from playbench.errors import InputError
 
 if TYPE_CHECKING:
@@ -39,6 +39,7 @@ def mario(
     timer: Timer = None,
     dialect: Dialect = "framework",
     unknown_as_empty: UnknownAsEmpty = False,
+    workers: Workers = None,
     seed: Seed = 0,
     as_json: Json = False,
     force: Force = False,
@@ -59,37 +60,39 @@ def mario(
             "--json and --video open no window, so they need an agent to play: add --agent, as in --agent astar; "
             "for a video of your own play, --record it and render that"
         )
-    from playbench.envs.mario.drawing.saving import check_video_path, save_video
+    from playbench.envs.mario.drawing import save_video
     from playbench.envs.mario.recording import check_size
+    from playbench.envs.video import check_video
     from playbench.levels.sources import load_levels
-    from playbench.workflows.play_mario import Programme, Recorder, figures_of, in_words, play_unseen
+    from playbench.workflows.playing.mario import Programme, Recorder, figures_of, in_words, play_unseen
 
     programme = Programme(load_levels(sources or None, dialect, unknown_as_empty), agent, episodes, mode, timer, seed)
+    count = len(programme.levels) * (episodes or 1)
     if video:
-        check_video_path(video, overwrite=force)
-    if record or video:
-        check_size(len(programme.levels) * (episodes or 1))
+        check_video(video, count, overwrite=force)
+    if record:
+        check_size(count)
     recorder = Recorder(record, overwrite=force) if record else None
-    told = 0
+    told, places = 0, {level: place for place, level in reversed(list(enumerate(programme.levels)))}
 
     def keep(playthroughs: Sequence["Playthrough"]) -> None:
         nonlocal told
         if recorder:
             recorder.save(playthroughs)
         for playthrough in [] if as_json else playthroughs[told:]:
-            number = programme.levels.index(playthrough.level) + 1
+            number = places[playthrough.level] + 1
             print(f"Level {number}: {in_words(playthrough.player, playthrough.result())}", flush=True)
         told = len(playthroughs)
 
     if not unseen:
-        from playbench.workflows.play_mario_window import play_in_window
+        from playbench.workflows.playing.mario_window import play_in_window
 
         if not play_in_window(programme, keep) and record:
             print(f"Nothing was played, so {record} was not written", file=sys.stderr)
         return
     with redirect_stdout(sys.stderr):  # what a user's policy prints is no result
-        played = list(play_unseen(programme, progress=True)) if record or video else []
-        figures = figures_of(programme) if as_json else None
+        played = play_unseen(programme, workers=workers, progress=True) if record or video else []
+        figures = figures_of(programme, workers=workers, progress=True) if as_json else None
     playthroughs = [playthrough for playthrough, _ in played]
     keep(playthroughs)
     if video:

@@ -58,23 +58,27 @@ def render(
       playbench render mine.json --out mine.mp4
     """
     from playbench.envs.mario.drawing import draw_level, save_picture, save_video
-    from playbench.envs.mario.drawing.saving import VIDEO_SUFFIXES, check_video_path
     from playbench.envs.mario.recording import SUFFIX, Recording
+    from playbench.envs.video import check_video, is_video
     from playbench.levels import Level
-    from playbench.workflows.play_mario import Programme, in_words, play_unseen
+    from playbench.workflows.playing.mario import Programme, in_words
 
     recorded = path.suffix.lower() == SUFFIX and dialect == "framework"  # other dialects keep levels in JSON
     if episode is not None and not recorded:
         raise InputError(f"--episode is for recordings, whose names end in {SUFFIX}")
     out = out or Path(f"{Path(path.name.removesuffix('.gz')).stem}.png")
+    if not (moving := is_video(out)) and out.suffix.lower() != ".png":
+        raise InputError(f"{out}: the name must end in .png for a picture, or .gif or .mp4 for a playthrough")
+    (check_video if moving else check_free)(out, overwrite=force)
     if game := next((game for game, name in _GAMES.items() if re.fullmatch(name, path.name.lower())), None):
         from playbench.workflows.playing import programme as general
         from playbench.workflows.playing import rendering
 
         if mode or timer is not None or scale is not None:
             raise InputError("--mode, --timer and --scale are for Mario's levels")
+        programme = general.Programme(game, str(path), agent, seed=seed)
         with redirect_stdout(sys.stderr):
-            played = rendering.render(general.Programme(game, str(path), agent, seed=seed), out, overwrite=force)
+            played = rendering.render(programme, out, overwrite=force, progress=True)
         told = played and {"score": played.score, "status": played.status.name.lower(), "moves": len(played.moves)}
         print(json.dumps({"path": str(out), "playthrough": told}) if as_json else out)
         return
@@ -83,15 +87,11 @@ def render(
 
         if agent or scale:
             raise InputError("--agent and --scale are for levels, and this is a deck")
-        check_free(out, overwrite=force)
         save_picture(draw_deck(reading.deck(path)), out, overwrite=force)
         print(json.dumps({"path": str(out)}) if as_json else out)
         return
 
-    moving = out.suffix.lower() in VIDEO_SUFFIXES
-    if not moving and out.suffix.lower() != ".png":
-        raise InputError(f"{out}: the name must end in .png for a picture, or .gif or .mp4 for a playthrough")
-    (check_video_path if moving else check_free)(out, overwrite=force)
+    aims: list[str] = []
     if recorded:
         if agent or mode or timer is not None:
             raise InputError("--agent, --mode and --timer are for levels; a recording has its own")
@@ -101,15 +101,17 @@ def render(
         level = shown[-1].level
     else:
         level = Level.load(path, dialect, unknown_as_empty=unknown_as_empty)
-        programme = Programme([level], agent or "astar", 1, mode, timer, seed)
-        with redirect_stdout(sys.stderr):  # what a user's policy prints is no result
-            shown = [playthrough for playthrough, _ in play_unseen(programme)] if agent or moving else []
+        shown = []
+        if agent or moving:
+            with redirect_stdout(sys.stderr):  # what a user's policy prints is no result
+                playthrough, aims = Programme([level], agent or "astar", 1, mode, timer, seed).play(0)
+            shown = [playthrough]
 
     scale = (2 if moving else 1) if scale is None else scale
     last = shown[-1] if shown else None
     result = last and last.result()
     if moving:
-        save_video(shown, out, scale=scale, overwrite=force, progress=True)
+        save_video(shown, out, scale=scale, notes=[aims], overwrite=force, progress=True)
     elif last:
         picture = draw_level(
             level, last.actions, mode=last.mode, timer=last.timer, camera_width=last.camera_width, scale=scale

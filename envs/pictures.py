@@ -25,6 +25,11 @@ def from_rgb(image: Pixels) -> pygame.Surface:
     return pygame.image.frombuffer(image.data, image.shape[1::-1], "RGB")
 
 
+def enlarged(pixels: Pixels, scale: int) -> Pixels:
+    """Each pixel as a square of `scale` pixels a side."""
+    return pixels if scale == 1 else pixels.repeat(scale, axis=1).repeat(scale, axis=0)
+
+
 def save_picture(image: Pixels, path: PathLike, *, overwrite: bool = False) -> None:
     """Write an RGB array, such as `draw_level` or `draw_card` returns, as a PNG file."""
     check_suffix(path, ".png")

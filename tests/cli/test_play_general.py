@@ -7,8 +7,8 @@ from PIL import Image, ImageSequence
 
 from playbench.agents.general import Move, play_game
 from playbench.cli.main import main
+from playbench.envs import video
 from playbench.envs.cards import Cards
-from playbench.envs.general import video
 from playbench.envs.general.look import RED
 from playbench.envs.pictures import pygame
 from playbench.envs.window import Event, Window
@@ -76,6 +76,7 @@ def press(sitting, *keys):
 def test_help_has_an_example(run, game):
     status, out, _ = run(f"play {game} --help")
     assert status == 0 and f"playbench play {game}" in out.partition("Example")[2] and "--budget" in out
+    assert ("--video" in out) == (game != "own")
 
 
 def test_figures_are_those_of_the_librarys_games(run):
@@ -105,7 +106,7 @@ def test_the_rectangle_has_agents_of_its_own(run):
 
 
 def test_other_processes_help_and_change_nothing(run, monkeypatch):
-    monkeypatch.setattr(unseen, "_PATIENCE", 0)
+    monkeypatch.setattr(unseen, "PATIENCE", 0)
     player = Player(Programme("cards", agent="mine.py:slow"))
     helped = unseen.play_unseen(player, 200, whole=True, workers=2)
     assert sum(name.endswith(".pid") for name in os.listdir()) == 2  # noqa: PTH208
@@ -151,7 +152,7 @@ def test_a_gif_holds_the_frames_of_the_game(run, monkeypatch):
             assert frame.info["duration"] == (1000 if coming else 2000)
             showing.play(coming)
     assert "exists already" in run("play motif --agent random --video a.gif")[2]
-    monkeypatch.setattr(video, "MAX_FRAMES", 5)
+    monkeypatch.setitem(video.MAX_FRAMES, ".gif", 5)
     assert "limit is 5" in run("play motif --agent random --video a.gif --force")[2]
 
 

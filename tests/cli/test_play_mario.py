@@ -19,8 +19,8 @@ from playbench.envs.mario.drawing import draw_game, draw_level
 from playbench.envs.mario.recording import Recording
 from playbench.envs.pictures import pygame
 from playbench.envs.window import Event, Window
-from playbench.workflows.play_mario import Programme
-from playbench.workflows.play_mario_window import REST, Sitting
+from playbench.workflows.playing.mario import Programme
+from playbench.workflows.playing.mario_window import REST, Sitting
 from support import level_of, replayed
 
 SKY = ["-" * 20] * 4

@@ -11,7 +11,6 @@ from PIL import Image, ImageSequence
 from playbench.envs.mario import Game
 from playbench.envs.mario.codes import Button, Kind, Status, Tile
 from playbench.envs.mario.drawing import (
-    MAX_FRAMES,
     MAX_PIXELS,
     draw_game,
     draw_legend,
@@ -242,7 +241,7 @@ def test_files_are_not_replaced_unasked(tmp_path):
         (lambda folder: draw_game(Game(FLAT), scale=1.5), InputError, "scale"),
         (lambda folder: draw_legend(17), InputError, "scale"),
         (lambda folder: draw_level(level_of("X", width=10_000), scale=2), LimitError, "lower the scale"),
-        (lambda folder: save_gif(FLAT, [0] * MAX_FRAMES, folder / "a.gif"), LimitError, "20,001 frames"),
+        (lambda folder: save_gif(FLAT, [0] * 20_000, folder / "a.gif", timer=0), LimitError, "20,001 frames"),
         (lambda folder: save_gif(FLAT, [0] * 1000, folder / "a.gif", scale=16), LimitError, "pixels in all"),
         (lambda folder: save_gif(FLAT, [0, 0, 99], folder / "a.gif"), InputError, "action"),
         (lambda folder: save_gif(FLAT, [0], folder / "a.mp4"), InputError, r"end in \.gif"),

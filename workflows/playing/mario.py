@@ -1,21 +1,22 @@
 """Mario without a window: an agent's playthroughs, their figures, and the file that records them."""
 
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from playbench.agents import AGENTS, Rollout, evaluate, rollout
 from playbench.agents.policies.finding import Agent, find_agent
-from playbench.envs.mario.recording import SUFFIX, Playthrough, Recording
+from playbench.crew import Crew
+from playbench.envs.mario.recording import SUFFIX, Playthrough, Recording, check_size
 from playbench.envs.mario.result import Result
 from playbench.envs.pictures import check_suffix
 from playbench.errors import checked_seed, whole_number
 from playbench.files import PathLike, check_free
 from playbench.levels import Level
-from playbench.progress import progress_bar
-
-MAX_EPISODES = 1_000_000
+from playbench.parallel import worker_count
+from playbench.progress import Progress, progress_bar
+from playbench.workflows.playing import MAX_EPISODES, PATIENCE
 
 
 @dataclass(frozen=True)
@@ -49,17 +50,28 @@ class Programme:
     def playthrough(self, level: Level, actions: Sequence[int]) -> Playthrough:
         return Playthrough.of(level, actions, self.player, mode=self.mode, timer=self.timer)
 
+    def play(self, number: int) -> tuple[Playthrough, list[str]]:
+        """One of the agent's playthroughs, counted level by level, with its aim at each step if it tells them."""
+        place, episode = divmod(number, self.episodes or 1)
+        route = self.route(self.levels[place], episode)
+        return self.playthrough(self.levels[place], route.actions), route.aims
 
-def play_unseen(programme: Programme, *, progress: bool = False) -> Iterator[tuple[Playthrough, list[str]]]:
-    """The agent's playthroughs, level by level, each with the agent's aim at each step if it tells them."""
-    each = programme.episodes or 1
-    total = each * len(programme.levels)
-    with progress_bar("Playing", wanted=progress) as report:
-        for done in range(total):
-            level = programme.levels[done // each]
-            route = programme.route(level, done % each)
-            yield programme.playthrough(level, route.actions), route.aims
-            report(done + 1, total)
+
+def play_unseen(
+    programme: Programme, *, workers: int | None = None, progress: Progress = False
+) -> list[tuple[Playthrough, list[str]]]:
+    """All that `Programme.play` gives, if a recording can hold it. For several workers, the agent must be a name."""
+    total, played, steps = len(programme.levels) * (programme.episodes or 1), {}, 0
+    check_size(total)
+    with (
+        progress_bar("Playing", wanted=progress) as report,
+        Crew(programme.play, range(total), min(worker_count(workers), total), patience=PATIENCE) as crew,
+    ):
+        for number, (playthrough, aims) in crew:
+            played[number] = playthrough, aims
+            check_size(total, steps := steps + len(playthrough.actions))
+            report(len(played), total)
+    return [played[number] for number in range(total)]
 
 
 def in_words(player: str, result: Result) -> str:
@@ -82,10 +94,13 @@ class Recorder:
         self._overwrite = True
 
 
-def figures_of(programme: Programme) -> dict[str, Any]:
+def figures_of(programme: Programme, *, workers: int | None = None, progress: Progress = False) -> dict[str, Any]:
     """The summary of `evaluate`, led by `mean_score`, which is the mean completion, and `win_rate`."""
     settings: dict[str, Any] = {"mode": programme.mode, "timer": programme.timer}
-    summary = evaluate(programme.levels, programme.agent, programme.episodes or 1, programme.seed, **settings).summary()
+    levels, agent, episodes = programme.levels, programme.agent, programme.episodes or 1
+    summary = evaluate(
+        levels, agent, episodes, programme.seed, **settings, workers=workers, progress=progress
+    ).summary()
     figures: dict[str, Any] = {}
     for name, figure in (("mean_score", "completion"), ("win_rate", "won")):
         estimate = summary["estimates"][figure]

@@ -10,7 +10,7 @@ from playbench.envs.mario.drawing.console import PLAN_STEPS, draw_console
 from playbench.envs.mario.recording import Playthrough
 from playbench.envs.pictures import Pixels
 from playbench.envs.window import Event, Window
-from playbench.workflows.play_mario import Programme
+from playbench.workflows.playing.mario import Programme
 
 FPS = 1000 / TICK_MS
 REST = 40  # frames between the end of a game and the next

@@ -17,9 +17,9 @@ from playbench.agents.rectangle import RECTANGLE_AGENTS
 from playbench.envs.general import PlainGame, Simulator
 from playbench.envs.general.staging import Staging
 from playbench.errors import InputError, checked_seed, whole_number
+from playbench.workflows.playing import MAX_EPISODES
 from playbench.workflows.playing.policy import PolicyMind
 
-MAX_EPISODES = 1_000_000
 OWN = "own"
 
 _STAGINGS = {"cards": "CardsStaging", "motif": "MotifStaging", "ptsp": "PtspStaging", "rectangle": "RectangleStaging"}

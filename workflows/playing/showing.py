@@ -1,6 +1,6 @@
 """A game as someone watches it: its scene above what the player is trying to do. And videos of that."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -9,16 +9,17 @@ from playbench.agents.general.playing import Playthrough, start_of
 from playbench.envs.general import Status
 from playbench.envs.general.look import AMBER, LIGHT, MIST, NIGHT, PANEL, RED
 from playbench.envs.general.staging import Staging
-from playbench.envs.general.video import FPS, Frames, save_frames
 from playbench.envs.pictures import Pixels, from_rgb, pygame
 from playbench.envs.toptrumps.drawing.lettering import write
+from playbench.envs.video import Frames, save_frames
 from playbench.files import PathLike
-from playbench.progress import progress_bar
+from playbench.progress import Progress
 from playbench.workflows.playing.programme import Programme
 from playbench.workflows.playing.unseen import in_words
 
 REST = 2  # seconds for which the end of a game stands
 
+_FPS = 25  # of a video
 _LINE, _INSET, _ALARM = 32, 16, 6  # pixels
 
 
@@ -78,22 +79,19 @@ def save_video(
     path: PathLike,
     *,
     overwrite: bool = False,
-    progress: bool = False,
+    progress: Progress = False,
 ) -> None:
     """The programme's first episodes, at the game's pace."""
     staging = programme.staging()
-    steps, stands = max(staging.pace // FPS, 1), max(FPS // staging.pace, 1)
+    steps, stands = max(staging.pace // _FPS, 1), max(_FPS // staging.pace, 1)
     count = sum(-(-len(game.moves) // steps) + 1 for game in games)
 
-    def frames(report: Callable[[int, int], None]) -> Frames:
-        done = 0
+    def frames() -> Frames:
         for episode, game in enumerate(games):
             showing = Showing(staging, programme, episode)
             for first in range(0, len(game.moves), steps):
                 yield showing.frame(moves := game.moves[first : first + steps]), stands
                 showing.play(moves)
-                report(done := done + 1, count)
-            yield showing.frame(), REST * FPS
+            yield showing.frame(), REST * _FPS
 
-    with progress_bar("Drawing", wanted=progress) as report:
-        save_frames(frames(report), count, path, overwrite=overwrite)
+    save_frames(frames(), count, path, 1000 // _FPS, overwrite=overwrite, progress=progress)

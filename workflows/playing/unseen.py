@@ -12,10 +12,10 @@ from playbench.agents.general.playing import Playthrough
 from playbench.crew import Crew
 from playbench.envs.general import Status
 from playbench.parallel import worker_count
-from playbench.progress import progress_bar
+from playbench.progress import Progress, progress_bar
+from playbench.workflows.playing import PATIENCE
 from playbench.workflows.playing.programme import Player, Programme
 
-_PATIENCE = 1.0  # seconds of play, after which other processes are worth their start
 _ENDINGS = {Status.WON: ", and won", Status.DEAD: ", and died", Status.OVER: ""}
 
 
@@ -32,14 +32,14 @@ class Outcome(NamedTuple):
 
 
 def play_unseen(
-    player: Player, episodes: int, *, whole: bool = False, workers: int | None = None, progress: bool = False
+    player: Player, episodes: int, *, whole: bool = False, workers: int | None = None, progress: Progress = False
 ) -> list[Outcome]:
     """Agents hold the GIL, so other processes help. The outcomes are the same however many do."""
     outcomes: dict[int, Outcome] = {}
     workers = min(worker_count(workers), episodes)
     with (
         progress_bar("Playing", wanted=progress) as report,
-        Crew(_Playing(player, whole), range(episodes), workers, patience=_PATIENCE) as crew,
+        Crew(_Playing(player, whole), range(episodes), workers, patience=PATIENCE) as crew,
     ):
         for episode, outcome in crew:
             outcomes[episode] = outcome

@@ -14,11 +14,9 @@ from playbench.envs.mario.drawing.frame import draw_game
 from playbench.envs.mario.drawing.heat import draw_difficulty
 from playbench.envs.mario.drawing.legend import draw_legend
 from playbench.envs.mario.drawing.overview import draw_level
-from playbench.envs.mario.drawing.saving import MAX_FRAMES, MAX_GIF_PIXELS, save_gif, save_video
+from playbench.envs.mario.drawing.saving import save_gif, save_video
 
 __all__ = [
-    "MAX_FRAMES",
-    "MAX_GIF_PIXELS",
     "MAX_PIXELS",
     "MAX_SCALE",
     "draw_difficulty",

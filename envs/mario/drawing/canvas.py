@@ -7,7 +7,7 @@ import numpy as np
 import pygame
 
 from playbench.envs.mario.drawing.palette import PALETTE, TRANSPARENT
-from playbench.envs.pictures import MAX_PIXELS, Pixels, from_rgb
+from playbench.envs.pictures import MAX_PIXELS, Pixels, enlarged, from_rgb
 from playbench.errors import LimitError, whole_number
 
 MAX_SCALE = 16
@@ -40,11 +40,6 @@ def from_indices(pixels: Pixels) -> pygame.Surface:
 def to_indices(surface: pygame.Surface) -> Pixels:
     """The palette indices of a surface, as a (height, width) view."""
     return pygame.surfarray.pixels2d(surface).T
-
-
-def enlarged(pixels: Pixels, scale: int) -> Pixels:
-    """Each pixel as a square of `scale` pixels a side."""
-    return pixels if scale == 1 else pixels.repeat(scale, axis=1).repeat(scale, axis=0)
 
 
 def to_rgb(surface: pygame.Surface, scale: int) -> Pixels:

@@ -7,13 +7,13 @@ import numpy as np
 import pygame
 
 from playbench.envs.mario.codes import CELL
-from playbench.envs.mario.drawing.canvas import blank, checked_scale, enlarged, to_rgb
+from playbench.envs.mario.drawing.canvas import blank, checked_scale, to_rgb
 from playbench.envs.mario.drawing.font import lettering
 from playbench.envs.mario.drawing.overview import draw_level
 from playbench.envs.mario.drawing.palette import COLOURS, WHITE
 from playbench.envs.mario.drawing.path import WAIST, Pen
 from playbench.envs.mario.game import checked_level
-from playbench.envs.pictures import Pixels
+from playbench.envs.pictures import Pixels, enlarged
 from playbench.levels import Level
 
 Places = Sequence[tuple[float, float]]
