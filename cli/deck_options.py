@@ -56,6 +56,7 @@ class ReadingOptions(NamedTuple):
     decimal: Decimal = None
     encoding: Encoding = "utf-8"
     sheet: Annotated[str | None, typer.Option(metavar="NAME", help="The deck's sheet in an xlsx file.")] = None
+    cards_in: Annotated[str | None, typer.Option(metavar="WAY", help="rows or columns, if that is in doubt.")] = None
 
     def file(self, path: Path) -> "DeckFile":
         from playbench.levels.deck_files import DeckFile

@@ -25,9 +25,9 @@ EXAMPLE_PATH = Path(__file__).parent / "decks" / "example.csv"
 
 
 class Origin(NamedTuple):
-    """How a deck looks in its file: each card's row, from 1, and each category's way of writing numbers."""
+    """How a deck looks in its file: each card's place, such as "row 7", and each category's way of writing numbers."""
 
-    rows: tuple[int, ...]
+    places: tuple[str, ...]
     styles: tuple[Style, ...]
 
 
@@ -85,6 +85,7 @@ class Deck:
         decimal: str | None = None,
         encoding: str = "utf-8",
         sheet: str | None = None,
+        cards_in: str | None = None,
     ) -> Deck:
         """Read a CSV, TSV or xlsx file with a card in each row. docs/decks.md says what it may hold.
 
@@ -96,6 +97,7 @@ class Deck:
             decimal: "." or ",", for files whose numbers do not show which they use.
             encoding: Of a text file.
             sheet: The name of a workbook's sheet, if several hold tables.
+            cards_in: "rows" or "columns". By default rows, unless the table looks turned, which is then an error.
         """
         from playbench.levels.deck_files import DeckFile
 
@@ -109,6 +111,7 @@ class Deck:
             decimal=decimal,
             encoding=encoding,
             sheet=sheet,
+            cards_in=cards_in,
         ).deck
 
     @staticmethod
@@ -145,28 +148,27 @@ class Deck:
 
     @property
     def labels(self) -> list[str]:
-        """The names, with the file's row or the card's number beside those that repeat."""
+        """The names, with the place in the file or the card's number beside those that repeat."""
         counts = Counter(self.names)
-        word, places = ("row", self.origin.rows) if self.origin else ("card", range(1, len(self) + 1))
+        places = self.origin.places if self.origin else [f"card {card + 1}" for card in range(len(self))]
         named = zip(self.names, places, strict=True)
-        return [f"{name} ({word} {place})" if counts[name] > 1 else name for name, place in named]
+        return [f"{name} ({place})" if counts[name] > 1 else name for name, place in named]
 
     @property
     def strengths(self) -> Floats:
         """The values, negated where the lower one wins."""
-        return self.strengths_of(self.values)  # type: ignore[no-any-return]
+        return np.asarray(self.strengths_of(self.values))
 
     @property
     def shares(self) -> Floats:
         """Each value between its category's worst bound, 0, and its best, 1. With equal bounds it is 0.5."""
-        return self.shares_of(self.values)  # type: ignore[no-any-return]
+        return np.asarray(self.shares_of(self.values))
 
     def strengths_of(self, values: Array, device: Device = CPU) -> Array:
-        """`strengths` for other values, of shape (..., categories)."""
+        # For other values, of shape (..., categories), and likewise below.
         return device.xp.where(device.put(self.lower_wins), -values, values)
 
     def shares_of(self, values: Array, device: Device = CPU) -> Array:
-        """`shares` for other values, of shape (..., categories)."""
         lower_wins, lower, upper = device.put((self.lower_wins, self.lower, self.upper))
         where, span = device.xp.where, upper - lower
         return where(span > 0, where(lower_wins, upper - values, values - lower) / where(span > 0, span, 1), 0.5)
@@ -188,6 +190,7 @@ class Deck:
 
     @property
     def valid(self) -> bool:
+        """Whether it has no `faults`."""
         return not self.faults()
 
     def _checked_bounds(self, bounds: tuple[ArrayLike, ArrayLike] | None) -> tuple[Floats, Floats]:

@@ -1,4 +1,4 @@
-"""Telling a deck's categories from the card numbers and totals that a spreadsheet has beside them."""
+"""Telling what a deck's columns are: which way a category wins, and which hold card numbers or totals."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -8,6 +8,17 @@ import numpy as np
 
 from playbench.levels.deck import Floats
 
+_LOW = r"low(?:er|est)?|small(?:er|est)?|less|least|fewe(?:r|st)|(?:niedrig|klein|wenig)(?:er|ste[rs]?)?"
+_HIGH = r"high(?:er|est)?|(?:bigg|larg|great)e(?:r|st)|more|most|höher|größer|mehr"
+_WINS = r"wins?|better|best|gewinnt|besser|sticht"
+MARKER = re.compile(
+    r"\s*(?:(?P<opened>[(\[\uff08])|[-,;:\u2013])\s*"
+    rf"(?:(?P<lower>{_LOW})|{_HIGH})(?: value| number| wert)?(?: is | ist | ?= ?| )(?:{_WINS})!?"
+    r"\s*(?P<closed>[)\]\uff09])?$",
+    re.I,
+)
+LOWER_HINT = re.compile(rf"\b(?:{_LOW})\b.*\b(?:{_WINS})\b|[↓▼]", re.I)
+
 _BEYOND_CHANCE = 5  # so many different values follow no pattern by accident
 _COUNT = re.compile(r"([0-9]{1,18})(?:[.,]0*)?")
 _TELLING = re.compile(
@@ -15,6 +26,8 @@ _TELLING = re.compile(
     re.I,
 )
 _MOST_ROUNDED = 6  # decimals
+_FINE = 20  # a column that scatters over so many times its rounding meets a mean by chance too seldom to matter
+_MANY_CARDS = 16
 
 
 def counts_up(texts: Sequence[str], fewest: int = _BEYOND_CHANCE) -> bool:
@@ -32,12 +45,14 @@ def derived(titles: Sequence[str], values: Floats) -> dict[int, str]:
     telling = [bool(_TELLING.search(title)) for title in titles]
     found: dict[int, str] = {}
     for index, column in enumerate(values.T):
-        slack = _rounding(column) + 1e-9 * np.abs(column)
+        rounding = _rounding(column)
+        slack = rounding + 1e-9 * np.abs(column)
+        of_mean = 0.5 if _FINE * rounding <= column.std() else 0.75 if len(column) >= _MANY_CARDS else 1
         for parts in _possible_parts(index, telling):
             total = values[:, parts].sum(axis=1)
-            for kind, summary, share in (("sum", total, 0.5), ("mean", total / len(parts), 1)):
+            for kind, summary, share, told in (("sum", total, 0.5, 0.25), ("mean", total / len(parts), of_mean, 0.5)):
                 agree = np.abs(column - summary) <= slack
-                if agree.mean() < (share / 2 if telling[index] else share):
+                if agree.mean() < (told if telling[index] else share):
                     continue
                 # A copy of another column is the mean of such copies, and its sum with zeros.
                 copy = (values[agree][:, parts] == column[agree, None]).all(axis=0).any()

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import median
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,24 +16,22 @@ from numpy.typing import ArrayLike, NDArray
 from playbench.errors import InputError, unknown_name
 from playbench.files import PathLike, writing
 from playbench.levels.deck import Deck, Origin, check_size
-from playbench.levels.deck_columns import counts_up, derived
-from playbench.levels.deck_rows import NUMBERING, count_labelled_cards, count_valued_cards, mistakable, numberless_rows
+from playbench.levels.deck_columns import LOWER_HINT, MARKER, counts_up, derived
+from playbench.levels.deck_layout import may_look_turned, why_turned
+from playbench.levels.deck_rows import (
+    NUMBERING,
+    count_labelled_cards,
+    count_valued_cards,
+    is_numbered,
+    mistakable,
+    numberless_rows,
+)
 from playbench.tables import Column, Numbers, Table, naming, write_table
 from playbench.tables.columns import text_of
 from playbench.tables.numerals import is_file_name, is_number
 
 _Item = TypeVar("_Item")
 
-_LOW = r"low(?:er|est)?|small(?:er|est)?|less|least|fewe(?:r|st)|(?:niedrig|klein|wenig)(?:er|ste[rs]?)?"
-_HIGH = r"high(?:er|est)?|(?:bigg|larg|great)e(?:r|st)|more|most|höher|größer|mehr"
-_WINS = r"wins?|better|best|gewinnt|besser|sticht"
-_MARKER = re.compile(
-    r"\s*(?:(?P<opened>[(\[\uff08])|[-,;:\u2013])\s*"
-    rf"(?:(?P<lower>{_LOW})|{_HIGH})(?: value| number| wert)?(?: is | ist | ?= ?| )(?:{_WINS})!?"
-    r"\s*(?P<closed>[)\]\uff09])?$",
-    re.I,
-)
-_LOWER_HINT = re.compile(rf"\b(?:{_LOW})\b.*\b(?:{_WINS})\b|[↓▼]", re.I)
 _NAME = re.compile(r"(card[ _]?)?names?|nom|nome|naam|navn|namn|nazwa", re.I)
 _LIKELY_NAME = re.compile(r".*\bname|cards?|title|modell?|karte|carte|carta|nombre", re.I)
 _ID = re.compile(
@@ -52,10 +50,12 @@ class DeckFile:
 
     Attributes:
         left_out: The columns and rows that are not in play, each with the reason.
+        options: What `load` needs to read a changed copy alike. They ignore totals, which a change may disguise.
     """
 
     deck: Deck
     left_out: list[str]
+    options: dict[str, Any]
     _table: Table
     _numbers: list[Numbers]
 
@@ -72,12 +72,18 @@ class DeckFile:
         decimal: str | None = None,
         encoding: str = "utf-8",
         sheet: str | None = None,
+        cards_in: str | None = None,
     ) -> DeckFile:
         """The arguments are those of `Deck.load`."""
+        if cards_in not in (None, "rows", "columns"):
+            raise InputError(f'the cards stand in "rows" or in "columns", not in {cards_in!r}')
         with naming(path):
-            table = Table(path, decimal=decimal, encoding=encoding, sheet=sheet)
-            lower = _listed(lower_wins)
-            reading = _Reading(table, lower, _listed(higher_wins), _listed(ignore), names)
+            table = Table(path, decimal=decimal, encoding=encoding, sheet=sheet, turned=cards_in == "columns")
+            if cards_in is None and (doubt := why_turned(table)):
+                fix = "say which with --cards-in columns or --cards-in rows (in Python, cards_in=)"
+                raise InputError(f"the cards may stand in columns and not in rows, since {doubt}; {fix}")
+            lower, higher, ignored = _listed(lower_wins), _listed(higher_wins), _listed(ignore)
+            reading = _Reading(table, lower, higher, ignored, names)
             numbers = reading.numbers
             categories = [column.column for column in numbers]
             deck = Deck(
@@ -89,12 +95,23 @@ class DeckFile:
                     *(category for category in lower if not isinstance(category, str)),
                 ],
                 bounds=bounds,
-                origin=Origin(tuple(row + 1 for row in categories[0].rows), tuple(column.style for column in numbers)),
+                origin=Origin(tuple(map(categories[0].place, categories[0].rows)), tuple(it.style for it in numbers)),
             )
-        return cls(deck, reading.left_out(), table, numbers)
+        options = {
+            "lower_wins": [name if isinstance(name, str) else deck.categories[name] for name in lower],
+            "higher_wins": higher,
+            "ignore": ignored + reading.stale,
+            "names": names,
+            "decimal": decimal,
+            "encoding": None if encoding == "utf-8" else encoding,
+            "sheet": sheet,
+            "cards_in": cards_in,
+        }
+        return cls(deck, reading.left_out(), {name: it for name, it in options.items() if it}, table, numbers)
 
     @property
     def path(self) -> Path:
+        """Where the deck came from."""
         return self._table.path
 
     @property
@@ -136,7 +153,7 @@ def save_deck(deck: Deck, path: PathLike, *, overwrite: bool) -> None:
     names = _filled([name.strip() for name in deck.names])
     rows: list[list[str | float]] = [["Name", *headers]]
     rows += [[name, *values] for name, values in zip(names, cells, strict=True)]
-    if mistakable(names, deck.values):
+    if mistakable(names, deck.values) or may_look_turned(names, len(headers)):
         rows = [[number or NUMBERING, *row] for number, row in enumerate(rows)]
     with writing(path, overwrite=overwrite) as scratch:
         titles = [" ".join(name.split()).casefold() for name in deck.categories]
@@ -157,13 +174,13 @@ def _header(category: str, lower_wins: bool, *, doubtful: bool) -> str:
     if lower_wins:
         return f"{category} (lower wins)"
     name = " ".join(category.split())
-    misread = _MARKER.search(name) or _LOWER_HINT.search(name) or _ID.fullmatch(name) or _CARD.fullmatch(name)
+    misread = MARKER.search(name) or LOWER_HINT.search(name) or _ID.fullmatch(name) or _CARD.fullmatch(name)
     return f"{category} (higher wins)" if doubtful or misread else category
 
 
 def _title(column: Column) -> str:
     """The header without its marker. "Time (s, lower wins)" keeps its closing bracket."""
-    return _MARKER.sub(lambda marker: "" if marker["opened"] else marker["closed"] or "", column.header)
+    return MARKER.sub(lambda marker: "" if marker["opened"] else marker["closed"] or "", column.header)
 
 
 def _called(name: object, columns: Sequence[Column]) -> list[Column]:
@@ -181,6 +198,7 @@ class _Reading:
 
     Attributes:
         wins: "lower" or "higher" by column index, where the header or the user says so. Such a column is always played.
+        stale: The headers of totals that are no formulas.
     """
 
     names: Column | None
@@ -193,11 +211,12 @@ class _Reading:
         self._ignored = {column.index for name in ignore for column in _called(name, table.columns)}
         self._column_reasons = dict.fromkeys(self._ignored, "ignored")
         self._row_reasons: dict[int, str] = {}
+        self.stale: list[str] = []
         self._columns = [column for column in table.columns if column.index not in self._ignored]
         if not self._columns:
             raise InputError("every column is ignored")
         self._named = None if names is None else _called(names, self._columns)[0].index
-        markers = ((column, _MARKER.search(column.header)) for column in self._columns)
+        markers = ((column, MARKER.search(column.header)) for column in self._columns)
         self.wins = {column.index: "lower" if marker["lower"] else "higher" for column, marker in markers if marker}
         for direction, wanted in (("higher", higher), ("lower", lower)):
             for column in (it for name in wanted if isinstance(name, str) for it in _called(name, self._columns)):
@@ -214,10 +233,12 @@ class _Reading:
             for column in self._table.columns
             if column.index not in used
         ]
-        return columns + [f"row {row + 1}: {reason}" for row, reason in sorted(self._row_reasons.items())]
+        return columns + [
+            f"{self._columns[0].place(row)}: {reason}" for row, reason in sorted(self._row_reasons.items())
+        ]
 
     def _find_cards(self) -> None:
-        numbered = any(it.header.casefold() == NUMBERING.casefold() and all(it.cells) for it in self._columns)
+        numbered = is_numbered(self._columns)
         if not numbered:
             names_first = sorted(self._columns, key=lambda it: (not self._headed_name(it), self._holds_ids(it)))
             self._skip(self._columns[0].rows[count_labelled_cards(names_first) :], "a summary")
@@ -265,8 +286,8 @@ class _Reading:
                     f"{column.label} holds numbers but has no header; give it one, or ignore it by its letter"
                 )
             if (first := seen.setdefault(_title(column).casefold(), column)) is not column:
-                raise InputError(f"{column.label} has the same header as column {first.letter}; rename one of them")
-            if column.index not in self.wins and _LOWER_HINT.search(column.header):
+                raise InputError(f"{column.label} has the same header as {first.label}; rename one of them")
+            if column.index not in self.wins and LOWER_HINT.search(column.header):
                 fix = 'end it in "(lower wins)" or "(higher wins)", or name it with --lower-wins or --higher-wins'
                 raise InputError(f"the header of {column.label} may mean that the lower value wins; {fix}")
 
@@ -280,10 +301,10 @@ class _Reading:
             pool = sorted(pool, key=lambda it: it.column.index)
             totals = derived([_title(it.column) for it in pool], np.column_stack([it.values for it in pool]))
             for at, kind in totals.items():
-                if pool[at].column.index not in self.wins:
-                    stale = "" if all(pool[at].column.computed) else ", which goes stale when they change"
-                    reason = f"the {kind} of other columns{stale}; {_PLAY_ANYWAY}"
-                    self._column_reasons.setdefault(pool[at].column.index, reason)
+                if (column := pool[at].column).index not in self.wins.keys() | self._column_reasons.keys():
+                    stale = "" if all(column.computed) else ", which goes stale when they change"
+                    self._column_reasons[column.index] = f"the {kind} of other columns{stale}; {_PLAY_ANYWAY}"
+                    self.stale += [column.header] * bool(stale)
         self.numbers = [it for it in self.numbers if it.column.index not in self._column_reasons]
         check_size(len(self._columns[0].rows), len(self.numbers))
 
@@ -308,7 +329,8 @@ class _Reading:
         if 2 * sum(bool(re.search("[0-9]", text)) for _, text in filled) <= len(filled):
             return "text"
         row, text = next((row, text) for row, text in filled if not is_number(text))
-        return f"{text[:40]!r} in row {row + 1} is not a number; to play it, write plain numbers, with one unit at most"
+        fix = "to play it, write plain numbers, with one unit at most"
+        return f"{text[:40]!r} in {column.place(row)} is not a number; {fix}"
 
 
 def _names(columns: Sequence[Column]) -> Column | None:

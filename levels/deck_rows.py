@@ -20,6 +20,10 @@ _HINT = re.compile(rf"\b({_WORDS}|min|max|highest|lowest|overall)\b", re.I)
 _ROUNDING = 0.05  # how far a rounded or outdated summary may be from the true one
 
 
+def is_numbered(columns: Sequence[Column]) -> bool:
+    return any(column.header.casefold() == NUMBERING.casefold() and all(column.cells) for column in columns)
+
+
 def count_labelled_cards(columns: Sequence[Column]) -> int:
     """The number of rows, less those at the bottom whose first text says what they are, whatever else they hold."""
     count = len(columns[0].rows)

@@ -143,6 +143,52 @@ def test_a_category_that_looks_like_a_numbering_or_a_total(load, tmp_path, cells
         assert Deck.load(tmp_path / name) == deck
 
 
+def turned(text):
+    return "".join(";".join(row) + "\n" for row in zip(*csv.reader(text.splitlines()), strict=True))
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (EXAMPLE_PATH.read_text(encoding="utf-8"), "reads like a category"),
+        ("Car,Speed,Weight (kg),Seats\nx,20,30,40\ny,30,20,50\n", "'Speed' in column A"),
+        ("Name,A,B\n" + "".join(f"n{card},{card * 7 % 9},{card * 5 % 11}\n" for card in range(8)), "8 columns"),
+        ("Name,A,B\nx,2,4000\ny,9,1500\nz,5,8000\n", "of one size along each row"),
+    ],
+)
+def test_cards_in_columns_are_never_read_as_categories(load, text, cause):
+    with pytest.raises(InputError, match=f"{cause}.*--cards-in columns"):
+        load(turned(text))
+    assert load(turned(text), cards_in="columns").deck == load(text).deck
+
+
+def test_cards_in_columns_are_written_back_and_named_as_they_stand(load, tmp_path):
+    text = "My cars\n\nName;x;y;x\nSpeed;1,5;{};3,0\nWeight;9;4;7\nNotes;a;b;c\n"
+    file = load(text.format("2,5"), cards_in="columns")
+    assert file.deck.labels[2] == "x (column D)" and "row 6 ('Notes'): text" in file.left_out
+    file.save([[1.5, 9], [2, 4], [3, 7]], tmp_path / "new.csv")
+    assert (tmp_path / "new.csv").read_text(encoding="utf-8") == text.format("2,0")
+    with pytest.raises(InputError, match=r"column C, row 4 \('Speed'\): the cell is empty"):
+        load(text.format(""), cards_in="columns")
+
+
+def test_a_deck_with_more_categories_than_cards(load, tmp_path):
+    deck = Deck(np.random.default_rng(0).integers(0, 99, (3, 9)))
+    deck.save(tmp_path / "wide.csv")
+    assert Deck.load(tmp_path / "wide.csv") == deck
+    assert len(load(turned(CARDS + "w,3,900\n"), cards_in="rows").deck) == 2
+
+
+@pytest.mark.parametrize(("highest", "cards", "changed"), [(1000, 10, 4), (10, 32, 8), (10, 12, 6)])
+def test_a_mean_stays_out_of_play_in_a_changed_copy(load, tmp_path, highest, cards, changed):
+    values = np.random.default_rng(1).integers(highest, size=(cards, 3))
+    file = load("A,B,C,Rating\n" + "".join(f"{a},{b},{c},{round((a + b + c) / 3)}\n" for a, b, c in values))
+    values[:changed, 0] += highest
+    file.save(values, new := tmp_path / "new.csv")
+    assert Deck.load(new, **file.options) == Deck(values)
+    assert (Deck.load(new) == Deck(values)) == (2 * changed < cards)
+
+
 def test_a_total_of_an_ignored_column_too(load):
     assert load(six_with("Points", SUMS), ignore="Power").deck.categories == ["Speed", "Time"]
 
@@ -171,7 +217,7 @@ def test_names_come_from_the_column_that_tells_cards_apart(load):
 def test_rows_without_numbers_are_skipped(load, row):
     file = load(six_with("Place", range(1, 7)).replace("\n", f"\n{row}\n", 1))
     assert file.deck == SIX and file.left_out[-1] == "row 2: no number in any category"
-    assert file.deck.origin.rows[0] == 3
+    assert file.deck.origin.places[0] == "row 3"
 
 
 @pytest.mark.parametrize(

@@ -131,7 +131,7 @@ class Balance:
                 {"goal": goal.text, "met_before": goal.met_by(self.before), "met": goal.met_by(self.after)}
                 for goal in self.goals
             ],
-            "changes": [asdict(it) | {"file_row": origin and origin.rows[it.row]} for it in self.changes],
+            "changes": [asdict(it) | {"place": origin and origin.places[it.row]} for it in self.changes],
             "before": with_offenders(self.before),
             "after": with_offenders(self.after),
             "rules": asdict(self.rules),

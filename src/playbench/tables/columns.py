@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +15,7 @@ from numpy.typing import NDArray
 from playbench.errors import InputError
 from playbench.tables import formats, numerals
 from playbench.tables.numerals import Numeral, Style
-from playbench.tables.sheet import Cell, Sheet, Stored
+from playbench.tables.sheet import Cell, Sheet, Stored, Turned
 
 MISSING = re.compile(r"[-.?\u2013\u2014]*|#?n[/.]?a\.?|<na>|nan|nat|none|null|tbd|unknown|#[a-z/0]+[!?]", re.I)
 _NO_WORD = re.compile(rf"[\W\d]*|{MISSING.pattern}", re.I)
@@ -49,34 +50,38 @@ class Column:
     def samples(self) -> list[Cell]:
         """For each cell, the first that is written in the same pattern. Only these few need parsing."""
         first: dict[object, Cell] = {}
-        return [
-            first.setdefault(numerals.pattern(cell), cell) if isinstance(cell, str) else cell for cell in self.cells
-        ]
+        cells = self.cells
+        shapes = numerals.patterns(cast(list[str], cells)) if self.sheet.separator else cells
+        return list(map(first.setdefault, shapes, cells))
+
+    @cached_property
+    def counts(self) -> Counter[Cell]:
+        """How many cells each sample stands for, in their order."""
+        return Counter(self.samples)
 
     @cached_property
     def numerals(self) -> dict[str, Numeral]:
         """The samples that are written numbers."""
-        texts = (cell for cell in dict.fromkeys(self.samples) if isinstance(cell, str))
+        texts = (cell for cell in self.counts if isinstance(cell, str))
         return {text: numeral for text in texts if (numeral := numerals.parse(text))}
 
     @property
     def words(self) -> list[str]:
-        """The texts that neither are numbers nor stand in for one, as "n/a", "~5" and "#DIV/0!" do."""
-        others = (cell for cell in self.samples if isinstance(cell, str) and cell not in self.numerals)
+        """The different texts that neither are numbers nor stand in for one, as "n/a", "~5" and "#DIV/0!" do."""
+        others = (cell for cell in self.counts if isinstance(cell, str) and cell not in self.numerals)
         return [text for text in others if not _NO_WORD.fullmatch(text)]
 
     @cached_property
     def numeric(self) -> bool:
         """Whether there are numbers, and no more words than numbers."""
         self.check_computed()
-        return sum(isinstance(cell, Stored) or cell in self.numerals for cell in self.samples) >= max(
-            len(self.words), 1
-        )
+        numbers = sum(count for cell, count in self.counts.items() if isinstance(cell, Stored) or cell in self.numerals)
+        return numbers >= max(sum(self.counts[word] for word in self.words), 1)
 
     @cached_property
     def gaps(self) -> NDArray[np.bool_]:
         """For each cell, whether it is empty or says that the value is missing, as "n/a" and "-" do."""
-        missing = {cell for cell in set(self.samples) if isinstance(cell, str) and MISSING.fullmatch(cell)}
+        missing = {cell for cell in self.counts if isinstance(cell, str) and MISSING.fullmatch(cell)}
         return np.fromiter(map(missing.__contains__, self.samples), bool, len(self.rows))
 
     @property
@@ -86,20 +91,23 @@ class Column:
 
     @property
     def letter(self) -> str:
-        return letters(self.index)
+        """Or the row's number, if the sheet is turned."""
+        return str(self.index + 1) if isinstance(self.sheet, Turned) else letters(self.index)
 
     @property
     def label(self) -> str:
-        return f"column {self.letter}" + (f" ({self.header[:40]!r})" if self.header else "")
+        line = "row" if isinstance(self.sheet, Turned) else "column"
+        return f"{line} {self.letter}" + (f" ({self.header[:40]!r})" if self.header else "")
 
-    def first(self, count: int) -> Column:
-        return replace(self, rows=self.rows[:count])
+    def place(self, row: int) -> str:
+        """One of the sheet's rows, as the user sees it in the file."""
+        return f"column {letters(row)}" if isinstance(self.sheet, Turned) else f"row {row + 1}"
 
     def without(self, rows: Collection[int]) -> Column:
         return replace(self, rows=[row for row in self.rows if row not in rows]) if rows else self
 
     def error(self, position: int, problem: str) -> InputError:
-        return InputError(f"row {self.rows[position] + 1}, {self.label}: {problem}")
+        return InputError(f"{self.place(self.rows[position])}, {self.label}: {problem}")
 
     def error_at(self, text: str, problem: str) -> InputError:
         return self.error(self.cells.index(text), f"{text[:40]!r} {problem}")
@@ -162,22 +170,22 @@ def letters(index: int) -> str:
 
 def _check_cells(column: Column) -> None:
     column.check_computed()
-    unit_of = {text: numeral.unit for text, numeral in column.numerals.items()}
-    units = []
-    for position, cell in enumerate(column.samples):
+    units: dict[Cell, str] = {}
+    shares: Counter[str] = Counter()
+    for cell, count in column.counts.items():
         if isinstance(cell, Stored):
-            units.append("%" * formats.is_percentage(cell))
-        elif cell in unit_of:
-            units.append(unit_of[cell])
+            units[cell] = "%" * formats.is_percentage(cell)
+        elif cell in column.numerals:
+            units[cell] = column.numerals[cell].unit
         else:
             problem = f"{cell[:40]!r} is not a number" if cell else "the cell is empty"
-            raise column.error(position, f"{problem}; put a number there, or {_IGNORE}")
-    usual = Counter(units).most_common(1)[0][0]
-    for position, unit in enumerate(units):
-        if unit != usual:
-            found, other = (text_of(column.cells[index])[:40] for index in (position, units.index(usual)))
-            fix = f"write the whole column in one unit, or {_IGNORE}"
-            raise column.error(position, f"{found!r} has another unit than {other!r}; {fix}")
+            raise column.error(column.cells.index(cell), f"{problem}; put a number there, or {_IGNORE}")
+        shares[units[cell]] += count
+    if len(shares) > 1:
+        usual = shares.most_common(1)[0][0]
+        odd, other = (next(cell for cell, unit in units.items() if (unit == usual) is like) for like in (False, True))
+        problem = f"{text_of(odd)[:40]!r} has another unit than {text_of(other)[:40]!r}"
+        raise column.error(column.cells.index(odd), f"{problem}; write the whole column in one unit, or {_IGNORE}")
 
 
 def _own_mark(column: Column, decimal: str | None) -> str | None:
@@ -206,12 +214,16 @@ def _unshown_mark(column: Column) -> str:
 
 
 def _numbers(column: Column, mark: str) -> Numbers:
-    values = np.array(
-        [numerals.value_of(cell, mark) if isinstance(cell, str) else formats.shown_value(cell) for cell in column.cells]
-    )
+    cells = column.cells
+    if all(map(numerals.is_bare, column.counts)):
+        values = np.array(numerals.bare_values(cast(list[str], cells), mark))
+    else:
+        values = np.array(
+            [numerals.value_of(it, mark) if isinstance(it, str) else formats.shown_value(it) for it in cells]
+        )
     if not np.isfinite(values).all():
         raise column.error(int(np.isfinite(values).argmin()), "the number is too large; put a smaller one there")
     styles = [numerals.style_of_numerals(list(column.numerals.values()), mark)] if column.numerals else []
-    if stored := [cell for cell in column.cells if isinstance(cell, Stored)]:
+    if stored := [cell for cell in ([] if column.sheet.separator else cells) if isinstance(cell, Stored)]:
         styles.append(formats.style_of_stored(stored))
     return Numbers(column, values, replace(styles[0], decimals=max(style.decimals for style in styles)))

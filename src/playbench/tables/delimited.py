@@ -31,8 +31,7 @@ class Delimited:
     def __init__(self, data: bytes, encoding: str) -> None:
         self._data, self._encoding = data, encoding
         self._text = _decoded(data, encoding)
-        preamble = _PREAMBLE.match(self._text)
-        assert preamble
+        preamble = next(_PREAMBLE.finditer(self._text))  # it may be empty, so it is always there
         self.separator: str = preamble[1] or _separator(self._text[preamble.end() : _SAMPLE_CHARACTERS])
         self.formulas: set[Place] = set()
         self.uncomputed: set[Place] = set()

@@ -30,7 +30,7 @@ _BODIES = {
     for mark, other in (".,", ",.")
 }
 _BARE = re.compile("-?[0-9.,]+")
-_DIGITS_ALIKE = bytes.maketrans(b"0123456789", b"1" * 10)
+_DIGITS_ALIKE = bytes.maketrans(b"0123456789\xff", b"11111111110")
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 
 
@@ -79,19 +79,30 @@ def is_number(cell: Cell) -> bool:
     return isinstance(cell, Stored) or parse(cell) is not None
 
 
-def pattern(text: str) -> object:
+def patterns(texts: Sequence[str]) -> Sequence[object]:
     """Equal for texts that are numbers alike and differ in their digits alone, so that one can stand for all."""
-    if _BARE.fullmatch(text):
-        return text.encode().translate(_DIGITS_ALIKE), text.startswith(("0", "-0"))
-    return text
+    joined = "\0".join(["", *texts]).encode(errors="replace")  # no cell holds a NUL, and no UTF-8 a byte 255
+    marked = joined.replace(b"\x000", b"\0\xff").replace(b"\0-0", b"\0-\xff")  # 0,123 is unlike 1,123
+    shapes = marked.translate(_DIGITS_ALIKE).split(b"\0")[1:]
+    others = {shape for shape in set(shapes) if not _BARE.fullmatch(shape.decode())}
+    return [text if shape in others else shape for text, shape in zip(texts, shapes, strict=True)] if others else shapes
+
+
+def bare_values(texts: Sequence[str], mark: str) -> list[float]:
+    """Of numbers that have nothing but digits, marks and a minus, all at once."""
+    joined = "\0".join(texts).replace("," if mark == "." else ".", "").replace(",", ".")
+    return list(map(float, joined.split("\0")))
+
+
+def is_bare(cell: Cell) -> bool:
+    return isinstance(cell, str) and _BARE.fullmatch(cell) is not None
 
 
 def value_of(text: str, mark: str) -> float:
     """Of a text that is a number with this decimal mark."""
-    if _BARE.fullmatch(text):
-        return float(text.replace(",", "") if mark == "." else text.replace(".", "").replace(",", "."))
-    numeral = parse(text)
-    assert numeral
+    numeral = None if is_bare(text) else parse(text)
+    if numeral is None:
+        return bare_values([text], mark)[0]
     whole, _, fraction = numeral.body.partition(mark)
     sign = "" if numeral.outer_sign + numeral.inner_sign in ("", "+") else "-"
     return float(f"{sign}{re.sub('[^0-9]', '', whole)}.{fraction}e{numeral.exponent or 0}")

@@ -1,6 +1,7 @@
 """What every kind of file gives: rows of cells, within limits."""
 
 from collections.abc import Mapping
+from itertools import zip_longest
 from typing import NamedTuple, Protocol
 
 from playbench.errors import LimitError
@@ -40,6 +41,21 @@ class Sheet(Protocol):
 
     def rewritten(self, changes: Mapping[Place, Cell]) -> bytes:
         """The file with other numbers in these cells."""
+
+
+class Turned:
+    """A sheet with its columns as the rows."""
+
+    def __init__(self, sheet: Sheet) -> None:
+        self._sheet, self.separator = sheet, sheet.separator
+        if len(sheet.rows) > MAX_COLUMNS:
+            raise LimitError(f"a table that is read by columns may have {MAX_COLUMNS:,} rows, not {len(sheet.rows):,}")
+        self.rows: list[list[Cell]] = list(map(list, zip_longest(*sheet.rows, fillvalue="")))
+        self.formulas = {(column, row) for row, column in sheet.formulas}
+        self.uncomputed = {(column, row) for row, column in sheet.uncomputed}
+
+    def rewritten(self, changes: Mapping[Place, Cell]) -> bytes:
+        return self._sheet.rewritten({(column, row): cell for (row, column), cell in changes.items()})
 
 
 def check_size(rows: int, columns: int) -> None:

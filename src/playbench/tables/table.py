@@ -14,7 +14,7 @@ from playbench.files import PathLike, writing
 from playbench.tables import delimited
 from playbench.tables.columns import Column, Numbers, read_numbers, read_with_gaps, text_of
 from playbench.tables.layout import locate
-from playbench.tables.sheet import MAX_BYTES, Cell, Place, Sheet
+from playbench.tables.sheet import MAX_BYTES, Cell, Place, Sheet, Turned
 
 WORKBOOKS = (".xlsx", ".xlsm")
 _OTHER_SPREADSHEETS = (".xls", ".xlsb", ".ods", ".numbers")
@@ -27,19 +27,27 @@ class Table:
         decimal: "." or ",", for files whose numbers do not show which they use.
         encoding: Of a text file.
         sheet: The name of a workbook's sheet, if several hold tables.
+        turned: The headers stand in the file's first column, and what is called a column here is a row there.
 
     Attributes:
         columns: Those with a header or a value, from left to right.
     """
 
     def __init__(
-        self, path: PathLike, *, decimal: str | None = None, encoding: str = "utf-8", sheet: str | None = None
+        self,
+        path: PathLike,
+        *,
+        decimal: str | None = None,
+        encoding: str = "utf-8",
+        sheet: str | None = None,
+        turned: bool = False,
     ) -> None:
         if decimal not in (None, ".", ","):
             raise InputError(f"the decimal mark is '.' or ',', not {decimal!r}")
         self.path = Path(path)
         self._decimal = decimal
-        self._sheet = _open(self.path, encoding, sheet)
+        opened = _open(self.path, encoding, sheet)
+        self._sheet = Turned(opened) if turned else opened
         rows = self._sheet.rows
         header, body = locate(rows)
         headers = [" ".join(text_of(cell).split()) for cell in rows[header]]
