@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from playbench.cli.common import Json, Seed
+from playbench.cli.common import Json, Seed, Workers
 
 
 def report(
@@ -20,6 +20,7 @@ def report(
     ] = None,
     coco: Annotated[bool, typer.Option("--coco", help="Also write logs in COCO's format, for cocopp.")] = False,
     seed: Seed = 0,
+    workers: Workers = None,
     force: Annotated[
         bool, typer.Option("--force", help="Also replace files that no report wrote, or that were changed since.")
     ] = False,
@@ -36,6 +37,9 @@ def report(
     """
     from playbench.workflows import report_study
 
-    made = report_study(folder, out, known=known, coco=coco, seed=seed, overwrite=force, progress=True)
+    made = report_study(folder, out, known=known, coco=coco, seed=seed, workers=workers, overwrite=force, progress=True)
     print(json.dumps(made.summary()) if as_json else made)
     print(f"Wrote {made.page}", file=sys.stderr)
+    if coco and (logs := made.page.with_name("coco")).is_dir():
+        command = f"python -m playbench.workflows.reporting.postprocess {logs / 'SUITE'}"
+        print(f"Each suite's logs are in {logs}. For cocopp's pages, run: {command}", file=sys.stderr)

@@ -13,7 +13,7 @@ from playbench.cli.common import Json, Workers, resumable
 from playbench.errors import InputError
 
 if TYPE_CHECKING:
-    from playbench.workflows import Results
+    from playbench.workflows.studies import Results, Run
 
 _SHOWN_CAUSES = 10
 
@@ -52,11 +52,12 @@ def run(
       playbench run study.toml --out results
       playbench report results
     """
-    from playbench.workflows.reporting.output import FOLDER, PAGE
+    from playbench.workflows.reporting.job import FOLDER, PAGE
     from playbench.workflows.studies import Study, run_study
     from playbench.workflows.studies.running import check_folder
     from playbench.workflows.studies.study import find_study
     from playbench.workflows.studies.tables import TABLES
+    from playbench.workflows.wording import counted
 
     part = None if batch is None else re.fullmatch(r"\s*([0-9]{1,9})\s*/\s*([0-9]{1,9})\s*", batch)
     if batch is not None and not part:
@@ -68,8 +69,9 @@ def run(
     plan = loaded.plan
     sizes = {"algorithms": len(plan.algorithms), "problems": len(plan.problems), "seeds": len(plan.seeds)}
     summary = {"name": plan.name, **sizes, "runs": len(plan), "evaluations": plan.evaluations}
-    factors = " x ".join(f"{size:,} {kind[: -1 if size == 1 else None]}" for kind, size in sizes.items())
-    headline = f"{plan.name}: {factors} = {len(plan):,} runs, with up to {plan.evaluations:,} evaluations"
+    factors = " x ".join(counted(size, kind[:-1]) for kind, size in sizes.items())
+    runs, evaluations = counted(len(plan), "run"), counted(plan.evaluations, "evaluation")
+    headline = f"{plan.name}: {factors} = {runs}, with up to {evaluations}"
     out = out or Path(f"{find_study(study).stem}-results")
     if dry_run:
         check_folder(out, plan, force)
@@ -87,11 +89,8 @@ def run(
     if as_json:
         print(json.dumps({**summary, **counts, "out": str(out), "tables": tables}))
     else:
-        print(
-            f"{counts['done']:,} runs done, {counts['failed']:,} failed, {counts['missing']:,} left to other batches"
-            if counts["missing"]
-            else f"{counts['done']:,} runs done, {counts['failed']:,} failed"
-        )
+        left = f", {counts['missing']:,} left to other batches" if counts["missing"] else ""
+        print(f"{counted(counts['done'], 'run')} done, {counts['failed']:,} failed{left}")
         if tables:
             print(f"Wrote {', '.join(tables)} to {out}. For the page, run: playbench report {out}", file=sys.stderr)
     raise typer.Exit(1 if counts["failed"] else 0)
@@ -102,9 +101,20 @@ def _tell_failures(results: "Results") -> None:
     firsts: dict[str | None, str] = {}
     counts: Counter[str | None] = Counter()
     for failed in results.failures():
-        firsts.setdefault(failed.error, f"{failed.algorithm} on {failed.case.name}, seed {failed.seed}")
+        firsts.setdefault(failed.error, _named(failed))
         counts[failed.error] += 1
     for error, count in counts.most_common(_SHOWN_CAUSES):
-        print(f"Failed: {firsts[error]}{f', and {count - 1:,} more' * (count > 1)}: {error}", file=sys.stderr)
+        print(f"Failed: {firsts[error]}{_more(count - 1)}: {error}", file=sys.stderr)
     if len(counts) > _SHOWN_CAUSES:
         print(f"These are {_SHOWN_CAUSES} of {len(counts):,} causes", file=sys.stderr)
+    barren = results.barren()
+    if first := next(barren, None):
+        print(f"Saw only NaN or infinity: {_named(first)}{_more(sum(1 for _ in barren))}", file=sys.stderr)
+
+
+def _named(run: "Run") -> str:
+    return f"{run.algorithm} on {run.case.name}, seed {run.seed}"
+
+
+def _more(count: int) -> str:
+    return f", and {count:,} more" if count else ""

@@ -11,7 +11,6 @@ import typer
 from playbench.cli.common import Force, Seed
 from playbench.errors import InputError
 from playbench.files import check_free
-from playbench.progress import progress_bar
 
 
 def _text(metavar: str, text: str) -> Any:
@@ -40,13 +39,16 @@ def walk(
     stand_in: Annotated[str | None, _text("FILE.py:NAME", "A cheaper function to compare with.")] = None,
     through: Annotated[str, _text("POINT", "random, best (the best-known vector), or a vector.")] = "random",
     to: Annotated[str | None, _text("POINT", "Also walk the straight line to this point.")] = None,
-    axes: Annotated[str | None, _text("NUMBERS", 'From 0, as in "0-3,9". The default is all, up to 256.')] = None,
+    known: Annotated[Path | None, _text("FILE", "Best-known values to use in place of the shipped ones.")] = None,
+    variables: Annotated[
+        str | None, _text("INDICES", 'Which to walk, from 0, as in "0-3,9". The default is all, up to 256.')
+    ] = None,
     points: Annotated[int, typer.Option(help="On each line.")] = 101,
     samples: Annotated[int, typer.Option(help="Random vectors.")] = 1000,
     out: Annotated[Path | None, _text("DIR", "The folder for report.html, the plots and values.csv.")] = None,
     seed: Seed = 0,
     workers: Annotated[
-        int | None, typer.Option(help="Threads. The default is one a core for a game suite, and otherwise one.")
+        int | None, typer.Option(help="Cores to use. The default is all, but one to call a function of your own.")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object a function.")] = False,
     force: Force = False,
@@ -78,24 +80,26 @@ def walk(
         "generators": generators,
         "noise_seed": noise_seed,
         "stand_in": stand_in,
-        "axes": axes,
+        "known": known,
+        "variables": variables,
         "points": points,
         "samples": samples,
         "seed": seed,
         "workers": workers,
+        "progress": True,
     }
     # What a user's function prints must not mix with the result.
-    with redirect_stdout(sys.stderr), progress_bar("Walking") as progress:
+    with redirect_stdout(sys.stderr):
         if function is None:
-            found = walking.Survey([walking.walk(problem, progress=progress, **options)])
+            found = walking.Survey([walking.walk(problem, **options)])
         else:
-            found = walking.survey(problem, None if function == "all" else function, progress=progress, **options)
+            found = walking.survey(problem, None if function == "all" else function, **options)
     if as_json:
         print(*(json.dumps(each.summary()) for each in found.walks), sep="\n")
     else:
         print(found if found.walks[1:] else found.walks[0])
-    hint = f"Open {found.save(out, overwrite=force)} in a browser" if out else "For the plots, pass --out DIR"
-    print(hint, file=sys.stderr)
+    page = out and found.save(out, overwrite=force, workers=workers, progress=True)
+    print(f"Open {page} in a browser" if page else "For the plots, pass --out DIR", file=sys.stderr)
 
 
 def _vector(option: str, text: str | None, *words: str) -> str | float | list[float] | None:

@@ -10,7 +10,7 @@ import io
 import os
 import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +23,8 @@ from numpy.typing import NDArray
 from PIL import Image
 
 import playbench
+from playbench.crew import Crew
+from playbench.progress import Report
 
 # For plots, as in style.css.
 INK, MUTED, ACCENT, GOOD, BAD = "#1f2933", "#9aa5b1", "#1668b3", "#2b7a3d", "#c2410c"
@@ -32,9 +34,9 @@ _DOTS_AN_INCH = 150
 _FORMATS: dict[str, dict[str, Any]] = {
     "png": {"metadata": {"Software": None}},
     "pdf": {"metadata": {"CreationDate": None}},
-    "webp": {"pil_kwargs": {"quality": 80, "method": 2}},
 }
 _SAVING = {"pdf.fonttype": 42, "savefig.bbox": "standard"}  # publishers refuse Type 3 fonts
+_FIGURES_A_CORE = 4  # fewer are drawn before another process has started
 
 
 def render(template: str, **values: object) -> str:
@@ -55,6 +57,13 @@ def picture_uri(pixels: NDArray[np.uint8]) -> str:
     return image_uri(stream.getvalue(), "png")
 
 
+def compact_uri(png: bytes) -> str:
+    """For a page of many plots. Their PNGs are over twice as large, and with 256 colours they lose faint bands."""
+    stream = io.BytesIO()
+    Image.open(io.BytesIO(png)).convert("RGB").save(stream, "WEBP", quality=80, method=2)
+    return image_uri(stream.getvalue(), "webp")
+
+
 def new_figure(width: float, height: float) -> Figure:
     """Empty, and laid out when it is drawn. The size is in inches."""
     return Figure(figsize=(width, height), dpi=_DOTS_AN_INCH, layout="constrained")
@@ -71,7 +80,7 @@ def new_plot(width: float, height: float) -> tuple[Figure, Axes]:
 
 
 def plot_bytes(figure: Figure, kind: str = "png") -> bytes:
-    """The figure as a file: "png", "pdf" or "webp"."""
+    """The figure as a file: "png" or "pdf"."""
     stream = io.BytesIO()
     with styled(_SAVING), warnings.catch_warnings():
         # The page's own text has the names that the plot's font cannot draw.
@@ -85,11 +94,36 @@ def plot_uri(figure: Figure) -> str:
     return image_uri(plot_bytes(figure), "png")
 
 
+def plot_files(
+    figures: Iterable[tuple[str, Figure]],
+    count: int,
+    workers: int,
+    report: Report,
+    styles: Sequence[Any] = (),
+) -> dict[str, tuple[bytes, bytes]]:
+    """Each of `count` named figures as a PNG and a PDF. The figures are pickled for other cores."""
+    files: dict[str, tuple[bytes, bytes]] = {}
+    report(0, count)
+    with Crew(functools.partial(_files, styles), figures, min(workers, 1 + count // _FIGURES_A_CORE)) as crew:
+        for (name, _), both in crew:
+            files[name] = both
+            report(len(files), count)
+    return files
+
+
 @contextlib.contextmanager
 def styled(*styles: Any) -> Iterator[None]:
     """matplotlib's settings belong to the whole process, so threads take turns at changing them."""
     with _settings_lock(os.getpid()), matplotlib.style.context(list(styles)):
         yield
+
+
+def _files(styles: Sequence[Any], named: tuple[str, Figure]) -> tuple[bytes, bytes]:
+    _, figure = named
+    with styled(*styles):
+        png = plot_bytes(figure)
+        figure.set_layout_engine("none")  # it is laid out already
+        return png, plot_bytes(figure, "pdf")
 
 
 @functools.cache

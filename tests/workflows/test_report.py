@@ -13,18 +13,22 @@ from playbench.cli.main import main
 from playbench.errors import InputError, OverwriteError
 from playbench.suites import best_known_file, problem
 from playbench.workflows import Analysis, Results, report_study, run_study
+from playbench.workflows.folders import OutputFolder
 from playbench.workflows.reporting.chapters import Chapter
-from playbench.workflows.reporting.output import LIST, replacing
 from playbench.workflows.studies.arrivals import arrivals
 from playbench.workflows.studies.cases import Case
 from playbench.workflows.studies.coco_problems import CocoProblem
 from playbench.workflows.studies.targets import yardstick
-from support import run_python
+from support import full_disk_at, run_python
 
-ODD = r"=<b>$\x_1$ & 5%/../日"
+ODD = r"=<b>$\x_1$ & 5%/../μ日"
+LIST = ".playbench-report.json"
 CODE = """
 def sphere(x): return x @ x
 def pit(x): return -float("inf")
+def void(x): return float("nan")
+def ledge(x): return x @ x if (x < -0.9).all() else float("nan")
+def corner(function, lower, upper, budget, seed, side): function([lower, upper][side])
 def broken(function, lower, upper, budget, seed): raise ValueError("<i>no</i>")
 """
 # The lists that cocopp would fetch at its first import.
@@ -78,7 +82,15 @@ def mixed(tmp_path_factory):
     ]
     algorithms = [{"name": ODD, "algorithm": "random"}, "sapeo"]
     results = run_in(folder, budget=36, seeds=2, audit=True, algorithms=algorithms, problems=problems)
-    return report_study(results, coco=True)
+    return report_study(results, coco=True, workers=2)
+
+
+@pytest.fixture
+def undrawn(monkeypatch):
+    """Spares a test of the page's words the time of its pictures."""
+    monkeypatch.setattr("playbench.workflows.pages.plot_bytes", lambda *_: b"")
+    monkeypatch.setattr("playbench.workflows.reporting.page.compact_uri", str)
+    monkeypatch.setattr("playbench.workflows.pages._FIGURES_A_CORE", 1000)
 
 
 @pytest.fixture(scope="module")
@@ -95,12 +107,12 @@ def test_the_page_is_whole_in_itself_and_names_stay_text(mixed):
     assert links == {f"figures/{path.name}" for path in (folder / "figures").iterdir()}
     kinds = "runtimes convergence fastest unreached functions fronts scores intervals errors errors-over-time potential"
     assert {*kinds.split(), "errors-by-function"} == {link[:-4].rpartition("_")[2] for link in links}
-    assert all(b"/FontFile2" in (pdf := (folder / it).read_bytes()) and b"/Type3" not in pdf for it in links)
+    assert all(b"/FontFile2" in (pdf := it.read_bytes()) and b"/Type3" not in pdf for it in folder.rglob("*.pdf"))
     assert page.text.index("of the targets") < page.text.index("Scores") and ODD in page.text
     assert "The agent scared" in page.text and any(it.get("alt") == "The deck" for _, it in page.tags)
     assert rows(folder / "tables/scores.csv", algorithm=f"'{ODD}")
     latex = (folder / "tables/own_d3_art.tex").read_text("utf-8")
-    assert r"{=\textless{}b\textgreater{}\$\textbackslash{}x\_1\$ \& 5\%/../日} &" in latex
+    assert r"{=\textless{}b\textgreater{}\$\textbackslash{}x\_1\$ \& 5\%/../$\mu$日} &" in latex
     assert all(re.fullmatch(r"[\w.-]+", path.name, re.ASCII) for path in folder.rglob("*"))
     json.dumps(mixed.summary(), allow_nan=False)
 
@@ -177,7 +189,7 @@ def test_the_indicator_for_pairs_is_that_of_cocos_observer(function, dimension, 
     assert ours[0] > known["volume"] > ours[-1]
 
 
-def test_a_file_of_best_known_values_is_the_yardstick_and_may_be_beaten(tmp_path):
+def test_a_file_of_best_known_values_is_the_yardstick_and_may_be_beaten(tmp_path, undrawn):
     entry = {"suite": "top-trumps", "functions": 2, "instances": 1, "dimensions": 88}
     results = run_in(tmp_path, budget=5, algorithms=["random"], problems=[entry])
     (run,) = Results(results)
@@ -191,16 +203,22 @@ def test_a_file_of_best_known_values_is_the_yardstick_and_may_be_beaten(tmp_path
         Analysis(results, known=results / "runs.csv")
 
 
-def test_the_command_with_one_run(single, tmp_path, capsys):
-    assert main(["report", str(single), "--out", str(tmp_path), "--json"]) == 0
+def test_the_command_with_one_run(single, tmp_path, capsys, request):
+    assert main(["report", str(single), "--out", str(tmp_path), "--workers", "1", "--json"]) == 0
     (suite,) = json.loads(capsys.readouterr().out)["suites"]
     assert (suite["source"], suite["pooled"]["scores"]) == ("best of this study", {"random": 1})
     assert "audit = true" in Page(tmp_path / "index.html").text
+    before = {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
+    request.getfixturevalue("undrawn")
+    with full_disk_at(5000):
+        assert main(["report", str(single), "--out", str(tmp_path), "--seed", "1", "--coco"]) == 2
+    assert capsys.readouterr().err.endswith("index.html: File too large\n")
+    assert before == {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
     assert main(["report", str(tmp_path)]) == 2
     assert "holds no study's results" in capsys.readouterr().err
 
 
-def test_failed_and_missing_runs_are_told(tmp_path):
+def test_failed_and_missing_runs_are_told(tmp_path, undrawn):
     problems = [own(tmp_path)]
     algorithms = ["random", "cma", {"code": f"{tmp_path / 'code.py'}:broken"}]
     results = run_in(tmp_path, budget=9, seeds=3, algorithms=algorithms, problems=problems)
@@ -213,6 +231,7 @@ def test_failed_and_missing_runs_are_told(tmp_path):
     assert (suite["blocks_left_out"], suite["algorithms_left_out"], suite["pooled"]["units"]) == (1, ["broken"], 2)
     assert all(it in text for it in ("3 have failed and 1 are missing", "<i>no</i>", "all algorithms finished 2."))
     assert "no finished run here: broken. Only 2 of 3 pairs" in str(report)
+    assert re.search(rf"\n  cma +{suite['pooled']['scores']['cma']:.1%} +\(.+ to .+\)\n", str(report))
     shutil.rmtree(results / "journals")
     assert "No run is done" in Page(report_study(results).page).text
     assert not (results / "report/figures").exists()
@@ -226,12 +245,22 @@ def test_a_wrong_optimum_is_told_and_minus_infinity_does_not_beat_itself(tmp_pat
     assert (endless.caveats, endless.standings.ranking.scores) == ([], {"random": 1})
 
 
+def test_a_run_that_sees_only_nan_has_lost_and_takes_no_other_with_it(tmp_path, undrawn):
+    code = tmp_path / "code.py"
+    problems = [own(tmp_path, code=f"{code}:ledge"), own(tmp_path, code=f"{code}:void")]
+    corners = [{"code": f"{code}:corner", "name": f"corner {side}", "options": {"side": side}} for side in (0, 1)]
+    results = run_in(tmp_path, budget=2, audit=True, algorithms=[*corners, "cma"], problems=problems)
+    assert (Results(results).counts["done"], len(list(Results(results).barren()))) == (6, 5)
+    assert [row["best"] for row in rows(results / "runs.csv", error="")] == ["3.0", *[""] * 5]
+    report = report_study(results, coco=True)
+    assert report.summary()["suites"][0]["pooled"]["scores"] == {"corner 0": 0.5, "corner 1": 0, "cma": 0}
+    assert "5 of the runs saw only NaN" in Page(report.page).text
+    json.dumps(report.summary(), allow_nan=False)
+
+
 def test_only_a_reports_own_files_are_replaced(tmp_path):
     def write(*names, text="new", overwrite=False):
-        with replacing(tmp_path, overwrite=overwrite) as scratch:
-            for name in names:
-                (scratch / name).parent.mkdir(exist_ok=True)
-                (scratch / name).write_text(text)
+        OutputFolder(tmp_path, "report", overwrite).replace(dict.fromkeys(names, text.encode()))
 
     def found():
         return {it.name: it.read_text() for it in tmp_path.rglob("*") if it.is_file() and it.name != LIST}

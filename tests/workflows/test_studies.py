@@ -20,6 +20,8 @@ from playbench.optim import Log, Sapeo, minimize
 from playbench.suites import problem
 from playbench.workflows import Results, run_study
 from playbench.workflows.studies.arrivals import arrivals
+from playbench.workflows.studies.plan import Plan
+from support import full_disk_at, run_python
 
 OWN = """\
 import os, pathlib, random, sys, time
@@ -210,6 +212,13 @@ def test_arrivals_against_their_definition(rows):
     assert (found.tolist(), sorted(best)) == (improved, front)
 
 
+def test_a_study_with_no_game_imports_none(folder):
+    code = (
+        "import sys; from playbench.cli.main import main; main(['run', 'slow.toml', '--dry-run']); print(*sys.modules)"
+    )
+    assert not {"numba", "matplotlib"} & set(run_python(code, cwd=folder)[0].split())
+
+
 def test_an_own_optimiser_gets_its_budget_and_no_more():
     algorithms = [{"code": "mine.py:blind", "options": {"width": 7}}]
     (run,) = run_study(small(seeds=1, algorithms=algorithms, problems=own(integers=[1])), "out")
@@ -310,6 +319,23 @@ def test_a_users_table_is_not_replaced_and_a_later_format_is_refused(folder):
     (folder / "study.json").write_text("[")
     with pytest.raises(InputError, match="damaged"):
         run_study(small(), folder)
+
+
+def test_a_plan_that_is_damaged_anywhere_is_refused(unbroken):
+    data, rng = (unbroken / "study.json").read_bytes(), np.random.default_rng(0)
+    for place in range(len(data)):
+        damaged = data[:place] + rng.choice([b"", b"7", b"-", b"[]", b"\xff"]) + data[place + 1 :]
+        with contextlib.suppress(InputError):
+            assert Plan.from_json(damaged) == Plan.from_json(data)
+
+
+def test_a_full_disk_gets_one_line_and_the_study_goes_on_afterwards(unbroken, capsys):
+    with full_disk_at(2000):
+        assert main(["run", "slow.toml", "--workers", "1"]) == 2
+    assert capsys.readouterr().err.endswith(".log: File too large\n")
+    assert 0 < len(Results("slow-results")) < 40
+    run_study("slow.toml", "slow-results", workers=1)
+    assert tables("slow-results") == tables(unbroken)
 
 
 @pytest.fixture(scope="module")

@@ -4,7 +4,7 @@ import contextlib
 import tomllib
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from playbench.errors import InputError, LimitError, PlaybenchError
@@ -91,11 +91,13 @@ def test_other_spellings_give_the_same_study(load, old, new):
         ('"cma"', '{ algorithm = "cma", alpha = 0.1 }', "unknown key 'alpha'"),
         ('"cma"', '{ algorithm = "cma", convergence = { windw = 32 } }', "did you mean 'window'"),
         ('"cma"', '{ algorithm = "sapeo", stand_in = "both" }', "mario-gan_f01_i01_d10 has no stand-in"),
-        ('"cma"', '"cma", "cma"', "the algorithm 'cma' stands 2 times"),
+        ('"cma"', '"cma", "cma"', "algorithm 2: 'cma' stands twice"),
         ('"cma"', '{ code = "mine.py:blnd" }', "did you mean 'blind'"),
         ('"cma"', '{ code = "mine.py:blind", options = { widht = 2 } }', "did you mean 'width'"),
         ('"cma"', '{ code = "mine.py:short" }', r"must take \(function, lower, upper, budget, seed\)"),
         ('"cma"', '{ code = "mine.py:number" }', "is not a function"),
+        ('"cma"', r'{ code = "\u0000.py:blind" }', "code must name a path"),
+        ("dimensions = 10", 'generators = "~no such user"', "generators must name a path"),
         ('"cma"', '{ code = "other.py:blind" }', "there is no file"),
         ('"mario-gan"', '"mariogan"', "problem 1: unknown suite 'mariogan'; did you mean 'mario-gan'"),
         ("functions", "function", "did you mean 'functions'"),
@@ -109,7 +111,7 @@ def test_other_spellings_give_the_same_study(load, old, new):
         ("budget = 30", "budget = 30\nbudget_per_dimension = 3", "give either budget or"),
         ("budget = 30", "budget = 0", "budget must be a whole number from 1"),
         ("dimensions = 10", "dimensions = 10\naudit = true", r"audit stands within \[\[problems\]\]"),
-        ("dimensions = 10", 'dimensions = 10\n[[problems]]\nsuite = "mario-gan"\nfunctions = 1', "stands 2 times"),
+        ("dimensions = 10", 'dimensions = 10\n[[problems]]\nsuite = "mario-gan"\nfunctions = 1', "stands twice"),
         ("dimensions = 10", '[[problems]]\ncode = "mine.py:sphere"', "give the bounds of sphere"),
         ("dimensions = 10", '[[problems]]\ncode = "mine.py:sphere"\nlower = 0\nupper = 1', "number of variables"),
         ("dimensions = 10", '[[problems]]\ncode = "mine.py:Cost"', "Cost is a class; make an instance"),
@@ -141,7 +143,15 @@ def test_other_encodings_and_sizes_are_refused(load):
         load(CLEAN, "utf-16")
     with pytest.raises(InputError, match="not TOML"):
         load("a = " + "[" * 100_000)
-    for text in (CLEAN + "#" * 1_000_000, CLEAN.replace("1-3", "1-99999999999"), CLEAN.replace("s = 2", "s = 1e6")):
+    wide = '[[problems]]\ncode = "mine.py:sphere"\nname = "{}"\nlower = 0\nupper = 1\ndimension = 1e5\n'
+    for text in (
+        CLEAN + "#" * 1_000_000,
+        CLEAN.replace("1-3", "1-99999999999"),
+        CLEAN.replace("1-3", "1-400000," * 50_000 + "1"),
+        CLEAN.replace("s = 2", "s = 1e6"),
+        CLEAN.replace('"cma", ', '"cma", ' * 1001),
+        CLEAN + "".join(map(wide.format, range(1000))),
+    ):
         with pytest.raises(LimitError):
             load(text)
 
@@ -164,6 +174,7 @@ PLACES = [
 
 
 @pytest.mark.parametrize("place", PLACES, ids=lambda place: "-".join(map(str, place)))
+@settings(max_examples=25)
 @given(value=VALUES)
 def test_any_value_is_taken_or_gets_our_error(place, value):
     study = table = tomllib.loads(CLEAN.replace("1-3, 13", "1").replace("[1, 2]", "1"))

@@ -96,7 +96,7 @@ def test_awkward_values_are_saved(function, tmp_path):
     ("suite", "function"), [("mario-gan-offset", 25), ("mario-gan-biobj", 1), ("top-trumps-biobj", 2)]
 )
 def test_values_are_the_problems_own(suite, function):
-    found, p = walk(suite, function=function, axes=[0, 2], to="best", **SMALL), problem(suite, function)
+    found, p = walk(suite, function=function, variables=[0, 2], to="best", **SMALL), problem(suite, function)
     assert found.record == p.record and found.lines[-1].vectors[-1].tolist() in best_known(p).points.tolist()
     for line in found.lines:
         expected = [np.append(p(x), p.stand_in(x) if p.stand_in else []) for x in line.vectors]
@@ -114,20 +114,20 @@ def test_coco():
     assert walk("bbob-biobj", **SMALL).labels == ["f1", "f2"]
 
 
-def test_seeds_axes_and_integers():
+def test_seeds_variables_and_integers():
     first, again, other = (
         walk(np.sum, 0, 1, dimension=300, points=3, samples=n, seed=s) for n, s in ((2, 1), (5, 1), (2, 2))
     )
-    assert len(set(first.axes)) == 256 and first.axes == again.axes != other.axes
+    assert len(set(first.variables)) == 256 and first.variables == again.variables != other.variables
     assert first.through.tolist() == again.through.tolist() != other.through.tolist()
     mixed = walk(sum, [0, 5, 0, 0], [3, 5, 25, 1], integers=[0, 2], **SMALL)
-    assert mixed.axes == [0, 2, 3]
+    assert mixed.variables == [0, 2, 3]
     assert [line.positions.tolist() for line in mixed.lines[:2]] == [[0, 1, 2, 3], list(range(0, 25, 3))]
 
 
 def test_pictures_stand_where_the_value_changes():
     p = problem("mario-gan", 51)
-    shown = tour(walk(p, axes=7, samples=0))
+    shown = tour(walk(p, variables=7, samples=0))
     values = shown.line.values[:, 0]
     assert len(shown.stops) > 2 and all(values[stop] != values[stop - 1] for stop in shown.stops[1:])
     before, after = (p.content(x).symbols for x in shown.line.vectors[shown.stops[:2]])
@@ -135,7 +135,7 @@ def test_pictures_stand_where_the_value_changes():
 
 
 def test_the_command_writes_its_files(tmp_path, capsys):
-    command = ["walk", "top-trumps", "--axes", "0", "--samples", "9", "--json", "--out", str(tmp_path)]
+    command = ["walk", "top-trumps", "--variables", "0", "--samples", "9", "--json", "--out", str(tmp_path)]
     assert main(command) == 0
     assert capsys.readouterr().out == (tmp_path / "result.jsonl").read_text()
     for stem in ("lines", "content", "sample"):
@@ -146,6 +146,9 @@ def test_the_command_writes_its_files(tmp_path, capsys):
     assert table.line.value_counts().to_dict() == {"x[0]": 46, "random": 9, "through": 1}
     assert set(zip(table.format_version, table.name, strict=True)) == {(1, "top-trumps_f01_i01_d88")}
     assert main(command) == 2 and "--force" in capsys.readouterr().err
+    (tmp_path / "sample.pdf").write_text("mine")
+    walk(sum, [0], [1], points=3, samples=0).save(tmp_path, overwrite=True)
+    assert {path.name for path in tmp_path.glob("*.p??")} == {"lines.pdf", "lines.png", "sample.pdf"}
 
 
 def test_the_command_takes_own_code_and_several_functions(tmp_path, capsys):
@@ -167,8 +170,10 @@ def test_the_command_takes_own_code_and_several_functions(tmp_path, capsys):
         ("mario-gan --through nan", "outside the bounds"),
         ("mario-gan --to worst", "random or best or numbers"),
         ("mario-gan --through 0 --to 0", "same point"),
-        ("mario-gan --axes 10", "from 0 to 9"),
+        ("mario-gan --variables 10", "from 0 to 9"),
         ("top-trumps --dimension 208 --points 10001", "1,000,000 points"),
+        ("mario-gan --known none.npz", 'only if through or to is "best"'),
+        ("mario-gan --known none.npz --through best", "none.npz"),
         ("bbob --noise-seed 1", "takes no noise_seed"),
         ("mine.py:f --function 2", "goes with a suite"),
     ],

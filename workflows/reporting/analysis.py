@@ -4,8 +4,7 @@ from collections.abc import Iterable
 
 from playbench.errors import InputError, checked_seed, unknown_name
 from playbench.files import PathLike
-from playbench.progress import progress_bar
-from playbench.suites.best_known import table_at
+from playbench.progress import Progress, progress_bar
 from playbench.workflows.reporting.group import Group, split
 from playbench.workflows.reporting.measuring import Block, blocks_of
 from playbench.workflows.studies.results import Results
@@ -25,10 +24,12 @@ class Analysis:
     """
 
     def __init__(
-        self, folder: PathLike, *, known: PathLike | None = None, seed: int = 0, progress: bool = False
+        self, folder: PathLike, *, known: PathLike | None = None, seed: int = 0, progress: Progress = False
     ) -> None:
         self.results, self.known, self.seed = Results(folder), known, checked_seed(seed)
         if known is not None:
+            from playbench.suites.best_known import table_at
+
             table_at(known)  # refuses a bad file, also if no problem needs it
         with progress_bar("Reading runs", wanted=progress) as report:
             self.blocks = list(blocks_of(self.results, known, report))

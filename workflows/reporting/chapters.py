@@ -4,16 +4,20 @@ from dataclasses import asdict
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from playbench.optim.arrays import Floats
 from playbench.workflows.reporting.analysis import Analysis
 from playbench.workflows.reporting.audits import Model, models_of
 from playbench.workflows.reporting.findings import Comparison
 from playbench.workflows.reporting.group import FEWEST_UNITS, Group
-from playbench.workflows.reporting.measuring import Block
-from playbench.workflows.reporting.plots import distribution_of
-from playbench.workflows.reporting.runtimes import FunctionRuntimes, art_table
+from playbench.workflows.reporting.measuring import HUGE_GAP, Block
+from playbench.workflows.reporting.runtimes import FunctionRuntimes, art_table, runtime_distribution
 from playbench.workflows.reporting.statistics import ALPHA
 from playbench.workflows.studies.targets import SLACK
+from playbench.workflows.wording import aligned, counted
+
+_BUDGETS_SHOWN = 10  # by a runtime distribution
 
 
 class Standings:
@@ -35,6 +39,15 @@ class Standings:
         """Whether even a win in every unit would not be significant."""
         return bool(2 * 0.5**self.ranking.units * len(self.pairs) >= ALPHA)
 
+    def score_table(self) -> str:
+        """At the full budget."""
+        full = {score.algorithm: score for score in self.scores if score.budget_share == 1}
+        rows = [
+            ["", name, f"{it.mean:.1%}", "" if it.low is None else f"({it.low:.1%} to {it.high:.1%})"]
+            for name, it in ((name, full[name]) for name in self.order)
+        ]
+        return aligned(rows, 2)
+
     def summary(self) -> dict[str, Any]:
         return {**asdict(self.ranking), "blocks": len(self.group.blocks), "by_budget": list(map(asdict, self.scores))}
 
@@ -49,7 +62,10 @@ class Section(Standings):
 
     @cached_property
     def distribution(self) -> tuple[Floats, Floats]:
-        return distribution_of(self.group)
+        """Some numbers of evaluations, and each algorithm's share of the targets at them."""
+        budget = max(block.case.budget for block in self.group.blocks)
+        times = np.unique(np.append(np.geomspace(1, _BUDGETS_SHOWN * budget, 80).round(), budget))
+        return times, runtime_distribution(self.group, times)
 
 
 class Chapter:
@@ -81,7 +97,7 @@ class Chapter:
         pair = self.standings.pairs[leader, others[0]]
         lead = f"{100 * pair.difference:.2g} points ahead of" if pair.difference else "level with"
         verdict = "significant" if pair.significant and pair.effect > 0 else "not significant"
-        units = f"{pair.units} {'run' if pair.unit == 'seed' else pair.unit}{'s' * (pair.units > 1)}"
+        units = counted(pair.units, "run" if pair.unit == "seed" else pair.unit)
         answer = f"{reaches}, {lead} {pair.b}. That is {verdict}"
         if self.standings.too_few_units:
             return f"{answer}, and with only {units} it cannot be."
@@ -102,6 +118,8 @@ class Chapter:
             )
             source = self.group.source.removeprefix("COCO's ")
             caveats.append(f"{len(self.beaten):,} of the runs beat the {source}.{doubt}")
+        if barren := sum(it.gaps[-1] == HUGE_GAP for block in self.group.blocks for it in block.trials.values()):
+            caveats.append(f"{barren:,} of the runs saw only NaN or infinity, and reached no target.")
         if self.absent:
             caveats.append(f"Left out, with no finished run here: {', '.join(self.absent)}.")
         if 0 < compared < begun:

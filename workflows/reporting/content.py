@@ -1,6 +1,5 @@
 """The best levels and decks of a study, as pictures and playthroughs."""
 
-import base64
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +13,7 @@ from playbench.envs.toptrumps.drawing import draw_deck
 from playbench.errors import PlaybenchError
 from playbench.levels import Deck, Level
 from playbench.suites.sample import SUITE_CAMERA_WIDTH, suite_timer
-from playbench.workflows.pages import picture_uri
+from playbench.workflows.pages import image_uri, picture_uri
 from playbench.workflows.reporting.group import Group, split
 from playbench.workflows.reporting.measuring import Block, run_of
 from playbench.workflows.reporting.plots import spread_out
@@ -71,7 +70,7 @@ def _level(level: Level, segments: int, measures: list[str]) -> tuple[str, str, 
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "film.gif")
         save_gif(level, played.actions[:_FILMED_TICKS], path, timer=timer, camera_width=SUITE_CAMERA_WIDTH, scale=1)
-        film = "data:image/gif;base64," + base64.b64encode(path.read_bytes()).decode()
+        film = image_uri(path.read_bytes(), "gif")
     result = played.result
     end = "wins" if result.won else f"gets {result.completion:.0%} of the way"
     remark = f"{'' if agents else 'The measure needs no agent. '}The agent {agent} {end} in {result.ticks} ticks"

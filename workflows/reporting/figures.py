@@ -1,31 +1,24 @@
-"""Figures in a paper's sizes. Each is saved as a PDF, and shown on the page as a picture."""
+"""The sizes and the style of figures for a paper."""
 
-import base64
 import functools
-import io
 import math
 from collections.abc import Iterable, Sequence
-from contextlib import AbstractContextManager
-from pathlib import Path
 from typing import Any, NamedTuple
 
-import matplotlib.style
 import numpy as np
 from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.textpath import text_to_path
-from PIL import Image
 
 from playbench.workflows.pages import INK
 
 COLUMN, PAGE_WIDTH = 3.4, 7.0  # inches
 _FONT_SIZE = 7  # points
 _LONGEST_LABEL = 24
-_STYLE = {
+_PAPER = {
     "font.size": _FONT_SIZE,
     "axes.titlesize": _FONT_SIZE,
     "axes.titley": 1.0,
@@ -40,10 +33,10 @@ _STYLE = {
     "lines.linewidth": 1.0,
     "lines.markersize": 3.8,
     "lines.markeredgewidth": 0.7,
-    "pdf.fonttype": 42,  # publishers refuse Type 3
     "text.color": INK,
     "text.parse_math": False,
 }
+STYLES = "default", _PAPER  # whatever the user's own settings of matplotlib are
 # The lengths of these share no factor, so the combinations repeat late.
 _COLOURS = ("#1668b3", "#c2410c", "#2b7a3d", "#1f2933", "#9b3fb5", "#b58500", "#0e9aa7", "#d6417f", "#6b7785")
 _MARKERS = "os^Dv<P>X*h"
@@ -55,21 +48,15 @@ class Shown(NamedTuple):
     """A figure on the page."""
 
     uri: str
-    pdf: str
+    stem: str  # of its files
     caption: str
     wide: bool
 
 
-def paper_style() -> AbstractContextManager[None]:
-    """Whatever the user's own settings of matplotlib are."""
-    return matplotlib.style.context(["default", _STYLE])
-
-
 class Easel:
-    """Saves figures in a report's folder, and gives each algorithm the same look in all."""
+    """Gives each algorithm the same look in all figures."""
 
-    def __init__(self, folder: Path, algorithms: Iterable[str]) -> None:
-        self._folder = folder
+    def __init__(self, algorithms: Iterable[str]) -> None:
         self._places = {name: place for place, name in enumerate(algorithms)}
         short = list(map(shortened, self._places))
         self.labels = {
@@ -88,18 +75,6 @@ class Easel:
             "markevery": (place * 3 % step, step),
             "label": self.labels[algorithm],
         }
-
-    def keep(self, figure: Figure, name: str, caption: str) -> Shown:
-        pdf = f"figures/{name}.pdf"
-        (self._folder / pdf).parent.mkdir(exist_ok=True)
-        figure.savefig(self._folder / pdf, metadata={"CreationDate": None})
-        canvas: Any = FigureCanvasAgg(figure)
-        canvas.draw()
-        stream = io.BytesIO()
-        # A PNG is over twice as large, and one of 256 colours loses the faint bands.
-        Image.fromarray(np.asarray(canvas.buffer_rgba())[:, :, :3]).save(stream, "WEBP", quality=80, method=2)
-        uri = "data:image/webp;base64," + base64.b64encode(stream.getvalue()).decode()
-        return Shown(uri, pdf, caption, figure.get_figwidth() > COLUMN)
 
 
 def panels(
@@ -148,12 +123,12 @@ def add_legend(figure: Figure, handles: Sequence[Any]) -> None:
 def in_powers(axis: Axis) -> None:
     """For an axis whose data are logarithms, which is drawn much faster than a log scale."""
     axis.set_major_locator(ticker.MaxNLocator(5, integer=True, min_n_ticks=1))
-    axis.set_major_formatter(lambda power, _: "10" + f"{round(power)}".translate(_RAISED))
+    axis.set_major_formatter(_power)
 
 
 def in_percent(axis: Axis) -> None:
     axis.set_major_locator(ticker.MaxNLocator(6, steps=[1, 2, 5, 10]))
-    axis.set_major_formatter(lambda share, _: f"{100 * share:.3g}%")
+    axis.set_major_formatter(_percent)
 
 
 def shortened(name: str) -> str:
@@ -161,6 +136,15 @@ def shortened(name: str) -> str:
     drawable = _symbols()
     name, half = "".join(symbol if ord(symbol) in drawable else "?" for symbol in name), _LONGEST_LABEL // 2
     return name if len(name) <= _LONGEST_LABEL else f"{name[:half]}…{name[1 - half :]}"
+
+
+# No lambdas, as figures are pickled.
+def _power(power: float, _: float) -> str:
+    return "10" + f"{round(power)}".translate(_RAISED)
+
+
+def _percent(share: float, _: float) -> str:
+    return f"{100 * share:.3g}%"
 
 
 @functools.cache

@@ -48,6 +48,7 @@ class Comparison:
 
     @property
     def significant(self) -> bool:
+        """Whether `p_holm` is below 0.05."""
         return self.p_holm < ALPHA
 
 

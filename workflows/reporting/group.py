@@ -12,7 +12,6 @@ import numpy as np
 
 from playbench.errors import InputError, checked_seed, unknown_name
 from playbench.optim.arrays import Floats
-from playbench.suites.best_known import key_of
 from playbench.workflows.reporting import statistics
 from playbench.workflows.reporting.findings import Comparison, Match, Ranking, Score
 from playbench.workflows.reporting.measuring import Block, evaluations_at
@@ -50,10 +49,12 @@ class Group:
 
     @property
     def suites(self) -> list[str]:
+        """Their names."""
         return list(dict.fromkeys(block.suite for block in self.all_blocks))
 
     @property
     def dimensions(self) -> list[int]:
+        """Of its problems, in rising order."""
         return sorted({block.case.dimension for block in self.all_blocks})
 
     @property
@@ -62,11 +63,12 @@ class Group:
         return self._units[0]
 
     def by_dimension(self) -> list["Group"]:
+        """A group for each dimension."""
         parts = split(self.all_blocks, lambda block: block.case.dimension)
         return [Group(parts[dimension], self.algorithms, self.seed) for dimension in sorted(parts)]
 
     def by_function(self) -> list["Group"]:
-        """Of the blocks that are compared."""
+        """A group for each function, of the blocks that are compared."""
         parts = split(self.blocks, lambda block: (block.suite, block.case.function))
         return [Group(parts[function], self.algorithms, self.seed) for function in sorted(parts)]
 
@@ -194,7 +196,11 @@ def corrected(comparisons: Iterable[Comparison]) -> list[Comparison]:
 
 def _function(block: Block) -> str:
     """A function is one unit, also if two suites have it."""
-    return f"{key_of(block.case.record).suite if block.case.is_game else block.case.suite} {block.function}"
+    if not block.case.is_game:
+        return f"{block.case.suite} {block.function}"
+    from playbench.suites.best_known import key_of
+
+    return f"{key_of(block.case.record).suite} {block.function}"
 
 
 def _problem(block: Block) -> str:

@@ -5,12 +5,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from playbench.files import PathLike
-from playbench.progress import progress_bar
+from playbench.parallel import worker_count
+from playbench.progress import Progress, progress_bar
+from playbench.workflows.folders import OutputFolder
 from playbench.workflows.reporting.analysis import Analysis
-from playbench.workflows.reporting.output import FOLDER, FORMAT, PAGE, replacing
+from playbench.workflows.studies.plan import FORMAT
 
 if TYPE_CHECKING:
     from playbench.workflows.reporting.chapters import Chapter
+
+FOLDER = "report"  # by default, among the results
+PAGE = "index.html"
 
 
 @dataclass(frozen=True)
@@ -28,10 +33,14 @@ class StudyReport:
         return {**about, "seed": self.analysis.seed, "suites": [chapter.summary() for chapter in self.chapters]}
 
     def __str__(self) -> str:
-        lines = [" ".join([f"{it.title}: {it.answer}", *it.caveats]) for it in self.chapters] or ["No run is done."]
+        lines = [] if self.chapters else ["No run is done."]
+        for chapter in self.chapters:
+            lines.append(" ".join([f"{chapter.title}: {chapter.answer}", *chapter.caveats]))
+            if chapter.standings and chapter.standings.pairs:
+                lines.append(chapter.standings.score_table())
         counts = self.analysis.results.counts
         if counts["failed"] or counts["missing"]:
-            lines.append(f"{counts['failed']:,} runs have failed, and {counts['missing']:,} are missing.")
+            lines.append(f"Failed runs: {counts['failed']:,}. Missing runs: {counts['missing']:,}.")
         return "\n".join(lines)
 
 
@@ -42,8 +51,9 @@ def report_study(
     known: PathLike | None = None,
     coco: bool = False,
     seed: int = 0,
+    workers: int | None = None,
     overwrite: bool = False,
-    progress: bool = False,
+    progress: Progress = False,
 ) -> StudyReport:
     """Write a page, figures and tables for the results in a study's `folder`, which may be unfinished.
 
@@ -52,21 +62,24 @@ def report_study(
         known: A file of best-known values, to use in place of the shipped one.
         coco: Also write logs for cocopp.
         seed: Of the bootstrap and the simulated restarts.
+        workers: Cores that draw the figures. The default is all.
         overwrite: Also replace files that no report wrote, or that were changed since.
+        progress: True for a bar, or a function(done, total), which counts the problems and then the figures.
     """
-    # These import matplotlib and pygame, which other workflows should not wait for.
+    # These import matplotlib, which other workflows should not wait for.
     from playbench.workflows.reporting.chapters import Chapter
-    from playbench.workflows.reporting.coco import write_logs
+    from playbench.workflows.reporting.coco import logs_of
     from playbench.workflows.reporting.page import page_of
-    from playbench.workflows.reporting.tables import write_tables
+    from playbench.workflows.reporting.tables import tables_of
 
+    workers, out = worker_count(workers), Path(folder, FOLDER) if out is None else Path(out)
+    output = OutputFolder(out, "report", overwrite)
+    output.check_free(PAGE)
     analysis = Analysis(folder, known=known, seed=seed, progress=progress)
-    out = Path(folder, FOLDER) if out is None else Path(out)
-    with replacing(out, overwrite=overwrite) as scratch:
+    with progress_bar("Drawing", wanted=progress) as report:
         chapters = [Chapter(group, analysis) for group in analysis.groups]
-        with progress_bar("Drawing", wanted=progress) as report:
-            (scratch / PAGE).write_text(page_of(analysis, chapters, scratch, report), "utf-8", "replace")
-        write_tables(scratch, chapters)
-        if coco:
-            write_logs(scratch, chapters, list(analysis.results.plan.algorithms))
+        page, figures = page_of(analysis, chapters, workers, report)
+    logs = logs_of(chapters, list(analysis.results.plan.algorithms)) if coco else ()
+    texts = [(PAGE, page), *tables_of(chapters), *logs]
+    output.replace({name: text.encode() for name, text in texts} | figures)
     return StudyReport(out / PAGE, analysis, chapters)

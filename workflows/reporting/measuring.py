@@ -1,6 +1,6 @@
 """One pass over a study's runs, which keeps of each only what a report needs."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from playbench.files import PathLike
 from playbench.optim.arrays import Floats, Indices
+from playbench.progress import Report
 from playbench.workflows.studies.cases import OWN, Case
 from playbench.workflows.studies.results import Results, Run
 from playbench.workflows.studies.targets import Yardstick, yardstick
@@ -15,7 +16,7 @@ from playbench.workflows.studies.targets import Yardstick, yardstick
 SHARES = np.linspace(0, 1, 51)  # of the budget, at which a run's gap is kept; 0 stands for the first evaluation
 STAGES = 10  # equal parts of the budget, for an audit
 ERROR_CLASSES = (1, 2, 3, 6)  # the fewest selection errors of a generation in each class after the first
-HUGE_GAP = 1e20  # stands for infinity
+HUGE_GAP = 1e20  # stands for infinity, as before a run has seen any number
 _LEVELS_A_DECADE = 50  # every set of targets lies on this grid
 _TIMES_A_DECADE = 20
 
@@ -109,7 +110,7 @@ class Block:
         return self.case.name if self.case.suite == OWN else f"f{self.case.function}"
 
 
-def blocks_of(results: Results, known: PathLike | None, report: Callable[[int, int], None]) -> Iterator[Block]:
+def blocks_of(results: Results, known: PathLike | None, report: Report) -> Iterator[Block]:
     """Each problem and seed that some algorithm has finished."""
     for done, (case, runs) in enumerate(results.by_problem()):
         report(done, len(results.plan.problems))
@@ -128,6 +129,8 @@ def run_of(results: Results, trial: Trial) -> Run:
 
 
 def trace_of(stick: Yardstick, when: Indices, values: Floats) -> Trace:
+    if not len(when):
+        return Trace(np.ones(1, np.intp), np.full(1, HUGE_GAP))
     with np.errstate(over="ignore", invalid="ignore"):  # minus infinity is a legal value
         gaps = stick.gaps(values)
     return Trace(when, np.clip(np.where(np.isnan(gaps), -np.inf, gaps), -HUGE_GAP, HUGE_GAP))

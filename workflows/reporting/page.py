@@ -3,16 +3,19 @@
 import itertools
 import json
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from playbench.workflows.pages import render
+import numpy as np
+from matplotlib.figure import Figure
+
+from playbench.progress import Report
+from playbench.workflows.pages import compact_uri, plot_files, render, styled
 from playbench.workflows.reporting import audits, plots
 from playbench.workflows.reporting.analysis import Analysis
 from playbench.workflows.reporting.chapters import Chapter, Section
-from playbench.workflows.reporting.content import exhibits
-from playbench.workflows.reporting.figures import Easel, Shown, paper_style
+from playbench.workflows.reporting.figures import COLUMN, STYLES, Easel, Shown
 from playbench.workflows.reporting.group import BUDGET_SHARES, split
 from playbench.workflows.reporting.tables import art_rows, target_labels
 from playbench.workflows.studies.results import Results
@@ -22,28 +25,27 @@ _SECTIONS, _CONVERGENCE_PANELS, _FRONT_PANELS, _EXHIBITS, _ART_ROWS, _CAUSES = 1
 # At most, in a figure.
 _LEADERS, _PANELS, _FRONTS, _POTENTIALS = 8, 24, 6, 4
 
+Plots = dict[str, tuple[Figure, str]]  # each with its caption
 
-def page_of(analysis: Analysis, chapters: Sequence[Chapter], folder: Path, report: Callable[[int, int], None]) -> str:
-    """It saves its figures in the `folder`."""
+
+def page_of(
+    analysis: Analysis, chapters: Sequence[Chapter], workers: int, report: Report
+) -> tuple[str, dict[str, bytes]]:
+    """The page, and the figures' files to which it links."""
     results, plan = analysis.results, analysis.results.plan
     # Each chapter's first dimension in turn, so that no suite goes without.
     turns = itertools.chain.from_iterable(itertools.zip_longest(*(chapter.sections for chapter in chapters)))
     sections = list(itertools.islice(filter(None, turns), _SECTIONS))
     paired = sum(section.group.objectives > 1 for section in sections)
-    games = [chapter for chapter in chapters if chapter.group.all_blocks[0].case.is_game]
-    easel = Easel(folder, plan.algorithms)
-    figures: dict[str, dict[str, Shown]] = {}
-    with paper_style():
-        for section in sections:
-            report(len(figures), len(sections) + len(chapters))
-            room = _CONVERGENCE_PANELS // len(sections), _FRONT_PANELS // max(paired, 1)
-            figures[section.name] = _section_figures(easel, results, section, *room)
-        for chapter in chapters:
-            report(len(figures), len(sections) + len(chapters))
-            figures[chapter.name] = _chapter_figures(easel, results, chapter)
+    easel = Easel(plan.algorithms)
+    room = _CONVERGENCE_PANELS // max(len(sections), 1), _FRONT_PANELS // max(paired, 1)
+    with styled(*STYLES):
+        made = {section.name: _section_plots(easel, results, section, *room) for section in sections}
+        made |= {chapter.name: _chapter_plots(easel, results, chapter) for chapter in chapters}
+    figures, files = _drawn(made, workers, report)
     rows = itertools.accumulate(len(section.table) * len(section.order) for section in sections)
     problems = split(analysis.blocks, lambda block: block.suite)
-    return render(
+    page = render(
         "report.html",
         plan=plan,
         counts=results.counts,
@@ -52,7 +54,7 @@ def page_of(analysis: Analysis, chapters: Sequence[Chapter], folder: Path, repor
         chapters=chapters,
         figures=figures,
         tabled=[section for section, total in zip(sections, rows, strict=True) if total <= _ART_ROWS],
-        exhibits={it.name: exhibits(results, it.group, max(_EXHIBITS // len(games), 1)) for it in games},
+        exhibits=_exhibits(results, chapters),
         shares=BUDGET_SHARES[::-1],
         art_rows=art_rows,
         target_labels=target_labels,
@@ -61,9 +63,34 @@ def page_of(analysis: Analysis, chapters: Sequence[Chapter], folder: Path, repor
         span=_span,
         **_troubles(results),
     )
+    return page, files
 
 
-def _section_figures(easel: Easel, results: Results, section: Section, panels: int, fronts: int) -> dict[str, Shown]:
+def _drawn(made: dict[str, Plots], workers: int, report: Report) -> tuple[dict[str, Any], dict[str, bytes]]:
+    """It empties `made`, as a figure that has been drawn holds all its pixels."""
+    places = {f"figures/{part}_{key}": (part, key) for part, own in made.items() for key in own}
+    notes = {
+        stem: (made[part][key][1], made[part][key][0].get_figwidth() > COLUMN) for stem, (part, key) in places.items()
+    }
+    figures = ((stem, made[part].pop(key)[0]) for stem, (part, key) in places.items())
+    drawn = plot_files(figures, len(places), workers, report, STYLES)
+    shown: dict[str, dict[str, Shown]] = {part: {} for part in made}
+    files = {}
+    for stem, (part, key) in places.items():
+        files[f"{stem}.png"], files[f"{stem}.pdf"] = drawn[stem]
+        shown[part][key] = Shown(compact_uri(drawn[stem][0]), stem, *notes[stem])
+    return shown, files
+
+
+def _exhibits(results: Results, chapters: Sequence[Chapter]) -> dict[str, Any]:
+    if not (games := [chapter for chapter in chapters if chapter.group.all_blocks[0].case.is_game]):
+        return {}
+    from playbench.workflows.reporting.content import exhibits  # the games are slow to import
+
+    return {it.name: exhibits(results, it.group, max(_EXHIBITS // len(games), 1)) for it in games}
+
+
+def _section_plots(easel: Easel, results: Results, section: Section, panels: int, fronts: int) -> Plots:
     group, order, leaders = section.group, section.order, section.order[:_LEADERS]
     whose = f" Only the {_LEADERS} algorithms with the highest scores are drawn." if len(order) > _LEADERS else ""
     functions = [row.group for row in section.table]
@@ -100,10 +127,10 @@ def _section_figures(easel: Easel, results: Results, section: Section, panels: i
             f"The front of each algorithm's median run{' in the first two objectives' * (group.objectives > 2)}."
             f"{unknown * (group.blocks[0].yardstick.front is None)}{which}{whose}",
         )
-    return {key: easel.keep(figure, f"{section.name}_{key}", caption) for key, (figure, caption) in made.items()}
+    return made
 
 
-def _chapter_figures(easel: Easel, results: Results, chapter: Chapter) -> dict[str, Shown]:
+def _chapter_plots(easel: Easel, results: Results, chapter: Chapter) -> Plots:
     made, models = {}, chapter.models
     if standings := chapter.standings:
         made["scores"] = (
@@ -133,7 +160,7 @@ def _chapter_figures(easel: Easel, results: Results, chapter: Chapter) -> dict[s
             + " SAPEO comes first, and then those that it helps most."
             * (len(lazy) < len(selecting)),
         )
-    return {key: easel.keep(figure, f"{chapter.name}_{key}", caption) for key, (figure, caption) in made.items()}
+    return made
 
 
 def _troubles(results: Results) -> dict[str, Any]:
@@ -143,7 +170,8 @@ def _troubles(results: Results) -> dict[str, Any]:
         causes.setdefault((run.algorithm, run.error), [0, f"{run.case.name}, seed {run.seed}"])[0] += 1
         failed[run.algorithm] += 1
     names = list(results.plan.algorithms)
-    undone = Counter(names[run % len(names)] for run in range(len(results.plan)) if not results.is_done(run))
+    counts = np.bincount(results.undone(np.arange(len(results.plan))) % len(names), minlength=len(names))
+    undone = {name: count for name, count in zip(names, counts.tolist(), strict=True) if count}
     commonest = sorted(causes.items(), key=lambda item: -item[1][0])[:_CAUSES]
     return {"causes": commonest, "more_causes": len(causes) - len(commonest), "failed": failed, "undone": undone}
 

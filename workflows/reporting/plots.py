@@ -14,12 +14,12 @@ from playbench.workflows.pages import INK, MUTED
 from playbench.workflows.reporting.figures import Easel, add_legend, bars, in_percent, in_powers, panels, shortened
 from playbench.workflows.reporting.findings import Score
 from playbench.workflows.reporting.group import Group
-from playbench.workflows.reporting.measuring import SHARES, evaluations_at, run_of
-from playbench.workflows.reporting.runtimes import FunctionRuntimes, runtime_distribution, table_targets
+from playbench.workflows.reporting.measuring import HUGE_GAP, SHARES, evaluations_at, run_of
+from playbench.workflows.reporting.runtimes import FunctionRuntimes, table_targets
 from playbench.workflows.studies.results import Results
 
-_BUDGETS_SHOWN = 10  # by a runtime distribution
 _FRONT_POINTS = 60
+_ENDLESS = HUGE_GAP / 8  # a quartile may lie a part of the way to the gap that stands for infinity
 
 
 def score_plot(easel: Easel, order: Sequence[str], scores: Sequence[Score]) -> Figure:
@@ -52,13 +52,6 @@ def distribution_plot(easel: Easel, group: Group, order: Sequence[str], times: F
     return figure
 
 
-def distribution_of(group: Group) -> tuple[Floats, Floats]:
-    """The evaluations that the plot shows, and each algorithm's share of the targets at them."""
-    budget = max(block.case.budget for block in group.blocks)
-    times = np.unique(np.append(np.geomspace(1, _BUDGETS_SHOWN * budget, 80).round(), budget))
-    return times, runtime_distribution(group, times)
-
-
 def art_plots(easel: Easel, group: Group, order: Sequence[str], table: Sequence[FunctionRuntimes]) -> list[Figure]:
     """On how many functions each algorithm was the fastest to each target, and on how many it never got there."""
     targets = table_targets(group)
@@ -83,7 +76,7 @@ def art_plots(easel: Easel, group: Group, order: Sequence[str], table: Sequence[
 
 
 def target_label(target: float) -> str:
-    return f"{target:.2g}".replace("e-0", "e-")
+    return "∞" if target >= _ENDLESS else f"{target:.2g}".replace("e-0", "e-")
 
 
 def convergence_plot(easel: Easel, groups: Sequence[Group], names: Sequence[str], *, titled: bool) -> Figure:
@@ -92,7 +85,7 @@ def convergence_plot(easel: Easel, groups: Sequence[Group], names: Sequence[str]
     for axes, group in zip(all_axes, groups, strict=True):
         budgets = {block.case.budget for block in group.blocks}
         times = evaluations_at(SHARES, min(budgets)) if len(budgets) == 1 else SHARES
-        quartiles = np.percentile(log_gaps(group, group.gaps), [25, 50, 75], axis=0)
+        quartiles = log_gaps(group, np.percentile(group.gaps, [25, 50, 75], axis=0))
         handles = []
         for name in names:
             (low, median, high), look = quartiles[:, group.algorithms.index(name)], easel.look(name, len(times))
@@ -107,8 +100,9 @@ def convergence_plot(easel: Easel, groups: Sequence[Group], names: Sequence[str]
 
 
 def log_gaps(group: Group, gaps: Floats) -> Floats:
-    """Down to the hardest target above 0."""
-    logs: Floats = np.log10(np.maximum(gaps, group.targets[group.targets > 0][-1]))
+    """Down to the hardest target above 0. A run that has seen no number yet stands just above all others."""
+    hardest, top = group.targets[group.targets > 0][-1], 10 * gaps[gaps < _ENDLESS].max(initial=1)
+    logs: Floats = np.log10(np.clip(gaps, hardest, top))
     return logs
 
 

@@ -8,8 +8,8 @@ from typing import Any
 from playbench.errors import InputError, PlaybenchError, import_extra
 from playbench.files import PathLike
 from playbench.workflows.reporting.coco import DESCRIPTION
-from playbench.workflows.reporting.output import FORMAT
 from playbench.workflows.studies.coco_problems import FUNCTIONS
+from playbench.workflows.studies.plan import FORMAT
 
 _KEYS = ("suite", "objectives", "functions", "dimensions", "targets", "table_targets", "algorithms")
 

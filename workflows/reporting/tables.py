@@ -2,9 +2,9 @@
 
 import csv
 import dataclasses
+import io
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -19,16 +19,18 @@ from playbench.workflows.reporting.statistics import ALPHA
 
 Rows = Iterator[Sequence[Any]]
 
+_GREEK = "alpha beta gamma delta epsilon eta theta kappa lambda mu rho sigma tau"  # pdflatex stops at their letters
 _LATEX = str.maketrans(
     {symbol: f"\\{symbol}" for symbol in "#$%&_{}"}
     | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
+    | {letter: rf"$\{name}$" for letter, name in zip("αβγδεηθκλμρστ", _GREEK.split(), strict=True)}
 )
 _CURVE_STEP = 5  # of the SHARES
 
 
-def write_tables(folder: Path, chapters: Sequence[Chapter]) -> None:
-    (folder / "tables").mkdir()
+def tables_of(chapters: Sequence[Chapter]) -> Iterator[tuple[str, str]]:
+    """Each file's name and text."""
     sections = [(chapter, section.dimension, section) for chapter in chapters for section in chapter.sections]
     pooled = [(chapter, "all", chapter.standings) for chapter in chapters if chapter.standings]
     audited = [(chapter, "all", chapter) for chapter in chapters]
@@ -42,14 +44,14 @@ def write_tables(folder: Path, chapters: Sequence[Chapter]) -> None:
         ("models", audited, _models, "algorithm measure value"),
     ]
     for name, parts, rows_of, columns in tables:
-        with (folder / "tables" / f"{name}.csv").open("w", newline="", encoding="utf-8") as file:
-            writer = csv.writer(file)
-            writer.writerow(["suite", "source", "objectives", "dimension", *columns.split()])
-            for chapter, dimension, part in parts:
-                key = chapter.suite, chapter.group.source, chapter.group.objectives, dimension
-                writer.writerows((*key, *map(inert, row)) for row in rows_of(part))
+        writer = csv.writer(text := io.StringIO())
+        writer.writerow(["suite", "source", "objectives", "dimension", *columns.split()])
+        for chapter, dimension, part in parts:
+            key = chapter.suite, chapter.group.source, chapter.group.objectives, dimension
+            writer.writerows((*key, *map(inert, row)) for row in rows_of(part))
+        yield f"tables/{name}.csv", text.getvalue()
     for _, _, section in sections:
-        (folder / "tables" / f"{section.name}_art.tex").write_text("\n".join(_latex(section)) + "\n", "utf-8")
+        yield f"tables/{section.name}_art.tex", "\n".join(_latex(section)) + "\n"
 
 
 def art_rows(section: Section, row: FunctionRuntimes) -> Iterator[tuple[str, list[tuple[str, bool]], str, bool]]:
@@ -78,6 +80,7 @@ def _latex(section: Section) -> Iterator[str]:
     targets = target_labels(section)
     yield r"% Needs \usepackage{booktabs,longtable}. The aRT for each target, the lowest in bold. In brackets are the"
     yield "% runs that reached the target, if not all did. A star marks final gaps significantly below all others."
+    yield r"\begingroup\small\setlength{\tabcolsep}{3pt}"
     yield rf"\begin{{longtable}}{{l{'r' * (len(targets) + 1)}}}"
     yield r"\toprule"
     yield line(["Algorithm", *targets, "Final gap"])
@@ -87,11 +90,11 @@ def _latex(section: Section) -> Iterator[str]:
         yield r"\midrule"
         yield line([rf"\multicolumn{{{len(targets) + 2}}}{{l}}{{\textit{{{title}}}}}"]) + "*"
         for name, cells, gap, leads in art_rows(section, row):
-            texts = (rf"\textbf{{{text}}}" if lowest else text.replace("∞", r"$\infty$") for text, lowest in cells)
+            texts = (rf"\textbf{{{text}}}" if lowest else text for text, lowest in cells)
             # In braces, or the line break before it would take a leading [ or * for its own.
-            yield line([f"{{{name.translate(_LATEX)}}}", *texts, gap + r"$^\star$" * leads])
+            yield line([f"{{{name.translate(_LATEX)}}}", *texts, gap + r"$^\star$" * leads]).replace("∞", r"$\infty$")
     yield r"\bottomrule"
-    yield r"\end{longtable}"
+    yield r"\end{longtable}\endgroup"
 
 
 def _fields(kind: Any) -> str:

@@ -49,10 +49,10 @@ class Audit(Log):
         self._unseen += list(entry.truth.reshape(len(entry.points), -1)[owed])
 
     def summary(self, when: list[int], values: Floats) -> dict[str, Any]:
-        """Given the run's own improvements. It is empty if nothing was predicted."""
+        """Given the run's own improvements. It is empty if there are none, or nothing was predicted."""
         if self._predictions:  # EGO ranks nothing, and the budget may end within a generation
             self._add_row(0, 0, 0, 0)
-        if not any(row[GENERATION_COLUMNS.index("predictions")] for row in self._rows):
+        if not when or not any(row[GENERATION_COLUMNS.index("predictions")] for row in self._rows):
             return {}
         times, both = np.array(when + self._unseen_at), np.vstack([values, *self._unseen])
         order = np.argsort(times, kind="stable")

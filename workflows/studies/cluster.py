@@ -74,6 +74,10 @@ def _feed(client: Any, jobs: Jobs, keep: Keep, distributed: Any) -> None:
             outcome = future.result()
         except distributed.KilledWorker:
             outcome = failure("every worker that took it was lost")
+        except Exception as error:
+            if future.status != "error":
+                raise
+            raise PlaybenchError(f"a worker of the cluster failed with {error_text(error)}") from None
         keep(under_way.pop(future), outcome)
 
 

@@ -66,7 +66,7 @@ class CocoProblem:
             observed = self._suite.get_problem(0, observer)
             observed(self.lower)
             observed.free()
-            head = next(Path(folder).rglob("*_hyp.dat")).read_text()
+            head = next(Path(folder).rglob("*_hyp.dat")).read_text("utf-8")
         cocoex.log_level(level)
         return float(re.findall(r"reference value = (\S+)", head)[0])
 

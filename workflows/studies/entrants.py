@@ -11,7 +11,17 @@ from typing import Any
 import numpy as np
 
 from playbench.errors import InputError, ObjectiveError, unknown_name
-from playbench.optim import ALGORITHMS, PRESETS, Algorithm, Convergence, Log, Optimizer, Surrogate, minimize
+from playbench.optim import (
+    ALGORITHMS,
+    PRESETS,
+    Algorithm,
+    Convergence,
+    EvaluationError,
+    Log,
+    Optimizer,
+    Surrogate,
+    minimize,
+)
 from playbench.optim.algorithms import NAMED, describe
 from playbench.optim.arrays import Floats
 from playbench.optim.surrogates.settings import Assisted
@@ -76,7 +86,12 @@ class Entrant:
         if isinstance(self.algorithm, str) and self.algorithm not in PEERS:
             algorithm = self._resolved(problem.stand_in)
             limits: dict[str, Any] = {"budget": budget, "seed": seed, "target": target, "log": log}
-            result = minimize(problem, lower, upper, algorithm=algorithm, **limits, **self._search)
+            try:
+                result = minimize(problem, lower, upper, algorithm=algorithm, **limits, **self._search)
+            except EvaluationError as error:
+                if not str(error).startswith("the objective returned NaN at all"):
+                    raise
+                result = error.result  # the algorithm has lost, and nothing has failed
             return result.points, result.values.reshape(result.evaluations, -1)
         counted = Counted(problem, budget, target)
         with contextlib.suppress(Finished):

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 import playbench
-from playbench.errors import InputError, ObjectiveError, PlaybenchError, one_line
+from playbench.errors import InputError, PlaybenchError, one_line
 from playbench.optim import EvaluationError
 from playbench.processes import Died
 from playbench.workflows.studies.arrivals import arrivals
@@ -20,7 +20,8 @@ from playbench.workflows.studies.entrants import Entrant
 
 FINAL_PRECISION = 1e-8  # at which a run on bbob ends, as in COCO
 _MAX_ERROR = 1000  # characters
-_FAILED = b'{"error":'
+# How the line of a run begins that has failed, or that has seen only NaN and infinity.
+FAILED, BARREN = b'{"error":', b'{"when":[]'
 
 
 @dataclass(frozen=True)
@@ -43,8 +44,9 @@ def perform(job: Job) -> bytes:
         return json.dumps(_outcome(job), separators=(",", ":")).encode()
     except EvaluationError as error:
         cause = error.__cause__
-        theirs = isinstance(cause, Exception) and not isinstance(cause, PlaybenchError)
-        return failure(f"the objective failed with {one_line(cause)}" if theirs else str(error))  # type: ignore[arg-type]
+        if isinstance(cause, Exception) and not isinstance(cause, PlaybenchError):
+            return failure(f"the objective failed with {one_line(cause)}")
+        return failure(str(error))
     except PlaybenchError as error:
         return failure(str(error))
     except (Exception, SystemExit) as error:
@@ -56,11 +58,7 @@ def lost(death: Died) -> bytes:
 
 
 def failure(cause: str) -> bytes:
-    return b"%b%b}" % (_FAILED, json.dumps(cause[:_MAX_ERROR]).encode())
-
-
-def has_failed(text: bytes) -> bool:
-    return text.startswith(_FAILED)
+    return b"%b%b}" % (FAILED, json.dumps(cause[:_MAX_ERROR]).encode())
 
 
 def _outcome(job: Job) -> dict[str, Any]:
@@ -78,13 +76,11 @@ def _outcome(job: Job) -> dict[str, Any]:
     points, values = job.entrant.run(problem, case.budget, seed, target, audit)
     seconds = time.perf_counter() - start
     improved, best = arrivals(values)
-    if not len(best):
-        raise ObjectiveError(f"the objective returned NaN or infinity at all {len(values)} points")
     when = (improved + 1).tolist()
     return {
+        "when": when,
         "evaluations": len(values),
         "seconds": round(seconds, 6),
-        "when": when,
         "values": values[improved].tolist(),
         "best_rows": np.searchsorted(improved, best).tolist(),
         "best_points": points[best].tolist(),

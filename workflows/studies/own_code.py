@@ -11,6 +11,7 @@ from typing import Any
 
 from playbench.errors import InputError, one_line, unknown_name
 from playbench.scripts import run_file
+from playbench.workflows.studies import sections
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class OwnCode:
         file, _, name = text.rpartition(":") if isinstance(text, str) else ("", "", "")
         if not file.endswith(".py") or not name.isidentifier():
             raise InputError(f'{key} must name a file and something in it, as in "mine.py:sphere", not {text!r:.60}')
-        path = (folder / Path(file).expanduser()).resolve()
+        path = sections.path(key, file, folder)
         if not path.is_file():
             raise InputError(f"there is no file {path}")
         code = cls(path, name, _sha256(path))
@@ -87,7 +88,7 @@ def _neighbours(path: Path) -> dict[str, Path]:
 def _imports(file: Path, package: list[str]) -> Iterator[list[str]]:
     try:
         tree = ast.parse(file.read_bytes(), file.name)
-    except (SyntaxError, ValueError) as error:
+    except (SyntaxError, ValueError, RecursionError) as error:
         raise InputError(f"{file} failed with {one_line(error)}") from None
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):

@@ -1,17 +1,20 @@
 """What a study runs, as it is stored with the results, and the numbering of its runs."""
 
+import contextlib
 import json
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from playbench.errors import InputError
+from playbench.optim.arrays import Indices
 from playbench.typed import typed
 from playbench.workflows.studies.cases import Case
 from playbench.workflows.studies.sections import fingerprint
 
-FORMAT = 1  # of a study's folder and all its tables
+FORMAT = 1  # of a study's folder, its report and all their tables
 
 
 @dataclass(frozen=True)
@@ -58,14 +61,12 @@ class Plan:
         except (KeyError, ValueError):
             return None
 
-    def batch(self, number: int, batches: int) -> Iterator[int]:
+    def batch(self, number: int, batches: int) -> Indices:
         """The runs of batch 1 to `batches`. Given as many, each is a function's instance in all dimensions."""
         units: dict[tuple[str, int, int], int] = {}
         firsts = [units.setdefault((case.suite, case.function, case.instance), len(units)) for case in self.problems]
-        each = len(self.seeds) * len(self.algorithms)
-        return (
-            run for run in range(len(self)) if (firsts[run // each] + len(units) * (run % each)) % batches == number - 1
-        )
+        steps = len(units) * np.arange(len(self.seeds) * len(self.algorithms))
+        return np.flatnonzero(np.add.outer(firsts, steps) % batches == number - 1)
 
     def loss(self, old: "Plan") -> str | None:
         """Why some of the `old` plan's runs are none of this one's, if so."""
@@ -85,17 +86,19 @@ class Plan:
 
     def to_json(self) -> str:
         fields = {name: getattr(self, name) for name in self.__dataclass_fields__}
-        return json.dumps({"format": FORMAT, **fields, "problems": [vars(case) for case in self.problems]})
+        fields["problems"] = [vars(case) for case in self.problems]
+        return json.dumps({"format": FORMAT, "checksum": fingerprint(fields), **fields})
 
     @classmethod
     def from_json(cls, data: bytes) -> "Plan":
-        try:
+        found = FORMAT
+        with contextlib.suppress(ValueError, KeyError, TypeError, AttributeError, RecursionError):
             fields = json.loads(data)
-            if (found := fields.pop("format")) == FORMAT:
+            if (found := fields.pop("format")) == FORMAT and fields.pop("checksum") == fingerprint(fields):
                 return typed(cls, fields)
-        except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
-            raise InputError("this is damaged, or is no plan of a study") from None
-        raise InputError(f"this has format {found!r:.20}, and this playbench reads {FORMAT}; upgrade playbench")
+        if found != FORMAT:
+            raise InputError(f"this has format {found!r:.20}, and this playbench reads {FORMAT}; upgrade playbench")
+        raise InputError("this is damaged, or is no plan of a study; run the study again with --force")
 
     @cached_property
     def _problem_keys(self) -> list[str]:

@@ -1,6 +1,5 @@
 """A study's folder: its plan, and the journals that hold each finished run."""
 
-import contextlib
 import json
 import uuid
 from collections.abc import Callable, Iterator
@@ -14,20 +13,23 @@ from playbench import records
 from playbench.errors import InputError
 from playbench.files import PathLike
 from playbench.optim.arrays import Floats, Indices
-from playbench.tables import naming
 from playbench.workflows.studies.audit import GENERATION_COLUMNS
 from playbench.workflows.studies.cases import Case
-from playbench.workflows.studies.job import has_failed
+from playbench.workflows.studies.job import BARREN, FAILED
 from playbench.workflows.studies.plan import Plan
+from playbench.workflows.studies.sections import within
 
 PLAN_FILE = "study.json"
 JOURNALS = "journals"
-_MISSING, _FAILED, _DONE = range(3)
+_MISSING, _FAILED, _BARREN, _DONE = range(4)  # a barren run is done too
+_MARKS = {b"!": _FAILED, b"?": _BARREN, b"+": _DONE}  # before a record's key
 
 
 @dataclass(frozen=True)
 class Run:
     """One algorithm on one problem with one seed. If it failed, it has an `error`, and its arrays are empty.
+
+    They are also empty if it saw only NaN and infinity. Such a run is done, and has reached no target.
 
     Attributes:
         when, values: Each evaluation that no earlier one equals or dominates: its number from 1, and its values, with a
@@ -56,6 +58,7 @@ class Run:
 
     @property
     def best_values(self) -> Floats:
+        """The values of `best_points`."""
         return self.values[self.best_rows]
 
 
@@ -63,13 +66,16 @@ class Results:
     """The runs that a study has finished, read from the disk one at a time: `for run in Results(folder)`.
 
     They come by problem, then seed, then algorithm. The study may still be running.
+
+    Attributes:
+        plan: The study's `name`, `algorithms`, `problems` and `seeds`.
     """
 
     def __init__(self, folder: PathLike) -> None:
         self.folder = Path(folder)
         if not (self.folder / PLAN_FILE).is_file():
             raise InputError(f"{self.folder} holds no study's results, as it has no {PLAN_FILE}")
-        with naming(self.folder / PLAN_FILE):
+        with within(str(self.folder / PLAN_FILE)):
             self.plan = Plan.from_json((self.folder / PLAN_FILE).read_bytes())
         self._algorithms = list(self.plan.algorithms)
         self._journals = sorted((self.folder / JOURNALS).glob("*.log"))
@@ -78,24 +84,25 @@ class Results:
         for index, path in enumerate(self._journals):
             with path.open("rb") as reader:
                 for key, offset in records.scan(reader):
-                    run = self.plan.run_of(key.removeprefix(b"!"))
-                    if run is not None and self._states[run] != _DONE:
-                        self._states[run] = _FAILED if key.startswith(b"!") else _DONE
+                    run = self.plan.run_of(key[1:])
+                    if run is not None and self._states[run] <= _FAILED:
+                        self._states[run] = _MARKS.get(key[:1], _MISSING)
                         self._places[run] = index, offset
 
     @property
     def counts(self) -> dict[str, int]:
         """Of the runs that are "done", have "failed", and are "missing"."""
-        missing, failed, done = np.bincount(self._states, minlength=3).tolist()
-        return {"done": done, "failed": failed, "missing": missing}
+        missing, failed, barren, done = np.bincount(self._states, minlength=4).tolist()
+        return {"done": barren + done, "failed": failed, "missing": missing}
 
     @property
     def changed_at(self) -> float:
         """When the plan or a run was last stored, as a file's time."""
         return max(path.stat().st_mtime for path in (self.folder / PLAN_FILE, *self._journals))
 
-    def is_done(self, run: int) -> bool:
-        return bool(self._states[run] == _DONE)
+    def undone(self, runs: Indices) -> Indices:
+        """Those of these runs' numbers that have failed or are missing."""
+        return runs[self._states[runs] <= _FAILED]
 
     def __len__(self) -> int:
         return int(np.count_nonzero(self._states))
@@ -104,16 +111,21 @@ class Results:
         return map(self.run, np.flatnonzero(self._states))
 
     def failures(self) -> Iterator[Run]:
+        """The runs that have failed."""
         return map(self.run, np.flatnonzero(self._states == _FAILED))
+
+    def barren(self) -> Iterator[Run]:
+        """The runs that saw only NaN and infinity."""
+        return map(self.run, np.flatnonzero(self._states == _BARREN))
 
     def by_problem(self) -> Iterator[tuple[Case, list[Run]]]:
         """Each problem with its runs that are done, which may be none."""
         for index, states in enumerate(self._states.reshape(len(self.plan.problems), -1)):
-            runs = index * len(states) + np.flatnonzero(states == _DONE)
+            runs = index * len(states) + np.flatnonzero(states > _FAILED)
             yield self.plan.problems[index], list(map(self.run, runs))
 
     def run(self, number: Any) -> Run:
-        """One that is done or has failed."""
+        """The run with this number, which is done or has failed."""
         journal, offset = self._places[number].tolist()
         with self._journals[journal].open("rb") as reader:
             stored = json.loads(records.text_at(reader, offset))
@@ -147,11 +159,20 @@ class Results:
         return f"<Results of {self.plan.name}: {', '.join(f'{n} {state}' for state, n in self.counts.items())}>"
 
 
-@contextlib.contextmanager
-def new_journal(folder: Path, plan: Plan) -> Iterator[Callable[[int, bytes], None]]:
-    """Yield `keep(run, outcome)`. Each writer has a file of its own, as appends over a network may overlap."""
+def new_journal(folder: Path, plan: Plan) -> Callable[[int, bytes], None]:
+    """Return `keep(run, outcome)`. Each writer has a file of its own, as appends over a network may overlap."""
     (folder / JOURNALS).mkdir(exist_ok=True)
     # Named so that they sort by age, and the latest of a run's failures is shown.
     age = sum(1 for _ in (folder / JOURNALS).iterdir())
-    with (folder / JOURNALS / f"{age:06}-{uuid.uuid4().hex[:12]}.log").open("xb", buffering=0) as writer:
-        yield lambda run, outcome: records.append(writer, b"!" * has_failed(outcome) + plan.key(run), outcome)
+    path = folder / JOURNALS / f"{age:06}-{uuid.uuid4().hex[:12]}.log"
+
+    def keep(run: int, outcome: bytes) -> None:
+        mark = b"!" if outcome.startswith(FAILED) else b"?" if outcome.startswith(BARREN) else b"+"
+        try:
+            with path.open("ab", buffering=0) as writer:  # only now, so that an early stop leaves no empty file
+                records.append(writer, mark + plan.key(run), outcome)
+        except OSError as error:
+            error.filename = str(path)  # a full disk names no file
+            raise
+
+    return keep

@@ -8,12 +8,12 @@ from playbench.crew import Crew
 from playbench.errors import InputError, OverwriteError, whole_number
 from playbench.files import PathLike, check_free, writing
 from playbench.parallel import worker_count
-from playbench.progress import progress_bar
+from playbench.progress import Progress, progress_bar
 from playbench.workflows.studies.cluster import Jobs, run_on_cluster
 from playbench.workflows.studies.job import Job, lost, perform
 from playbench.workflows.studies.plan import Plan
 from playbench.workflows.studies.results import PLAN_FILE, Results, new_journal
-from playbench.workflows.studies.study import Study
+from playbench.workflows.studies.study import MAX_RUNS, Study
 from playbench.workflows.studies.tables import TABLES, write_tables
 
 
@@ -25,7 +25,7 @@ def run_study(
     cluster: str | None = None,
     batch: tuple[int, int] | None = None,
     overwrite: bool = False,
-    progress: bool = False,
+    progress: Progress = False,
 ) -> Results:
     """Do the runs of `study` that `out` lacks or that failed. Once none is missing, write the tables there.
 
@@ -35,39 +35,39 @@ def run_study(
         cluster: The address of a Dask scheduler, whose workers then do the runs.
         batch: (k, n) does only the k-th of n parts, counting from 1.
         overwrite: Accept a folder whose study has runs that this one has not. They no longer count.
-        progress: Show a bar, if standard error is a terminal.
+        progress: True for a bar, or a function of the runs done and their total.
     """
     if cluster is not None and workers is not None:
         raise InputError("a cluster has its own workers; give either workers or cluster")
     workers = worker_count(workers)
-    batches = whole_number("the number of batches", batch[1], 1) if batch else 1
+    batches = whole_number("the number of batches", batch[1], 1, MAX_RUNS) if batch else 1
     number = whole_number("the batch", batch[0], 1, batches) if batch else 1
     study = study if isinstance(study, Study) else Study.load(study)
     plan, folder = study.plan, Path(out)
     _adopt(folder, plan, overwrite)
 
-    before = Results(folder)
-    wanted = sum(1 for _ in plan.batch(number, batches))
-    done = sum(map(before.is_done, plan.batch(number, batches)))
-    if done < wanted:
-        jobs = _jobs(study, (run for run in plan.batch(number, batches) if not before.is_done(run)))
-        with progress_bar("Running", wanted=progress) as report, new_journal(folder, plan) as write:
+    wanted = plan.batch(number, batches)
+    if len(undone := Results(folder).undone(wanted)):
+        jobs, write, done = _jobs(study, undone), new_journal(folder, plan), len(wanted) - len(undone)
+        with progress_bar("Running", wanted=progress) as report:
 
             def keep(run: int, outcome: bytes) -> None:
                 nonlocal done
                 write(run, outcome)
                 done += 1
-                report(done, wanted)
+                report(done, len(wanted))
 
-            report(done, wanted)
+            report(done, len(wanted))
             if cluster is None:
                 # In processes alone, so that a crash costs one run.
-                with Crew(_perform, jobs, min(workers, wanted - done), patience=None, lost=lost) as crew:
+                with Crew(_perform, jobs, min(workers, len(undone)), patience=None, lost=lost) as crew:
                     for (run, _), outcome in crew:
                         keep(run, outcome)
             else:
                 run_on_cluster(jobs, keep, cluster)
     results = Results(folder)
+    if results.plan.loss(plan):
+        raise OverwriteError(f"another study took {folder} while this one ran; run this again with --force to go on")
     if not results.counts["missing"]:
         write_tables(results)
     return results
@@ -94,12 +94,12 @@ def _adopt(folder: Path, plan: Plan, overwrite: bool) -> None:
     for name in TABLES:  # they number the old plan's runs
         (folder / name).unlink(missing_ok=True)
     with writing(path, overwrite=True) as scratch:
-        scratch.write_text(text)
+        scratch.write_text(text, "utf-8")
 
 
 def _jobs(study: Study, runs: Iterable[int]) -> Jobs:
     plan = study.plan
-    for run in runs:
+    for run in map(int, runs):
         problem, seed, algorithm = plan.places(run)
         yield run, Job(study.tasks[problem], study.entrants[algorithm], plan.seeds[seed], plan.audit, plan.version)
 

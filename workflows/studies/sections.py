@@ -5,6 +5,7 @@ import hashlib
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
 from playbench.errors import InputError, LimitError, unknown_name, whole_number
@@ -50,6 +51,7 @@ def listed(key: str, given: object) -> list[Any]:
 def numbers(key: str, given: object) -> list[int]:
     """Sorted and distinct, from a number, text such as "1-5, 9", or a list of both."""
     found: set[int] = set()
+    named = 0  # with repeats, each of which takes its time
     for entry in listed(key, given):
         for part in entry.split(",") if isinstance(entry, str) else [entry]:
             if not isinstance(part, str):
@@ -58,7 +60,7 @@ def numbers(key: str, given: object) -> list[int]:
                 first, last = int(span[1]), int(span[2] or span[1])
             if (isinstance(part, str) and not span) or first > last:
                 raise InputError(f'{key} must be numbers or rising ranges, such as "1-5, 9", not {part!r:.60}')
-            if len(found) + last - first >= MAX_NUMBERS:
+            if (named := named + last - first + 1) > MAX_NUMBERS:
                 raise LimitError(f"{key} may hold at most {MAX_NUMBERS:,} numbers")
             found.update(range(first, last + 1))
     return sorted(found)
@@ -81,6 +83,14 @@ def name(key: str, given: object) -> str:
     if not isinstance(given, str) or not given.strip() or not given.isprintable() or len(given) > MAX_NAME:
         raise InputError(f"{key} must be one line of text with at most {MAX_NAME} characters, not {given!r:.60}")
     return given
+
+
+def path(key: str, given: str | Path, folder: Path) -> Path:
+    """Relative to the study's `folder`."""
+    try:
+        return (folder / Path(given).expanduser()).resolve()
+    except (ValueError, RuntimeError):  # a null character, or the home of an unknown user
+        raise InputError(f"{key} must name a path, not {given!r:.60}") from None
 
 
 def refuse_bare_code(given: object) -> None:

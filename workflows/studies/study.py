@@ -2,8 +2,7 @@
 
 import json
 import tomllib
-from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,15 +10,17 @@ from typing import Any
 import playbench
 from playbench.errors import InputError, LimitError, checked_seed, unknown_name
 from playbench.files import PathLike
-from playbench.suites import check_comparable
 from playbench.workflows.studies import sections
-from playbench.workflows.studies.cases import BUDGET_KEYS, Task, tasks_of
+from playbench.workflows.studies.cases import Task
 from playbench.workflows.studies.entrants import Entrant, entrant_of
 from playbench.workflows.studies.plan import Plan
+from playbench.workflows.studies.problems import BUDGET_KEYS, tasks_of
 
 MAX_BYTES = 1_000_000
-MAX_JOBS = 10_000_000
+MAX_RUNS = 10_000_000
 MAX_PROBLEMS = 100_000
+MAX_ALGORITHMS = 1000
+MAX_BOUNDS = 1_000_000  # variables of all a user's problems, whose bounds the plan holds
 SHIPPED = Path(__file__).with_name("shipped")
 _KEYS = ("name", "algorithms", "problems", "seeds", "audit", *BUDGET_KEYS)
 
@@ -50,19 +51,13 @@ class Study:
         top = sections.section(given, _KEYS)
         _refuse_misplaced(top)
         sections.section(top, _KEYS, required=("algorithms", "problems"))
-        seeds, entrants, tasks = _seeds(top.get("seeds", 1)), [], []
-        for place, entry in enumerate(sections.listed("algorithms", top["algorithms"]), 1):
-            with sections.within(f"algorithm {place}"):
-                entrants.append(entrant_of(entry, folder))
-        for place, entry in enumerate(sections.listed("problems", top["problems"]), 1):
-            with sections.within(f"problem {place}"):
-                tasks += tasks_of(entry, top, folder, place)
-            if len(tasks) > MAX_PROBLEMS or len(tasks) * len(entrants) * len(seeds) > MAX_JOBS:
-                raise LimitError(f"a study has at most {MAX_PROBLEMS:,} problems and {MAX_JOBS:,} runs")
+        seeds, entrants = _seeds(top.get("seeds", 1)), _entrants(top, folder)
+        tasks = _tasks(top, folder, len(entrants) * len(seeds))
         cases = [task.case for task in tasks]
-        _refuse_repeats("algorithm", (entrant.name for entrant in entrants), "; give each a name of its own")
-        _refuse_repeats("problem", (case.name for case in cases), "; list a suite's problem once, or name yours apart")
-        check_comparable(case.record for case in cases if case.is_game)
+        if games := [case.record for case in cases if case.is_game]:
+            from playbench.suites import check_comparable
+
+            check_comparable(games)
         kinds = {(case.objectives, case.has_stand_in, case.dimension): case for case in reversed(cases)}
         algorithms = {}
         for entrant in entrants:
@@ -123,7 +118,29 @@ def _seeds(given: object) -> list[int]:
     return [checked_seed(seed, "each seed") for seed in sections.numbers("seeds", given)]
 
 
-def _refuse_repeats(kind: str, names: Iterable[str], advice: str) -> None:
-    name, times = Counter(names).most_common(1)[0]
-    if times > 1:
-        raise InputError(f"the {kind} {name!r} stands {times} times{advice}")
+def _entrants(top: Mapping[str, Any], folder: Path) -> list[Entrant]:
+    entries, entrants = sections.listed("algorithms", top["algorithms"]), dict[str, Entrant]()
+    if len(entries) > MAX_ALGORITHMS:
+        raise LimitError(f"a study has at most {MAX_ALGORITHMS:,} algorithms")
+    for place, entry in enumerate(entries, 1):
+        with sections.within(f"algorithm {place}"):
+            entrant = entrant_of(entry, folder)
+            if entrants.setdefault(entrant.name, entrant) is not entrant:
+                raise InputError(f"{entrant.name!r} stands twice; give each a name of its own")
+    return list(entrants.values())
+
+
+def _tasks(top: Mapping[str, Any], folder: Path, runs_each: int) -> list[Task]:
+    """Each is checked as it is made, so that a file far past a limit is refused as quickly as one just past it."""
+    tasks: dict[str, Task] = {}
+    bounds = 0
+    for place, entry in enumerate(sections.listed("problems", top["problems"]), 1):
+        with sections.within(f"problem {place}"):
+            for task in tasks_of(entry, top, folder, place):
+                if tasks.setdefault(task.case.name, task) is not task:
+                    raise InputError(f"{task.case.name} stands twice; list a suite's problem once, or name yours apart")
+                if len(tasks) > MAX_PROBLEMS or len(tasks) * runs_each > MAX_RUNS:
+                    raise LimitError(f"a study has at most {MAX_PROBLEMS:,} problems and {MAX_RUNS:,} runs")
+                if task.code and (bounds := bounds + task.case.dimension) > MAX_BOUNDS:
+                    raise LimitError(f"your problems may have {MAX_BOUNDS:,} variables in all")
+    return list(tasks.values())

@@ -44,7 +44,7 @@ def write_tables(results: Results) -> None:
 
 def _run_row(run: Run, plan: Plan, settings: str) -> list[Any]:
     case = run.case
-    best = float(run.values[-1, 0]) if case.objectives == 1 and not run.error else None
+    best = float(run.values[-1, 0]) if case.objectives == 1 and len(run.values) else None
     return [
         *(run.number, run.algorithm, case.name, case.suite, case.function, case.instance, case.dimension),
         *(case.objectives, run.seed, run_seed(case, run.seed), case.budget, run.evaluations, best, run.error),

@@ -9,7 +9,6 @@ import numpy as np
 from playbench.files import PathLike
 from playbench.optim.arrays import Floats, Indices
 from playbench.optim.pareto import hypervolume, non_dominated
-from playbench.suites import best_known
 from playbench.workflows.studies.cases import Case
 from playbench.workflows.studies.results import Run
 
@@ -22,6 +21,7 @@ SLACK = 1e-9  # a gap that differs from a target by less than this share of it i
 _MARGIN = 0.1  # of a front's range, by which the reference point lies beyond it, so that its ends count
 _LIMIT = np.finfo(float).max / 8  # stands for infinity, as minus infinity is a legal value
 _VOLUMES = 100  # computed for a run of more than two objectives
+_OWN_BEST = "best of this study"
 
 
 @dataclass(frozen=True)
@@ -62,18 +62,25 @@ class Yardstick:
 
 
 def yardstick(case: Case, runs: Sequence[Run], known: PathLike | None = None) -> Yardstick:
-    """For a problem with at least one run that is done. `known` is a file of best-known values to use, if not ours."""
+    """From a problem's runs that are done. `known` is a file of best-known values to use, if not ours."""
     if case.known and case.objectives == 1:
         ideal = np.array(case.known["ideal"])
         return Yardstick("optimum", ABSOLUTE, ideal, ideal + 1, front=ideal[np.newaxis])
     if case.known:
         ideal, nadir = np.array(case.known["ideal"]), np.array(case.known["nadir"])
         return Yardstick("COCO's reference", HYPERVOLUME, ideal, nadir, case.known["volume"])
-    if case.is_game and (best := best_known(case.record, known)):
-        return _relative("best known", best.values, best.typical)
+    if case.is_game:
+        from playbench.suites import best_known
+
+        if best := best_known(case.record, known):
+            return _relative("best known", best.values, best.typical)
+    runs = [run for run in runs if len(run.values)]
+    if not runs:  # no target is reached, whatever the scale
+        ideal = np.zeros(case.objectives)
+        return Yardstick(_OWN_BEST, RELATIVE, ideal, ideal + 1, 1, relative=True, front=np.empty((0, len(ideal))))
     values = np.clip(np.vstack([run.best_values for run in runs]), -_LIMIT, _LIMIT)
     firsts = np.clip([run.values[0] for run in runs], -_LIMIT, _LIMIT)
-    return _relative("best of this study", values[non_dominated(values)], np.median(firsts, axis=0))
+    return _relative(_OWN_BEST, values[non_dominated(values)], np.median(firsts, axis=0))
 
 
 def _relative(source: str, front: Floats, typical: Floats) -> Yardstick:

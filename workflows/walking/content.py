@@ -32,7 +32,9 @@ def tour(walk: Walk) -> Tour | None:
     if not isinstance(problem, Problem | LevelProblem | DeckProblem):
         return None
     objectives = len(walk.labels) - (walk.subject.stand_in is not None)
-    line = max(walk.lines, key=lambda line: (line.axis is None, np.count_nonzero(_jumps(line.values[:, :objectives]))))
+    line = max(
+        walk.lines, key=lambda line: (line.variable is None, np.count_nonzero(_jumps(line.values[:, :objectives])))
+    )
     jumps = _jumps(line.values[:, :objectives])
     if (changes := np.flatnonzero(jumps)).size:
         # The largest of each stretch, so that they do not crowd.
@@ -43,7 +45,7 @@ def tour(walk: Walk) -> Tour | None:
         stops, where = [0, len(jumps)], "The value never changes along this line. These are its two ends."
     contents = [problem.content(vector) for vector in line.vectors[stops]]
     levels, decks = [it for it in contents if isinstance(it, Level)], [it for it in contents if isinstance(it, Deck)]
-    pictures, changed, shown = _levels(levels) if levels else _decks(decks, line.axis)
+    pictures, changed, shown = _levels(levels) if levels else _decks(decks, line.variable)
     return Tour(line, stops, pictures, changed, f"{where} {shown}")
 
 

@@ -1,6 +1,6 @@
 """A walk from start to end."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -12,19 +12,18 @@ from playbench.files import PathLike
 from playbench.optim.arrays import Floats
 from playbench.optim.evaluation import evaluate
 from playbench.optim.values import as_table
-from playbench.parallel import MAX_WORKERS
+from playbench.parallel import worker_count
+from playbench.progress import Progress, Report, progress_bar
 from playbench.workflows.studies.sections import numbers
 from playbench.workflows.walking.landscape import landscape, rank_correlation
 from playbench.workflows.walking.lines import Line, Point, axis_line, point_of, straight_line
 from playbench.workflows.walking.result import Survey, Walk
 from playbench.workflows.walking.subject import Subject, functions_of, names_code, refuse, subject_of, suite_problem
 
-DEFAULT_AXES = 256
+DEFAULT_VARIABLES = 256
 MAX_POINTS, MAX_SAMPLES, MAX_ON_LINES = 10_001, 100_000, 1_000_000
 MAX_CELLS = 20_000_000  # of one line's vectors, or of the random ones
 _BATCH = 250
-
-Progress = Callable[[int, int], None]
 
 
 def walk(
@@ -41,12 +40,13 @@ def walk(
     stand_in: Any = None,
     through: Point = "random",
     to: Point | None = None,
-    axes: int | str | Iterable[int] | None = None,
+    known: PathLike | None = None,
+    variables: int | str | Iterable[int] | None = None,
     points: int = 101,
     samples: int = 1000,
     seed: int = 0,
     workers: int | None = None,
-    progress: Progress | None = None,
+    progress: Progress = False,
 ) -> Walk:
     """Evaluate a problem along each axis through one point, and at random vectors.
 
@@ -60,14 +60,17 @@ def walk(
             its first numbers. `dimension` also goes with bounds that are single numbers.
         through: "random", "best" for the best-known vector, or a vector. One number stands for all its variables.
         to: Likewise. A straight line from `through` to here is walked too.
-        axes: Which to walk, counting from 0, as numbers or as in "0-3, 9". The default is all, or 256 drawn by chance.
+        known: A file of best-known values for "best", to use in place of the shipped one.
+        variables: The indices of those to walk, as numbers or as in "0-3, 9". The default is all, or 256 by chance.
         points: On each line.
         samples: How many uniform random vectors to evaluate.
         workers: Threads. The default is one a core for a game suite, and one for a plain function.
-        progress: Called with the evaluations done and their total.
+        progress: True for a bar, or a function of the evaluations done and their total.
     """
     points, samples = whole_number("points", points, 3, MAX_POINTS), whole_number("samples", samples, 0, MAX_SAMPLES)
-    seed, threads = checked_seed(seed), 1 if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
+    seed, threads = checked_seed(seed), 1 if workers is None else worker_count(workers)
+    if known is not None and not any(isinstance(point, str) and point == "best" for point in (through, to)):
+        raise InputError('known is of use only if through or to is "best"')
     if isinstance(problem, str) and not names_code(problem):
         problem = suite_problem(problem, function, instance, dimension, generators, noise_seed, workers)
     else:
@@ -79,19 +82,20 @@ def walk(
         raise LimitError(f"with so many variables, points and samples may be at most {MAX_CELLS // len(box.lower):,}")
 
     # A stream each, so that no option moves what another one drew.
-    for_start, for_end, for_axes, for_sample, for_interval = np.random.default_rng(seed).spawn(5)
-    start = point_of("through", through, subject, for_start)
-    chosen = _axes(axes, subject, for_axes)
+    for_start, for_end, for_variables, for_sample, for_interval = np.random.default_rng(seed).spawn(5)
+    start = point_of("through", through, subject, known, for_start)
+    chosen = _variables(variables, subject, for_variables)
     if len(chosen) * points > MAX_ON_LINES:
         raise LimitError(f"a walk's lines may have {MAX_ON_LINES:,} points, not {len(chosen):,} times {points:,}")
     lines = [axis_line(box, start, axis, points) for axis in chosen]
     if to is not None:
-        lines.append(straight_line(box, start, point_of("to", to, subject, for_end), points))
+        lines.append(straight_line(box, start, point_of("to", to, subject, known, for_end), points))
     unit = for_sample.random((samples, box.dimension))
     sample = box.place(unit)
 
     sizes = [1, *(len(line.positions) for line in lines), samples]
-    labels, table = _evaluated(subject, _batches(start, lines, sample), sum(sizes), threads, progress)
+    with progress_bar("Walking", wanted=progress) as report:
+        labels, table = _evaluated(subject, _batches(start, lines, sample), sum(sizes), threads, report)
     at_start, *on_lines, sampled = np.split(table, np.cumsum(sizes)[:-1])
     return Walk(
         subject=subject,
@@ -111,19 +115,25 @@ def walk(
 
 
 def survey(
-    suite: str, functions: int | str | Iterable[int] | None = None, *, progress: Progress | None = None, **options: Any
+    suite: str, functions: int | str | Iterable[int] | None = None, *, progress: Progress = False, **options: Any
 ) -> Survey:
-    """`walk` for several functions of a suite, as in "1-5, 9", with its other `options`. The default is all of them."""
+    """Walk several functions of a suite.
+
+    Args:
+        functions: Numbers, or text such as "1-5, 9". The default is all.
+        progress: True for a bar, or a function of the walks done and their total.
+        options: As for `walk`.
+    """
     known = functions_of(suite)
     chosen = known if functions is None else _numbers("function", functions)
     for number in chosen:
         if number not in known:
             suite_problem(suite, number)  # its error lists the choices
-    walks = []
-    for number in chosen:
-        walks.append(walk(suite, function=number, **options))
-        if progress:
-            progress(len(walks), len(chosen))
+    walks: list[Walk] = []
+    with progress_bar("Walking", wanted=progress) as report:
+        for number in chosen:
+            walks.append(walk(suite, function=number, **options))
+            report(len(walks), len(chosen))
     return Survey(walks)
 
 
@@ -131,14 +141,14 @@ def _numbers(name: str, given: int | str | Iterable[int]) -> list[int]:
     return numbers(name, list(given) if isinstance(given, Iterable) and not isinstance(given, str) else given)
 
 
-def _axes(given: int | str | Iterable[int] | None, subject: Subject, rng: np.random.Generator) -> list[int]:
+def _variables(given: int | str | Iterable[int] | None, subject: Subject, rng: np.random.Generator) -> list[int]:
     free = subject.box.lower < subject.box.upper
     if given is None:
-        return sorted(rng.permutation(np.flatnonzero(free))[:DEFAULT_AXES].tolist())
-    chosen = _numbers("axes", given)
+        return sorted(rng.permutation(np.flatnonzero(free))[:DEFAULT_VARIABLES].tolist())
+    chosen = _numbers("variables", given)
     for axis in chosen:
-        if not free[whole_number("an axis", axis, 0, len(free) - 1)]:
-            raise InputError(f"the bounds of axis {axis} are equal, so it has no line")
+        if not free[whole_number("a variable's index", axis, 0, len(free) - 1)]:
+            raise InputError(f"the bounds of x[{axis}] are equal, so it has no line")
     return chosen
 
 
@@ -150,7 +160,7 @@ def _batches(start: Floats, lines: list[Line], sample: Floats) -> Iterator[Float
 
 
 def _evaluated(
-    subject: Subject, batches: Iterable[Floats], total: int, workers: int, progress: Progress | None
+    subject: Subject, batches: Iterable[Floats], total: int, workers: int, report: Report
 ) -> tuple[list[str], Floats]:
     """The curves' names, and a row of their values for each vector."""
     functions = [function for function in (subject.function, subject.stand_in) if function is not None]
@@ -161,8 +171,7 @@ def _evaluated(
             evaluate(function, batch, np.arange(done, done + len(batch)), workers, rows.__setitem__)
         subject.labels(len(found[0][done]))  # too many objectives are refused early
         done += len(batch)
-        if progress:
-            progress(done, total)
+        report(done, total)
     objectives, *others = (_table([rows[number] for number in range(total)]) for rows in found)
     if others and others[0].shape[1] > 1:
         raise ObjectiveError(f"a stand-in must return one number, not {others[0].shape[1]}")

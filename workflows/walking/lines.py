@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from playbench.errors import InputError
+from playbench.files import PathLike
 from playbench.optim.arrays import Floats, as_floats, describe
 from playbench.optim.box import Box
 from playbench.suites import Problem, best_known
@@ -20,12 +21,12 @@ class Line:
     """Equidistant points.
 
     Attributes:
-        axis: The variable that changes, counting from 0. None is the straight line from `through` to `to`.
+        variable: The index of the one that changes. None is the straight line from `through` to `to`.
         positions: That variable's values, or shares of the way.
         values: (points, curves): each objective, and then the stand-in.
     """
 
-    axis: int | None
+    variable: int | None
     positions: Floats
     box: Box = field(repr=False)
     through: Floats = field(repr=False)
@@ -34,14 +35,15 @@ class Line:
 
     @property
     def name(self) -> str:
-        return "straight" if self.axis is None else f"x[{self.axis}]"
+        """Such as "x[3]", or "straight"."""
+        return "straight" if self.variable is None else f"x[{self.variable}]"
 
     @property
     def vectors(self) -> Floats:
-        """(points, dimension)."""
+        """The points, one a row."""
         if self.to is None:
             vectors = np.tile(self.through, (len(self.positions), 1))
-            vectors[:, self.axis] = self.positions
+            vectors[:, self.variable] = self.positions
             return vectors
         vectors = _between(self.through, self.to, self.positions[:, np.newaxis])
         vectors[:, self.box.integers] = vectors[:, self.box.integers].round()
@@ -62,15 +64,15 @@ def straight_line(box: Box, through: Floats, to: Floats, points: int) -> Line:
     return Line(None, np.linspace(0, 1, points), box, through, to)
 
 
-def point_of(name: str, given: Point, subject: Subject, rng: np.random.Generator) -> Floats:
+def point_of(name: str, given: Point, subject: Subject, known: PathLike | None, rng: np.random.Generator) -> Floats:
     box = subject.box
     if isinstance(given, str) and given == "random":
         return np.array(box.place(rng.random((1, box.dimension)))[0])
     if isinstance(given, str) and given == "best":
-        known = best_known(subject.function) if isinstance(subject.function, Problem) else None
-        if known is None:
+        best = best_known(subject.function, known) if isinstance(subject.function, Problem) else None
+        if best is None:
             raise InputError(f"no best-known vector is stored for {subject.record['name']}")
-        given = known.points[len(known.points) // 2]  # the middle of a front
+        given = best.points[len(best.points) // 2]  # the middle of a front
     point = as_floats(given)
     if point is None or point.ndim > 1:
         raise InputError(f'{name} must be "random", "best" or a vector, not {describe(given)}')

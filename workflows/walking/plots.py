@@ -12,12 +12,12 @@ from matplotlib.ticker import MaxNLocator
 
 from playbench.envs.mario.codes import CELL
 from playbench.optim.arrays import Floats
-from playbench.workflows.pages import ACCENT, BAD, INK, MUTED, new_plot
+from playbench.workflows.pages import ACCENT, BAD, INK, MUTED, new_figure, new_plot
 from playbench.workflows.walking.content import Tour
 from playbench.workflows.walking.lines import Line
 from playbench.workflows.walking.result import Walk
 
-MOST_DRAWN = 12  # axes
+MOST_DRAWN = 12  # variables
 _WIDTH = 10  # inches
 _COLOURS = ACCENT, BAD
 _HUGE = 1e300  # matplotlib's margins overflow near the largest number
@@ -25,8 +25,8 @@ _MOST_DOTS = 5000
 
 
 def drawn_lines(walk: Walk) -> list[Line]:
-    """The first axes, and the straight line."""
-    return [line for place, line in enumerate(walk.lines) if place < MOST_DRAWN or line.axis is None]
+    """Those of the first variables, and the straight line."""
+    return [line for place, line in enumerate(walk.lines) if place < MOST_DRAWN or line.variable is None]
 
 
 def plot_lines(walk: Walk) -> Figure:
@@ -34,7 +34,7 @@ def plot_lines(walk: Walk) -> Figure:
     lines = drawn_lines(walk)
     columns = min(len(lines), 5 if len(lines) in (5, 9, 10, 13) else 3 if len(lines) == 6 else 4)
     rows = math.ceil(len(lines) / columns)
-    figure = _blank(0.9 + 1.9 * rows)
+    figure = new_figure(_WIDTH, 0.9 + 1.9 * rows)
     grid = figure.add_gridspec(rows, columns)
     every = np.vstack([walk.value, *(line.values for line in lines)])
     for place, line in enumerate(lines):
@@ -60,7 +60,7 @@ def plot_content(walk: Walk, tour: Tour) -> Figure:
     curve_row = int(rows == 2 and not stacked)
     heights = [_WIDTH / columns * shape * 0.92 + 0.1] * rows
     heights.insert(curve_row, 2.2)
-    figure = _blank(sum(heights) + 0.6 + 0.25 * rows)
+    figure = new_figure(_WIDTH, sum(heights) + 0.6 + 0.25 * rows)
     grid = figure.add_gridspec(rows + 1, columns, height_ratios=heights)
     line = tour.line
     curve = _draw_line(figure.add_subplot(grid[curve_row, :]), walk, line, np.vstack([walk.value, line.values]))
@@ -104,17 +104,11 @@ def plot_sample(walk: Walk) -> Figure:
     return figure
 
 
-def _blank(height: float) -> Figure:
-    figure, axes = new_plot(_WIDTH, height)
-    axes.remove()
-    return figure
-
-
 def _draw_line(first: Axes, walk: Walk, line: Line, every: Floats) -> Sequence[Axes]:
     """On scales that hold `every` value. A ring marks the shared point, and a cross what is not finite."""
     scales = [first, first.twinx()] if len(walk.labels) == 2 else [first]
     across = _unit(line.positions)
-    positions, here = line.positions / across, 0 if line.axis is None else walk.through[line.axis] / across
+    positions, here = line.positions / across, 0 if line.variable is None else walk.through[line.variable] / across
     for curve, (axes, colour) in enumerate(zip(scales, _COLOURS, strict=False)):
         unit, values = _unit(every[:, curve]), line.values[:, curve]
         finite = np.isfinite(values)
@@ -134,8 +128,8 @@ def _draw_line(first: Axes, walk: Walk, line: Line, every: Floats) -> Sequence[A
         axes.spines[:].set_color(MUTED)
         axes.spines["top"].set_visible(False)
         axes.spines["right"].set_visible(len(scales) == 2)
-    first.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10], integer=line.axis in line.box.integers))
-    first.set_xlabel("share of the straight line" if line.axis is None else _label(line.name, across), fontsize=9)
+    first.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10], integer=line.variable in line.box.integers))
+    first.set_xlabel("share of the straight line" if line.variable is None else _label(line.name, across), fontsize=9)
     return scales
 
 

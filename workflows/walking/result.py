@@ -7,10 +7,13 @@ from typing import Any
 
 from playbench.files import PathLike
 from playbench.optim.arrays import Floats
+from playbench.parallel import worker_count
+from playbench.progress import Progress, progress_bar
+from playbench.workflows.walking.headings import HEADINGS, Heading
 from playbench.workflows.walking.landscape import Correlation, Landscape
 from playbench.workflows.walking.lines import Line
 from playbench.workflows.walking.subject import Subject
-from playbench.workflows.walking.wording import HEADINGS, Heading, aligned, counted
+from playbench.workflows.wording import aligned, counted
 
 FORMAT, VERSION = "playbench-walk", 1
 FILES = ("report.html", "values.csv", "result.jsonl")  # besides the plots
@@ -18,12 +21,12 @@ FILES = ("report.html", "values.csv", "result.jsonl")  # besides the plots
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Walk:
-    """Each array of values has a column for each of `labels`.
+    """What `walk` found. Each array of values has a column for each of `labels`.
 
     Attributes:
         labels: The curves: each objective, and then the stand-in.
         through, value: The point that all lines share, and its values.
-        lines: One for each axis that was walked, and last the straight one, if any.
+        lines: One for each variable that was walked, and last the straight one, if any.
         sample, sample_values: The random vectors.
         landscapes: The figures of each curve. The straight line has no part in them.
         correlation: Between the curves, or None if there is only one.
@@ -42,6 +45,7 @@ class Walk:
 
     @property
     def record(self) -> dict[str, Any]:
+        """The problem's name, numbers and version."""
         return self.subject.record
 
     @property
@@ -49,15 +53,16 @@ class Walk:
         return str(self.record["name"])
 
     @property
-    def axes(self) -> list[int]:
-        return [line.axis for line in self.lines if line.axis is not None]
+    def variables(self) -> list[int]:
+        """The indices of those that were walked."""
+        return [line.variable for line in self.lines if line.variable is not None]
 
     @property
     def effort(self) -> str:
-        sizes = sorted({len(line.positions) for line in self.lines if line.axis is not None})
+        sizes = sorted({len(line.positions) for line in self.lines if line.variable is not None})
         points = f"{sizes[0]:,} to {sizes[-1]:,}" if sizes[1:] else f"{sizes[0]:,}"
         return (
-            f"{len(self.axes):,} of {counted(len(self.through), 'axis', 'axes')} with {points} points each, "
+            f"{len(self.variables):,} of {counted(len(self.through), 'variable')} with {points} points each, "
             f"and {counted(len(self.sample), 'random vector')}; seed {self.seed}"
         )
 
@@ -69,7 +74,7 @@ class Walk:
             "version": VERSION,
             "problem": self.record,
             "seed": self.seed,
-            "axes": self.axes,
+            "variables": self.variables,
             "points": max(len(line.positions) for line in self.lines),
             "samples": len(self.sample),
             "through": self.through.tolist(),
@@ -129,11 +134,14 @@ class Survey:
                 number = correlation = ""
         return rows
 
-    def save(self, folder: PathLike, *, overwrite: bool = False) -> Path:
-        """As for one walk, but with only the plot of the lines for each of several."""
+    def save(
+        self, folder: PathLike, *, overwrite: bool = False, workers: int | None = None, progress: Progress = False
+    ) -> Path:
+        """Write the files as a `Walk` does, but of several walks only the plots of the lines."""
         from playbench.workflows.walking.saving import save  # drawing is slow to import
 
-        return save(self, folder, overwrite)
+        with progress_bar("Drawing", wanted=progress) as report:
+            return save(self, folder, overwrite, worker_count(workers), report)
 
     def __str__(self) -> str:
         return f"{self.name}: {self.walks[0].effort}\n{aligned(self.table(), 2)}"

@@ -1,6 +1,5 @@
-"""The figures in words and tables, for the terminal and the page."""
+"""The figures in words, for the terminal and the page."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from playbench.workflows.walking.landscape import Landscape
@@ -29,16 +28,3 @@ HEADINGS = (
     Heading("trend", "Trend", "How much of the random vectors' ranking a simple quadratic explains, up to 1."),
     Heading("not_finite", "Not finite", "Values that are NaN or infinite.", True),
 )
-
-
-def aligned(rows: Sequence[Sequence[str]], words: int) -> str:
-    """The first `words` columns stand to the left, and the others to the right."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    pads = [str.ljust] * words + [str.rjust] * (len(widths) - words)
-    return "\n".join(
-        "  ".join(pad(cell, width) for pad, cell, width in zip(pads, row, widths, strict=True)).rstrip() for row in rows
-    )
-
-
-def counted(count: int, one: str, several: str = "") -> str:
-    return f"{count:,} {one if count == 1 else several or one + 's'}"
