@@ -16,7 +16,7 @@ def check(
         typer.Argument(metavar="PATH...", help="Files, folders with all folders in them, and patterns with * or **."),
     ],
     out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Also write results.csv, results.jsonl and report.html here.")
+        Path | None, typer.Option(metavar="DIR", help="Also write tables, a page, and for one level a picture here.")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")] = False,
     as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
@@ -57,6 +57,12 @@ def check(
     The exit status is 0 if all are solved, 1 if some are not, and 2 after a mistake or an unreadable file. A check that
     was stopped goes on when it is run again.
 
+    A level is a rectangle of symbols: - empty, X ground, # stair, S brick, ! coin block, @ power-up block, o coin,
+    t pipe, g goomba, k koopa, M the start and F the exit. docs/levels.md has them all.
+
+    In the table, seconds is what the route takes, each skill has its win rate, and tightest_jump is the ticks in which
+    the hardest jump can begin. Columns and rows count from 0, at the top left.
+
     \b
     Examples:
       playbench check my-level/level.txt
@@ -64,7 +70,6 @@ def check(
     """
     from playbench.workflows import checking
     from playbench.workflows.checking.formats import Csv, JsonLines
-    from playbench.workflows.checking.report import FILES
 
     if as_json and as_csv:
         raise InputError("choose either --json or --csv")
@@ -109,6 +114,10 @@ def check(
         print(f"playbench: {report[0].name}: {report[0].cause}", file=sys.stderr)
     elif report.failures and report.counts["solved"]:
         print("The level fails a bound of --fail-on", file=sys.stderr)
+    if report.counts["unknown"]:
+        print('"unknown": neither a way nor a proof was found; a larger --budget may settle it', file=sys.stderr)
     if out is not None:
-        print(f"Wrote {', '.join(FILES)} to {out}", file=sys.stderr)
+        print(f"Wrote {', '.join(path.name for path in report.files)} to {out}", file=sys.stderr)
+    elif len(report) == 1 and report.judged and not (as_json or as_csv):
+        print("--out DIR draws it, with the columns' numbers, which count from 0", file=sys.stderr)
     raise typer.Exit(report.exit_status)

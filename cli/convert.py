@@ -9,6 +9,8 @@ import typer
 
 from playbench.cli.common import Dialect, Force, Json, UnknownAsEmpty
 
+_LOSSES_SHOWN = 20
+
 
 def convert(
     paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Files, folders and patterns, as for check.")],
@@ -33,8 +35,10 @@ def convert(
     done = convert_levels(
         paths, out, dialect=dialect, to=to, unknown_as_empty=unknown_as_empty, overwrite=force, progress=True
     )
-    for level in done:
-        if level.lost:
-            print(f"{level.source} loses: {', '.join(level.lost)}", file=sys.stderr)
+    lossy = [level for level in done if level.lost]
+    for level in lossy[:_LOSSES_SHOWN]:
+        print(f"{level.source} loses: {', '.join(level.lost)}", file=sys.stderr)
+    if len(lossy) > _LOSSES_SHOWN:
+        print(f"{len(lossy):,} levels lose something; --json lists all", file=sys.stderr)
     summary = f"Wrote {len(done):,} level{'s' * (len(done) > 1)} to {out}"
     print(json.dumps({"levels": list(map(vars, done))}) if as_json else summary)

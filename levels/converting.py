@@ -79,7 +79,7 @@ def convert_levels(
         contents = {Path(path): file_bytes(numbers, target, suffix) for path, numbers in files.items()}
         missing = [check_free(path, overwrite=overwrite) for path in contents if not _holds(path, contents[path])]
         for count, file in enumerate(missing):
-            with writing(file, overwrite=overwrite) as scratch:
+            with writing(file, overwrite=overwrite or _holds(file, contents[file])) as scratch:
                 scratch.write_bytes(contents[file])
             report(len(entries) + len(entries) * count // len(missing), 2 * len(entries))
         report(2 * len(entries), 2 * len(entries))

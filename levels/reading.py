@@ -180,9 +180,10 @@ def _width(rows: Sequence[Content], unit: str, first: int) -> int:
     if widths.count(widths[0]) < len(widths):
         usual = max(widths, key=widths.count)
         number, width = next((number, width) for number, width in enumerate(widths, first) if width != usual)
+        remedy = ", so fill short rows with - for empty space" if unit == "line" else ""
         raise InputError(
             f"{unit} {number}, column {min(width, usual) + 1}: this row has {width} symbols, but {unit} "
-            f"{first + widths.index(usual)} has {usual}; a level must be a rectangle"
+            f"{first + widths.index(usual)} has {usual}; a level must be a rectangle{remedy}"
         )
     if len(rows) < 2:
         raise InputError(f"{unit} {first}: a level needs at least 2 rows, and this is the only one")

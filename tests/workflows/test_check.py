@@ -295,6 +295,6 @@ def test_the_files_of_a_set_keep_names_as_text(tmp_path):
 
 @pytest.mark.parametrize("levels", [[RISKY], [WALLED], [WALLED, "missing"], [Level.parse("-\n-")] * 2])
 def test_the_page_of_an_odd_set(levels, tmp_path):
-    report = check(levels, episodes=2)
-    report.save_page("page.html", axes=("expert", "width"))
-    assert report[0].verdict in (tmp_path / "work/page.html").read_text().lower()
+    report = check(levels, episodes=2, out="out", axes=("expert", "width"))
+    assert report[0].verdict in (tmp_path / "work/out/report.html").read_text().lower()
+    assert (tmp_path / "work/out/picture.png").exists() == (len(levels) == 1) == (len(report.files) == 4)

@@ -20,7 +20,7 @@ class Table:
         self._figures = {"seconds": "{:.1f}"}
         if settings.difficulty:
             self._figures |= dict.fromkeys(DEFAULT_SKILLS, "{:.0%}") | {"tightest_jump": "{}"}
-        self.head = self._line("level", "verdict", [name.removeprefix("tightest_") for name in self._figures], "")
+        self.head = self._line("level", "verdict", list(self._figures), "")
 
     def line(self, row: CheckedLevel) -> str:
         figures = row.figures
@@ -29,7 +29,7 @@ class Table:
         return self._line(row.name, row.verdict, cells, "; ".join(filter(None, [remark, row.note])))
 
     def _line(self, name: str, verdict: str, cells: list[str], remark: str) -> str:
-        numbers = " ".join(f"{cell:>7}" for cell in cells)
+        numbers = " ".join(cell.rjust(max(len(name), 7)) for cell, name in zip(cells, self._figures, strict=True))
         return f"{name:<{self._name_width}}  {verdict:<10} {numbers}  {remark}".rstrip() + "\n"
 
 

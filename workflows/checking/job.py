@@ -18,7 +18,7 @@ from playbench.workflows.checking.catalogue import Catalogue
 from playbench.workflows.checking.failing import Failing
 from playbench.workflows.checking.journal import NAME, Journal, journal_at, passing_journal
 from playbench.workflows.checking.judging import Findings, Settings, judge, unjudged
-from playbench.workflows.checking.report import DEFAULT_AXES, FILES, CheckReport, checked_axes
+from playbench.workflows.checking.report import DEFAULT_AXES, FILES, PICTURE, CheckReport, checked_axes
 from playbench.workflows.checking.row import CheckedLevel
 
 _PATIENCE = 0.3  # seconds; a check that is over sooner starts no process
@@ -93,9 +93,10 @@ def check(
     settings = Settings.checked(mode, timer, budget, difficulty, episodes, seed)
     fails, axes = Failing(fail_on, settings), checked_axes(axes, settings)
     workers = worker_count(workers)
-    for name in FILES if out is not None else ():
-        check_free(Path(out or "", name), overwrite=overwrite)
     catalogue = Catalogue(levels, dialect, unknown_as_empty, count, settings.seed)
+    if out is not None:
+        for name in (*FILES, PICTURE) if catalogue.total == 1 else FILES:
+            check_free(Path(out, name), overwrite=overwrite)
     report = CheckReport(catalogue.title, catalogue.total, settings, catalogue.name_width)
     opened = (
         passing_journal(report.title, report.total, settings) if out is None else journal_at(Path(out, NAME), settings)
@@ -123,7 +124,7 @@ def check(
                 if each:
                     each(row, report)
     if out is not None:
-        report.save(out, axes=axes, actions=actions, overwrite=overwrite)
+        report.files = report.save(out, axes=axes, actions=actions, overwrite=overwrite)
     return report
 
 

@@ -1,4 +1,4 @@
-"""The page for a set of levels."""
+"""The page for one level or a set."""
 
 import itertools
 from collections import defaultdict
@@ -9,7 +9,7 @@ import numpy as np
 from playbench.agents.challenge import DEFAULT_SKILLS
 from playbench.workflows.checking import plots
 from playbench.workflows.checking.judging import Settings
-from playbench.workflows.checking.pictures import heat_picture, route_picture
+from playbench.workflows.checking.pictures import as_png, heat_picture, route_picture
 from playbench.workflows.checking.report import CheckReport, percent
 from playbench.workflows.checking.row import CheckedLevel, printable
 from playbench.workflows.pages import render
@@ -18,14 +18,21 @@ _FAILURES, _HARDEST, _ROWS, _FOLDERS = 12, 6, 200, 50  # at most
 _MODES = ("small", "large", "with fire")
 
 
-def page_of(report: CheckReport, axes: tuple[str, str]) -> str:
+def page_of(report: CheckReport, axes: tuple[str, str]) -> tuple[str, bytes | None]:
+    """The page, and for one level also its pictures as one PNG."""
     settings = report.settings
     values = {"report": report, "title": printable(report.title), "rules": _rules(settings), "percent": percent}
     if len(report) == 1:
         row = report[0]
         heat = heat_picture(row, settings, alone=True) if row.difficulty else None
-        return render("check_level.html", **values, row=row, route=route_picture(row, settings, alone=True), heat=heat)
+        route = route_picture(row, settings, alone=True)
+        page = render("check_level.html", **values, row=row, route=route, heat=heat)
+        return page, as_png([heat, route] if heat else [route])
+    return _page_of_set(report, axes, values), None
 
+
+def _page_of_set(report: CheckReport, axes: tuple[str, str], values: dict[str, Any]) -> str:
+    settings = report.settings
     survey = _Survey(report)
     figures = {name: column[~np.isnan(column)] for name, column in survey.columns.items()}
     rated = settings.difficulty and report.counts["solved"]
@@ -64,11 +71,8 @@ class _Survey:
         for index, row in enumerate(report):
             for name, value in row.figures.items():
                 self.columns[name][index] = value
-            self.solved[index], self.failed[index], self.read[index] = (
-                row.verdict == "solved",
-                row.failed,
-                bool(row.level),
-            )
+            self.solved[index] = row.verdict == "solved"
+            self.failed[index], self.read[index] = row.failed, bool(row.level)
             if row.verdict == "error":
                 self.errors[index] = True
                 continue

@@ -1,6 +1,10 @@
 """The page's pictures of levels, cut to the part that matters."""
 
+import io
 from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image, ImageDraw
 
 from playbench.envs.mario.codes import CELL
 from playbench.envs.mario.drawing import draw_difficulty, draw_level
@@ -8,18 +12,33 @@ from playbench.envs.mario.drawing.path import Pen
 from playbench.envs.pictures import Pixels
 from playbench.workflows.checking.judging import Settings
 from playbench.workflows.checking.row import CheckedLevel
-from playbench.workflows.pages import BAD, picture_uri
+from playbench.workflows.pages import BAD, INK, picture_uri
 
 COLUMNS = 61  # what the page shows unshrunk
 MAX_CELLS = 170_000  # a level is drawn whole before it is cut
 _STRIPS = 4  # of a level that is alone on its page
+_RULER, _NUMBERED = 18, 5  # its height in pixels, and the columns from one number to the next
 
 
 @dataclass(frozen=True)
 class Picture:
     row: CheckedLevel
-    strips: list[str]  # none if the level is too large
+    strips: list[Pixels]  # none if the level is too large
     columns: range
+
+    @property
+    def uris(self) -> list[str]:
+        return list(map(picture_uri, self.strips))
+
+
+def as_png(pictures: list[Picture]) -> bytes | None:
+    """All strips, one below the other."""
+    if not (strips := [strip for picture in pictures for strip in picture.strips]):
+        return None
+    width = max(strip.shape[1] for strip in strips)
+    padded = [np.pad(strip, ((0, 0), (0, width - strip.shape[1]), (0, 0)), constant_values=255) for strip in strips]
+    Image.fromarray(np.vstack(padded)).save(file := io.BytesIO(), "PNG")
+    return file.getvalue()
 
 
 def route_picture(row: CheckedLevel, settings: Settings, alone: bool = False) -> Picture:
@@ -44,8 +63,8 @@ def heat_picture(row: CheckedLevel, settings: Settings, alone: bool = False) -> 
     worst = max(row.spots("deaths") + row.spots("stuck"), key=lambda spot: spot[2], default=(0, 0, 0))
     height = row.level.height * CELL
     picture = _cut(row, image[:height, : row.level.width * CELL], worst[0], alone)
-    key = image[height:, : COLUMNS * CELL]
-    return Picture(row, [*picture.strips, picture_uri(key)], picture.columns)
+    key = image[height:, : COLUMNS * CELL].copy()  # a view would keep the whole image alive
+    return Picture(row, [*picture.strips, key], picture.columns)
 
 
 def _cut(row: CheckedLevel, image: Pixels, centre: int, alone: bool) -> Picture:
@@ -53,5 +72,17 @@ def _cut(row: CheckedLevel, image: Pixels, centre: int, alone: bool) -> Picture:
     shown = min(COLUMNS * (_STRIPS if alone else 1), width)
     first = min(max(centre - shown // 2, 0), width - shown)
     starts = range(first, first + shown, COLUMNS)
-    strips = [picture_uri(image[:, CELL * start : CELL * (start + COLUMNS)]) for start in starts]
+    strips = [_below_ruler(image[:, CELL * start : CELL * (start + COLUMNS)], start) for start in starts]
     return Picture(row, strips, range(first, first + shown))
+
+
+def _below_ruler(strip: Pixels, first: int) -> Pixels:
+    """With the numbers of the columns, as messages give them."""
+    ruler = Image.new("RGB", (strip.shape[1], _RULER), "white")
+    pen = ImageDraw.Draw(ruler)
+    for column in range(first + -first % _NUMBERED, first + ruler.width // CELL, _NUMBERED):
+        left = CELL * (column - first)
+        pen.rectangle((left, _RULER - 2, left + CELL - 1, _RULER), INK)
+        width = pen.textlength(str(column))
+        pen.text((min(max(left + (CELL - width) / 2, 0), ruler.width - width), 3), str(column), INK)
+    return np.vstack([np.asarray(ruler), strip])

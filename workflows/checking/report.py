@@ -26,9 +26,11 @@ from playbench.workflows.checking.row import CheckedLevel
 
 VERDICTS = ("solved", "unsolvable", "unknown", "error")
 FILES = ("results.csv", "results.jsonl", "report.html")
+PICTURE = "picture.png"  # of a level that is checked alone
 DEFAULT_AXES = ("leniency", "density")
 _BYTES_IN_MEMORY = 2_000_000
 _ROWS_PRINTED = 40
+_FEWEST_FOR_A_SHARE = 10  # in the headline; fewer levels are hardly a sample of anything
 
 
 class CheckReport(Sequence[CheckedLevel]):
@@ -39,12 +41,14 @@ class CheckReport(Sequence[CheckedLevel]):
         failures: The levels that fail, by `fail_on` or by an error.
         total: The levels that there will be when the check is done.
         resumed: Those whose results came from the journal.
+        files: What `check` has written to its folder `out`.
     """
 
     def __init__(self, title: str, total: int, settings: Settings, name_width: int) -> None:
         self.title, self.total, self.settings, self.table = title, total, settings, Table(settings, name_width)
         self.counts = Counter(dict.fromkeys(VERDICTS, 0))
         self.failures = self.resumed = 0
+        self.files: list[Path] = []
         self._store = tempfile.SpooledTemporaryFile(_BYTES_IN_MEMORY)  # noqa: SIM115 (it lives as long as the report)
         weakref.finalize(self, _discard, self._store)
         self._ends, self._lock = array("q", [0]), threading.Lock()
@@ -105,19 +109,20 @@ class CheckReport(Sequence[CheckedLevel]):
 
     @property
     def headline(self) -> str:
-        """The counts and the share that is beatable, in a line."""
+        """The counts in a line, and from 10 levels on the share that is beatable."""
         counts = [f"{count:,} {verdict}" for verdict, count in self.counts.items() if count]
         text = f"{len(self):,} level{'s' * (len(self) != 1)}: {', '.join(counts)}{'s' * (self.counts['error'] > 1)}"
-        if self.judged > 1 and (share := self.beatable):
+        if self.judged >= _FEWEST_FOR_A_SHARE and (share := self.beatable):
             text += f"; {percent(share.mean)} beatable ({percent(share.low)} to {percent(share.high)})"
         return f"{text}; {self.failures:,} fail{'s' * (self.failures == 1)}" if self.failures else text
 
     def save(
         self, folder: PathLike, *, axes: Iterable[str] = DEFAULT_AXES, actions: bool = False, overwrite: bool = False
-    ) -> Path:
-        """Write results.csv, results.jsonl and report.html, and return the page's path."""
-        with writing_all(folder, FILES, overwrite=overwrite) as (table, lines, page):
-            text = self._page(axes)
+    ) -> list[Path]:
+        """Write results.csv, results.jsonl, report.html and for one level picture.png, and return their paths."""
+        text, picture = self._page(axes)
+        names = FILES if picture is None else (*FILES, PICTURE)
+        with writing_all(folder, names, overwrite=overwrite) as (table, lines, page, *images):
             sheet, objects = Csv(self.settings, actions), JsonLines(actions)
             with table.open("w", encoding="utf-8-sig") as cells, lines.open("w", encoding="utf-8") as stream:
                 cells.write(sheet.head)
@@ -125,14 +130,16 @@ class CheckReport(Sequence[CheckedLevel]):
                     cells.write(sheet.line(row))
                     stream.write(objects.line(row))
             page.write_text(text, encoding="utf-8")
-        return Path(folder, FILES[-1])
+            if picture is not None:
+                images[0].write_bytes(picture)
+        return [Path(folder, name) for name in names]
 
     def save_page(self, path: PathLike, *, axes: Iterable[str] = DEFAULT_AXES, overwrite: bool = False) -> None:
         """Write the page alone. `axes` are the two measures of its expressive-range plot."""
         with writing(path, overwrite=overwrite) as scratch:
-            scratch.write_text(self._page(axes), encoding="utf-8")
+            scratch.write_text(self._page(axes)[0], encoding="utf-8")
 
-    def _page(self, axes: Iterable[str]) -> str:
+    def _page(self, axes: Iterable[str]) -> tuple[str, bytes | None]:
         # Plots and pictures take a second to import.
         from playbench.workflows.checking.page import page_of
 
