@@ -70,8 +70,14 @@ class Interval(NamedTuple):
         lowest, highest = min(float(samples.min()), 0), max(float(samples.max()), highest)
         return cls(mean, se, max(mean - half, lowest), min(mean + half, highest))
 
+    def rounded(self) -> list[str]:
+        """The mean and the ends as text, with the decimals that show two digits of the interval's width."""
+        width = self.high - self.low
+        decimals = max(1 - math.floor(math.log10(width)), 0) if 0 < width < math.inf else 2
+        return [f"{value:.{decimals}f}" for value in (self.mean, self.low, self.high)]
+
     def __str__(self) -> str:
-        return f"{self.mean:.5g} ({self.low:.5g} to {self.high:.5g})"
+        return "{} ({} to {})".format(*self.rounded())
 
 
 def _student(samples: int) -> float:

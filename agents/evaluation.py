@@ -2,10 +2,11 @@
 
 import functools
 import math
+import textwrap
 import threading
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,6 +23,7 @@ from playbench.devices import CPU, Device, find_device
 from playbench.envs.mario.arena import AnyLevels, source_of
 from playbench.envs.mario.batch import check_settings
 from playbench.envs.mario.codes import SCREEN, Status
+from playbench.envs.mario.interface import Interface
 from playbench.envs.mario.result import FIGURES, Result, figure, result_of
 from playbench.envs.mario.state import HEADER, Records
 from playbench.errors import InputError, LimitError, checked_seed, unknown_name, whole_number
@@ -48,12 +50,16 @@ class Evaluation:
     """What came of an agent's episodes. `evaluation["won"]` is a figure's Interval.
 
     With several levels, an interval is for levels like these; with one, it is for the agent's chance on that level.
+
+    Attributes:
+        interface: What a policy saw, and what its actions meant. None for a built-in agent.
     """
 
     agent: str
     levels: list[Level]
     seed: int
     _ends: Records  # (levels, episodes)
+    interface: Interface | None = None
 
     @property
     def episodes(self) -> int:
@@ -88,7 +94,13 @@ class Evaluation:
             name: {part: value if math.isfinite(value) else None for part, value in self[name]._asdict().items()}
             for name in self
         }
-        settings = {"agent": self.agent, "levels": len(self.levels), "episodes": self.episodes, "seed": self.seed}
+        settings: dict[str, Any] = {
+            "agent": self.agent,
+            "levels": len(self.levels),
+            "episodes": self.episodes,
+            "seed": self.seed,
+        }
+        settings["interface"] = self.interface and asdict(self.interface)
         lists = {"figures": {name: values.tolist() for name, values in self.figures.items()}} if playthroughs else {}
         return {"format": _FORMAT, **settings, "estimates": estimates, **lists}
 
@@ -102,7 +114,10 @@ class Evaluation:
         return bool((self._ends[0] != self._ends[0, :1]).any())
 
     def __str__(self) -> str:
-        rows = ("{:<16}{:>10.5g}   {:.5g} to {:.5g}".format(name, self[name].mean, *self[name][2:]) for name in self)
+        shown = [name for name in self if name in ENDINGS or self.figures[name].any()]
+        rows = ["{:<16}{:>10}   {} to {}".format(name, *self[name].rounded()) for name in shown]
+        if zeros := ", ".join(name for name in self if name not in shown):
+            rows += textwrap.wrap(f"Always 0: {zeros}", 80)
         return "\n".join([self._title, f"{'':<16}{'mean':>10}   95% interval", *rows])
 
     def __repr__(self) -> str:
@@ -111,7 +126,8 @@ class Evaluation:
     @property
     def _title(self) -> str:
         levels, episodes = len(self.levels), self.episodes
-        return f"{self.agent} on {levels:,} level{'s' * (levels > 1)}, {episodes:,} episode{'s' * (episodes > 1)} each"
+        player = f"{self.agent} ({self.interface.controls})" if self.interface else self.agent
+        return f"{player} on {levels:,} level{'s' * (levels > 1)}, {episodes:,} episode{'s' * (episodes > 1)} each"
 
 
 def evaluate(
@@ -166,7 +182,8 @@ def evaluate(
     rules, workers = (mode, timer, camera_width), worker_count(workers)
     with progress_bar("Playing", wanted=progress) as report:
         ends = play_episodes(source, agent, rules, episodes, seed, budget, batch_size, workers, where, report)
-    return Evaluation(agent if isinstance(agent, str) else agent.name, source, seed, ends)
+    name, interface = (agent, None) if isinstance(agent, str) else (agent.name, agent.interface)
+    return Evaluation(name, source, seed, ends, interface)
 
 
 def gpu_levels(cells: int) -> int:

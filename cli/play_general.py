@@ -13,6 +13,7 @@ from typing import Annotated, Any
 import typer
 
 from playbench.cli.common import Force, Json, Workers
+from playbench.cli.play_mario import NoWindow
 from playbench.errors import InputError
 
 _UNSEEN_EPISODES = {"cards": 100, "motif": 100}
@@ -31,7 +32,7 @@ def _play(
     ] = None,
     episodes: Annotated[
         int | None,
-        typer.Option(help="Games. The default is 1; 100 for cards or motif with --json; in a window, until you quit."),
+        typer.Option(help="Games. The default is 1; 100 for cards or motif unseen; in a window, until you quit."),
     ] = None,
     video: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the agent's play as a .gif or .mp4, with no window.")
@@ -39,6 +40,7 @@ def _play(
     explain: Annotated[
         bool, typer.Option("--explain", help="Print each sub-objective and emergency, with no window.")
     ] = False,
+    no_window: NoWindow = False,
     workers: Workers = None,
     seed: Annotated[
         int | None, typer.Option(help="The same seed gives the same games. The default is 0, and for a person, chance.")
@@ -46,12 +48,12 @@ def _play(
     as_json: Json = False,
     force: Force = False,
 ) -> None:
-    unseen = as_json or explain or video is not None or game == "own"
+    unseen = no_window or as_json or explain or video is not None or game == "own"
     if game == "own" and agent is None:
         raise InputError("a game of your own has no picture: give an agent, as in --agent layered")
     if agent is None and (unseen or learnt or budget is not None):
         raise InputError(
-            "--json, --video, --explain, --learnt and --budget need an agent to play: add one, as in --agent layered"
+            "--no-window, --json, --video, --explain, --learnt and --budget need an agent, as in --agent layered"
         )
     from playbench.workflows.playing.programme import Player, Programme
 
@@ -63,7 +65,7 @@ def _play(
         play_in_window(programme, functools.partial(print, flush=True))
         return
 
-    from playbench.workflows.playing.unseen import figures_of, in_words, play_unseen
+    from playbench.workflows.playing.unseen import figures_of, in_words, mean_score, play_unseen
 
     if video:
         from playbench.envs.video import check_video
@@ -86,6 +88,8 @@ def _play(
         print(f"Game {number + 1}: {in_words(str(agent), outcome.status, outcome.score, outcome.moves)}")
         if explain:
             print(games[number].story())
+    if len(outcomes) > 1:
+        print(f"Mean score, with its 95% interval: {mean_score(outcomes)}")
 
 
 def _command(content_of: Callable[..., str | None]) -> Callable[..., None]:

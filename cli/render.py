@@ -103,8 +103,11 @@ def render(
         level = Level.load(path, dialect, unknown_as_empty=unknown_as_empty)
         shown = []
         if agent or moving:
+            programme = Programme([level], agent or "astar", 1, mode, timer, seed)
             with redirect_stdout(sys.stderr):  # what a user's policy prints is no result
-                playthrough, aims = Programme([level], agent or "astar", 1, mode, timer, seed).play(0)
+                if assumption := programme.assumption:
+                    print(assumption)
+                playthrough, aims = programme.play(0)
             shown = [playthrough]
 
     scale = (2 if moving else 1) if scale is None else scale

@@ -20,7 +20,7 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvS
 
 
 def make_vec_env(env_id: str, n_envs: int = 1, seed: int | None = None, **options: Any) -> VecEnv:
-    """A compiled batch of "playbench/Mario-v0" or "playbench/TopTrumps-v0", whose episodes SB3 logs.
+    """A compiled batch of any of playbench's environments, whose episodes SB3 logs.
 
     `options` are those of the environment. As in SB3's own function, they may come as `env_kwargs`. With
     `device="cuda"` the games run on the card, but SB3 takes only NumPy, so each step's results are copied to the host.
@@ -132,7 +132,7 @@ class Adapter(VecEnv):
     def env_method(self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any) -> list[Any]:
         if method_name != "action_masks":
             raise InputError(f"the games of a compiled batch have no method {method_name!r}")
-        # In both games, every action is always allowed.
+        # In all the games, every action is always allowed.
         return list(np.ones((len(list(self._get_indices(indices))), self.action_space.n), np.bool_))  # type: ignore[attr-defined]
 
     def env_is_wrapped(

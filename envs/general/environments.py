@@ -41,6 +41,10 @@ class _Staged:
         self.metadata = self.metadata | {"render_fps": self.staging.pace / self.frame_skip}
         self._renderer = Renderer(render_mode, self.staging.title, self.metadata["render_fps"])
 
+    def get_action_meanings(self) -> list[str]:
+        """Each action in words, as Atari's environments give them."""
+        return list(self.game.actions)
+
     def _action_space(self) -> Actions:
         return Actions(len(self.game.actions), {"frame_skip": self.frame_skip})
 

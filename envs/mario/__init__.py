@@ -3,6 +3,7 @@
 from playbench.envs.mario.codes import Button, EventKind, Kind, Mode, Status, Tile
 from playbench.envs.mario.game import Event, Game
 from playbench.envs.mario.interface import Interface
+from playbench.envs.mario.recording import Playthrough, Recording
 from playbench.envs.mario.result import Result
 from playbench.envs.mario.senses import PLAYER_STATE
 
@@ -15,6 +16,8 @@ __all__ = [
     "Interface",
     "Kind",
     "Mode",
+    "Playthrough",
+    "Recording",
     "Result",
     "Status",
     "Tile",

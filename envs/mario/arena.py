@@ -22,7 +22,7 @@ from playbench.envs.mario.episodes import (
     paint_many,
     play_many,
 )
-from playbench.envs.mario.game import Game
+from playbench.envs.mario.game import Game, resume
 from playbench.envs.mario.interface import Interface
 from playbench.envs.mario.observation import SIZE, checked_grid
 from playbench.envs.mario.pixels import PIXELS
@@ -197,7 +197,7 @@ class Arena:
         """A copy of a game as it is now."""
         words = int(self.episodes["entry"]["state_words"][game])
         live = self.device.get(self.rows[game, EPISODE_WORDS : EPISODE_WORDS + words])
-        return Game(self.level(game), *self.rules).resumed(live)
+        return resume(Game(self.level(game), *self.rules), live)
 
     def _shelve(self, levels: list[Bytes] | Array, labels: NDArray[Any]) -> Shelf:
         shelf = shelve(levels, labels, self.rules, self._shown, self.device)

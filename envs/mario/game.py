@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from playbench.envs.mario import observation
 from playbench.envs.mario.batch import Batch, start_games, too_many_sprites
 from playbench.envs.mario.codes import SCREEN, Button, EventKind
+from playbench.envs.mario.observation import SIZE, checked_grid, observe_game, read_tiles
 from playbench.envs.mario.result import Result, result_of
 from playbench.envs.mario.state import EVENT, HEADER, HEADER_WORDS, SPRITE, SPRITE_WORDS, Records, Words
 from playbench.envs.mario.tick import step_games
@@ -21,6 +21,8 @@ ALL_BUTTONS = sum(Button)
 
 
 class Event(NamedTuple):
+    """Something that happened in a step, such as a jump or a kill."""
+
     kind: EventKind
     parameter: int
     tick: int
@@ -99,14 +101,8 @@ class Game:
 
     __copy__ = copy
 
-    def resumed(self, live: Words) -> Game:
-        """A copy that goes on from the live words of a batch's game on the same level. It has no events yet."""
-        twin = self.copy()
-        twin._states[0, : len(live)] = live
-        Batch(twin._states, twin._cells).headers["event_count"] = 0
-        return twin
-
     def result(self) -> Result:
+        """The figures of the game so far."""
         return result_of(Batch(self._states, self._cells).headers)
 
     @property
@@ -139,20 +135,27 @@ class Game:
             detail: From 0, the finest, to 2.
             view: Centred on the "player" or on the "screen".
         """
-        out = np.empty((observation.SIZE, observation.SIZE), np.uint8)
-        observation.observe_game(self._states[0], self._cells[0], *observation.checked_grid(grid, detail, view), out)
+        out = np.empty((SIZE, SIZE), np.uint8)
+        observe_game(self._states[0], self._cells[0], *checked_grid(grid, detail, view), out)
         return out
 
     def tiles(self, first: int = 0, last: int | None = None) -> NDArray[np.uint8]:
         """The codes of the tiles as they are now, indexed [row, column], for the columns from `first` to `last` - 1."""
         columns = range(self.level.width)[first:last]
         out = np.empty((self.level.height, len(columns)), np.uint8)
-        observation.read_tiles(self._states[0], self._cells[0], columns.start, out)
+        read_tiles(self._states[0], self._cells[0], columns.start, out)
         return out
 
     def marks(self) -> NDArray[np.uint8]:
         """The type of enemy that spawns in each cell, or 0, indexed [row, column]."""
         return np.array(self._cells[0]["mark"].reshape(self.level.width, self.level.height).T, order="C")
+
+
+def resume(game: Game, live: Words) -> Game:
+    """Make a game go on from the live words of a batch's game on the same level. It has no events yet."""
+    game._states[0, : len(live)] = live
+    Batch(game._states, game._cells).headers["event_count"] = 0
+    return game
 
 
 def checked_level(level: object) -> Level:

@@ -65,6 +65,15 @@ class Interface:
         return tuple(map(int, ACTION_SETS[self.actions] if isinstance(self.actions, str) else self.actions))
 
     @property
+    def meanings(self) -> list[str]:
+        """Each action in words, such as "right+speed+jump"."""
+        return ["+".join(button.name.lower() for button in Button if held & button) or "none" for held in self.buttons]
+
+    @property
+    def controls(self) -> str:
+        return f"actions={self.actions!r}, frame_skip={self.frame_skip}"
+
+    @property
     def pixels(self) -> bool:
         return self.observation == "pixels"
 

@@ -104,6 +104,7 @@ class Recording(tuple[Playthrough, ...]):
             yield from playthrough.replay()
 
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
+        """Write it as one JSON file, which needs no other."""
         places = {level: place for place, level in enumerate(dict.fromkeys(item.level for item in self))}
         content = {
             "format": FORMAT,

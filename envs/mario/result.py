@@ -40,6 +40,7 @@ class Result(Mapping[str, Any]):
 
     @property
     def won(self) -> bool:
+        """Whether the player has reached the exit."""
         return self.status == Status.WIN
 
     def __getitem__(self, name: str) -> Any:

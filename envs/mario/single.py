@@ -103,6 +103,10 @@ class MarioEnv(gymnasium.Env[Observations, int]):
         self._check_started()
         return self._arena.game(0)
 
+    def get_action_meanings(self) -> list[str]:
+        """Each action in words, as Atari's environments give them."""
+        return self.interface.meanings
+
     def render(self) -> Any:
         self._check_started()
         return hosting.render(self._renderer, self._arena, 0)

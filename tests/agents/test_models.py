@@ -68,6 +68,7 @@ def played(agent):
 
 
 RELU = {"policy_kwargs": {"activation_fn": torch.nn.ReLU, "net_arch": [16]}}
+PLAIN_START = {"policy_kwargs": {"ortho_init": False}}  # to make its weights orthogonal takes seconds
 
 
 def planes(**settings):
@@ -82,7 +83,7 @@ def planes(**settings):
         (PPO, "MultiInputPolicy", lambda: envs_of(stack), planes(width=8, kinds=[[17], [2, 8]], rows=(7, 12))),
         (DQN, "MultiInputPolicy", envs_of, {"buffer_size": 10} | planes()),
         (PPO, "MlpPolicy", lambda: envs_of(flat=True), {}),
-        (PPO, "CnnPolicy", lambda: envs_of(stack, observation="pixels"), {"n_steps": 64}),
+        (PPO, "CnnPolicy", lambda: envs_of(stack, observation="pixels"), {"n_steps": 64} | PLAIN_START),
         (DQN, "MultiInputPolicy", envs_of, {"buffer_size": 10}),
         (RecurrentPPO, "MultiInputLstmPolicy", envs_of, {"policy_kwargs": {"lstm_hidden_size": 16}}),
         (MaskablePPO, "MultiInputPolicy", envs_of, {}),
@@ -220,6 +221,22 @@ def test_a_recurrent_model_takes_a_seat_at_the_card_table(tmp_path):
     assert play_deck(Deck.example(), [file, "p0"], episodes=12, seed=5).scores[:, 0].tolist() == scores
     with pytest.raises(InputError, match="has 6 actions"):
         play_deck(Deck(np.eye(4)), [file, "p0"])
+
+
+@pytest.mark.parametrize("settings", [{"net_arch": [10**6, 10**6]}, {"net_arch": [1] * 10**5}, {"net_arch": [-1]}, 7])
+def test_a_file_with_damaged_sizes_is_refused_before_they_take_memory(settings, tmp_path):
+    PPO("MultiInputPolicy", envs_of(), policy_kwargs={"net_arch": [1]}).save(tmp_path / "model.zip")
+    with zipfile.ZipFile(tmp_path / "model.zip") as whole, zipfile.ZipFile(tmp_path / "damaged.zip", "w") as damaged:
+        damaged.writestr("data", json.dumps(json.loads(whole.read("data")) | {"policy_kwargs": settings}))
+        damaged.writestr("policy.pth", whole.read("policy.pth"))
+    with pytest.raises(InputError, match="is not a Stable-Baselines3 model"):
+        played(tmp_path / "damaged.zip")
+
+
+@pytest.mark.parametrize("name", ["~nobody9/a.py:f", "a\0.zip", "a.zip\n", "\ud800.py:f", ":", ""])
+def test_odd_names_are_refused(name):
+    with pytest.raises(InputError):
+        find_agent(name, ["astar"])
 
 
 class Marker:

@@ -1,7 +1,9 @@
 """Policies are held to loops over the Gymnasium environments, written as a user would write them."""
 
 import json
+import multiprocessing
 import random
+import threading
 
 import gymnasium as gym
 import numpy as np
@@ -200,6 +202,27 @@ def test_untimed_games_end(observation):
 def test_nonsense_is_named(model, settings, message):
     with pytest.raises(PlaybenchError, match=message):
         evaluate(FLAT, Policy(model, **settings), 2)
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_process_forked_while_a_policy_plays_can_play_too():
+    playing, forked = threading.Event(), threading.Event()
+
+    def waiting(observation):
+        playing.set()
+        return 2 * forked.wait()
+
+    (thread := threading.Thread(target=evaluate, args=(FLAT, waiting))).start()
+    playing.wait()
+    (child := multiprocessing.get_context("fork").Process(target=evaluate, args=(FLAT, wary), daemon=True)).start()
+    forked.set(), thread.join(), child.join(60)
+    assert child.exitcode == 0
+
+
+def test_progress_counts_episodes():
+    told = []
+    evaluate([FLAT], "random", 40, workers=1, progress=lambda *counts: told.append(counts))
+    assert told == [(32, 40), (40, 40)]
 
 
 def test_a_function_needs_no_torch():

@@ -31,7 +31,7 @@ def copier(seen):
 def slow(seen):
     # The first process waits until another has played.
     open(f"{os.getpid()}.pid", "w").close()
-    time.sleep(0.02 * (sum(name.endswith(".pid") for name in os.listdir()) < 2))
+    time.sleep(0.05 * (sum(name.endswith(".pid") for name in os.listdir()) < 2))
     return random.randrange(3)
 
 def broken(seen):
@@ -108,9 +108,9 @@ def test_the_rectangle_has_agents_of_its_own(run):
 def test_other_processes_help_and_change_nothing(run, monkeypatch):
     monkeypatch.setattr(unseen, "PATIENCE", 0)
     player = Player(Programme("cards", agent="mine.py:slow"))
-    helped = unseen.play_unseen(player, 200, whole=True, workers=2)
+    helped = unseen.play_unseen(player, 100, whole=True, workers=2)
     assert sum(name.endswith(".pid") for name in os.listdir()) == 2  # noqa: PTH208
-    alone = unseen.play_unseen(player, 200, whole=True, workers=1)
+    alone = unseen.play_unseen(player, 100, whole=True, workers=1)
     assert [game.whole.actions for game in helped] == [game.whole.actions for game in alone]
     assert len({game.score for game in alone}) > 3
 

@@ -149,6 +149,16 @@ def test_a_users_policy_plays(run):
     assert figures["mean_score"] == pytest.approx((1 + lost.result().completion) / 2)
 
 
+def test_unseen_play_tells_of_each_level_and_of_the_controls_that_it_assumes(run):
+    Path("mine.py").write_text("walk = lambda observation: 2")
+    _, out, errors = run("play mario levels --agent mine.py:walk --no-window")
+    assert out.startswith("levels/flat.txt: won 100%, got through 100%\nlevels/gap.txt: won 0%")
+    assert "mine.py:walk (actions='all', frame_skip=1) on 2 levels" in out and "Always 0: mode, coins" in out
+    assert "won                   0.50   0.09 to 0.91" in out and "plays with actions='all'" in errors
+    rows = json.loads(run("play mario levels --agent mine.py:walk --json")[1])["by_level"]
+    assert [(row["level"], row["win_rate"]) for row in rows] == [("levels/flat.txt", 1), ("levels/gap.txt", 0)]
+
+
 def test_the_default_levels_are_the_corpus(run):
     figures = json.loads(run("play mario --agent astar --json")[1])
     assert (figures["mean_score"], figures["win_rate"]) == (1, 1) and figures["levels"] > 10

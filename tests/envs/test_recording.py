@@ -97,6 +97,18 @@ def test_what_is_no_recording_is_refused(tmp_path, won):
         Recording.load(path)
 
 
+def test_a_damaged_file_is_read_or_refused(tmp_path, won):
+    Recording([won]).save(path := tmp_path / "a.json")
+    data, rng, refused = path.read_bytes(), np.random.default_rng(0), 0
+    for place, byte in zip(rng.integers(len(data), size=200), rng.choice(list(b'09-."[]{}x\\\xff'), 200), strict=True):
+        path.write_bytes(data[:place] + bytes([byte]) + data[place + 1 :])
+        try:
+            Recording.load(path)[0].result()
+        except InputError:
+            refused += 1
+    assert 100 < refused < 200
+
+
 def test_a_gif_shows_playthroughs_in_turn(tmp_path, won):
     recording = Recording([Playthrough.of(LEVEL, [2] * 5, mode=2), won])
     save_video(recording, tmp_path / "a.gif", scale=1)

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from playbench.agents import AGENTS, Rollout, evaluate, rollout
+from playbench.agents import AGENTS, Evaluation, Rollout, evaluate, rollout
 from playbench.agents.policies.finding import Agent, find_agent
+from playbench.agents.policies.policy import Policy
 from playbench.crew import Crew
+from playbench.envs.mario.interface import Interface
 from playbench.envs.mario.recording import SUFFIX, Playthrough, Recording, check_size
 from playbench.envs.mario.result import Result
 from playbench.envs.pictures import check_suffix
@@ -42,6 +44,20 @@ class Programme:
             return "person"
         found = find_agent(self.agent, AGENTS)
         return found if isinstance(found, str) else found.name
+
+    @property
+    def assumption(self) -> str | None:
+        """For a policy with the default controls, as one that was written for others would play nonsense."""
+        found = None if self.agent is None else find_agent(self.agent, AGENTS)
+        if not isinstance(found, Policy) or found.interface.controls != Interface().controls:
+            return None
+        return (
+            f"{found.name} plays with {found.interface.controls}; for others, wrap it as in Policy(it, actions='right')"
+        )
+
+    def evaluation(self, *, workers: int | None = None, progress: Progress = False) -> Evaluation:
+        settings: dict[str, Any] = {"mode": self.mode, "timer": self.timer, "workers": workers, "progress": progress}
+        return evaluate(self.levels, self.agent, self.episodes or 1, self.seed, **settings)
 
     def route(self, level: Level, episode: int) -> Rollout:
         """The agent's play of a level's episode, counted from 0."""
@@ -94,15 +110,17 @@ class Recorder:
         self._overwrite = True
 
 
-def figures_of(programme: Programme, *, workers: int | None = None, progress: Progress = False) -> dict[str, Any]:
-    """The summary of `evaluate`, led by `mean_score`, which is the mean completion, and `win_rate`."""
-    settings: dict[str, Any] = {"mode": programme.mode, "timer": programme.timer}
-    levels, agent, episodes = programme.levels, programme.agent, programme.episodes or 1
-    summary = evaluate(
-        levels, agent, episodes, programme.seed, **settings, workers=workers, progress=progress
-    ).summary()
+def by_level(evaluation: Evaluation, names: Sequence[str]) -> list[dict[str, Any]]:
+    scores, wins = (evaluation.figures[figure].mean(axis=1, dtype=float).tolist() for figure in ("completion", "won"))
+    rows = zip(names, scores, wins, strict=True)
+    return [{"level": name, "mean_score": score, "win_rate": won} for name, score, won in rows]
+
+
+def figures_of(programme: Programme, evaluation: Evaluation) -> dict[str, Any]:
+    """The evaluation's summary, led by `mean_score`, which is the mean completion, and `win_rate`."""
+    summary = evaluation.summary()
     figures: dict[str, Any] = {}
     for name, figure in (("mean_score", "completion"), ("win_rate", "won")):
         estimate = summary["estimates"][figure]
         figures |= {name: estimate["mean"], f"{name}_interval": [estimate["low"], estimate["high"]]}
-    return figures | {"game": "mario"} | settings | summary
+    return figures | {"game": "mario", "mode": programme.mode, "timer": programme.timer} | summary

@@ -51,10 +51,13 @@ def in_words(player: str, status: Status, score: float, moves: int) -> str:
     return f"{player} scored {score:g} in {moves:,} moves{_ENDINGS[status]}"
 
 
+def mean_score(outcomes: Sequence[Outcome]) -> Interval:
+    return Interval.of(np.array([[outcome.score] for outcome in outcomes]))
+
+
 def figures_of(player: Player, outcomes: Sequence[Outcome]) -> dict[str, Any]:
     """For JSON. One game gives no interval."""
-    programme, scores = player.programme, np.array([[outcome.score] for outcome in outcomes])
-    score, ends = Interval.of(scores), Counter(outcome.status for outcome in outcomes)
+    programme, score, ends = player.programme, mean_score(outcomes), Counter(outcome.status for outcome in outcomes)
     moves, several = sum(outcome.moves for outcome in outcomes), math.isfinite(score.se)
     return {
         "mean_score": score.mean,
