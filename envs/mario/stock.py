@@ -47,8 +47,8 @@ class Stock:
             olds, firsts, which = np.unique(self.places[staying], return_index=True, return_inverse=True)
             news = np.cumsum(np.append(0, self._lengths[staying[firsts]]))
             self._used, self.places[staying] = int(news[-1]), news[which]
-            # Empty words take up memory only once they are written over.
-            old, self.words = self.words, self._device.empty(2 * self._used + room, np.uint64)
+            # Zeros take up memory only once they are written over.
+            old, self.words = self.words, self._device.zeros(2 * self._used + room, np.uint64)
             if len(olds):
                 self._device.run(_move, len(olds), old, self.words, *self._device.put((olds, news)), team=True)
         self._used += room

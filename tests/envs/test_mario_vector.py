@@ -88,6 +88,15 @@ def test_a_pickle_goes_on_and_does_not_grow_with_the_levels_played():
     assert all(data_equivalence(envs.step(row), twin.step(row), exact=True) for row in actions_for(8, 9))
 
 
+def test_a_long_game_keeps_only_its_own_generated_level():
+    envs = gym.make_vec(MARIO, 12, level=Generator.builtin())
+    envs.reset(seed=0)
+    first = len(pickle.dumps(envs._arena.stock))
+    for lasting in range(1, 12):
+        envs.reset(options={"reset_mask": np.arange(12) >= lasting})
+    assert len(pickle.dumps(envs._arena.stock)) < 2.5 * first
+
+
 @pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
 def test_gymnasiums_wrappers(mode):
     def wrapped(envs):
