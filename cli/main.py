@@ -4,9 +4,10 @@ import atexit
 import gc
 import io
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 import playbench
 from playbench.cli.balance import balance
@@ -32,10 +33,21 @@ from playbench.errors import PlaybenchError
 USER_MISTAKE = 2
 _OBJECTS_A_COLLECTION = 200_000
 
-app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-app.add_typer(optimize, name="optimize")
-app.add_typer(play, name="play")
-app.add_typer(playthroughs, name="playthroughs")
+
+class _Listing(TyperGroup):
+    """Typer's own list cuts each summary off at the end of the line, and puts groups last."""
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        summaries = {name: (command.help or "").partition("\n\n")[0] for name, command in self.commands.items()}
+        with formatter.section("Commands"):
+            formatter.write_dl(sorted(summaries.items()))
+
+
+app = typer.Typer(
+    cls=_Listing, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+for name, group in {"optimize": optimize, "play": play, "playthroughs": playthroughs}.items():
+    app.add_typer(group, name=name, cls=_Listing)
 for command in (
     balance,
     best_known,
