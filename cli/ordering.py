@@ -78,13 +78,13 @@ def fill_order(design_content: Callable[..., Any], kind: Any, options: dict[str,
     with resumable(checkpoint), redirect_stdout(sys.stderr):
         options["measures"] = functions_in(options["measures"])
         design = design_content(**options, checkpoint=checkpoint, progress=True)
-        design.save(out, overwrite=force)
+        written = ", ".join(path.name for path in design.save(out, overwrite=force))
     # Also those of this search from before its files were edited.
     for journal in out.glob(f"{stem}-*.journal"):
         journal.unlink(missing_ok=True)
 
     print(json.dumps(design.summary()) if as_json else design)
-    print(f"Tried {design.search.evaluations:,} candidates, and saved the best in {out}", file=sys.stderr)
+    print(f"Tried {design.search.evaluations:,} candidates. Wrote {written} to {out}", file=sys.stderr)
     if design.unmet:
         print(f"It does not meet: {'; '.join(design.unmet)}", file=sys.stderr)
         raise typer.Exit(WISHES_UNMET)
@@ -107,7 +107,7 @@ def agents_in(options: list[str] | None) -> dict[str, str]:
         elif unnamed := re.search(r"(?:^|\.py:|[/\\](?=\w+\.zip))(\w+)(?:\.zip(?::.*)?)?$", option):
             name, agent = unnamed[1], option
         else:
-            raise InputError(f"cannot read --agent {option}; write it as in mine=file.py:policy or mine=model.zip")
+            raise InputError(f"cannot read --agent {option!r}; write it as in mine=file.py:policy or mine=model.zip")
         if name in agents:
             raise InputError(f"two agents are called {name}; name each, as in --agent other={agent}")
         agents[name] = agent

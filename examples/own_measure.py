@@ -1,12 +1,13 @@
 """Design a level by a measure of your own: one that rewards a careful player and punishes a hasty one."""
 
 from playbench.agents import rollout
+from playbench.envs.mario import Status
 from playbench.workflows import design_level
 
 
 def random_deaths(level):
     """The share of ten random players that die."""
-    return sum(rollout(level, "random", seed=seed).result.status == 2 for seed in range(10)) / 10
+    return sum(rollout(level, "random", seed=seed).result.status == Status.LOSE for seed in range(10)) / 10
 
 
 if __name__ == "__main__":

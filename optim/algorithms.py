@@ -55,6 +55,10 @@ def describe(algorithm: Algorithm) -> object:
     """All that `algorithm` decides, fit for JSON. It refuses what is no algorithm."""
     if isinstance(algorithm, Sapeo | Prescreening | Ego):
         return as_json(algorithm)
+    if (callable(algorithm) and not isinstance(algorithm, type)) or (
+        isinstance(algorithm, str) and algorithm in ("pycma", "lq-cma")
+    ):
+        raise InputError("pycma, lq-cma and optimisers of your own run only in a study; see docs/studies.md")
     if not isinstance(algorithm, str) or (algorithm != "auto" and algorithm not in NAMED):
         known = [*ALGORITHMS, *PRESETS]
         raise unknown_name("algorithm", algorithm, known, f"choose from {', '.join(ALGORITHMS)}, or a preset")

@@ -24,8 +24,8 @@ from playbench.progress import Progress, progress_bar
 
 def minimize(
     function: Function,
-    lower: ArrayLike,
-    upper: ArrayLike,
+    lower: ArrayLike | None = None,
+    upper: ArrayLike | None = None,
     *,
     integers: ArrayLike | None = None,
     directions: int | None = None,
@@ -48,7 +48,8 @@ def minimize(
     Args:
         function: Takes a vector and returns a number, or one for each objective. Infinity is legal, and NaN ranks
             below it. If the function has a method `evaluate(X)`, that gets each whole batch instead, a point a row.
-        lower, upper: Finite bounds, both included. A single number stands for every variable.
+        lower, upper: Finite bounds, both included. A single number stands for every variable. If None, the
+            function's attributes of these names, which playbench's problems have.
         integers: The variables that take only whole values: True for all, a boolean mask, or a list of indices.
             If None, the function's attribute `integers`, if it has one.
         directions: A hint that of each group of this many variables in turn only the direction from 0 matters.
@@ -84,8 +85,8 @@ def minimize(
     if integers is None:
         integers = getattr(function, "integers", None)
     optimizer = Optimizer(
-        lower,
-        upper,
+        _bound(function, "lower") if lower is None else lower,
+        _bound(function, "upper") if upper is None else upper,
         integers=integers,
         directions=_declared(function, "directions") if directions is None else directions,
         objectives=_declared(function, "objectives") if objectives is None else objectives,
@@ -125,6 +126,13 @@ def minimize(
         interrupted.result = batch.salvage() if batch else result
         raise interrupted.with_traceback(cause.__traceback__) from None
     return result
+
+
+def _bound(function: Function, name: str) -> ArrayLike:
+    bound: ArrayLike | None = getattr(function, name, None)
+    if bound is None:
+        raise InputError(f"give the bound {name}, since the objective has no attribute of that name")
+    return bound
 
 
 def _declared(function: Function, name: str) -> int | None:

@@ -93,8 +93,8 @@ class Design(ABC, Generic[Content]):
             **self._facts(),
         }
 
-    def save(self, out: PathLike, *, overwrite: bool = False) -> None:
-        """Write the content, its pictures, a plot of the search and result.json into the folder `out`."""
+    def save(self, out: PathLike, *, overwrite: bool = False) -> list[Path]:
+        """Write the content, its pictures, a plot of the search and result.json into a folder, and return the files."""
         # matplotlib takes half a second to import.
         from playbench.workflows.front_plot import plot_front
         from playbench.workflows.search_plot import plot_search
@@ -113,6 +113,7 @@ class Design(ABC, Generic[Content]):
                 plot.write_bytes(plot_search(self.problem, self.search, self._NOUN))
         for name in names[count:] if self.front and overwrite else ():  # what is left of a longer front
             Path(out, name).unlink(missing_ok=True)
+        return [Path(out, name) for name in sorted(names[:count])]
 
     def __str__(self) -> str:
         return _wish_table(self.wishes) + front_table(self.front)
@@ -181,6 +182,7 @@ def _label(objective: Scoring, identity: str) -> str:
 
 
 def _wish_table(reports: Sequence[WishReport]) -> str:
-    width = max(len(report.wish) for report in reports)
-    verdicts = {None: "", True: "met", False: "NOT MET"}
-    return "\n".join(f"{r.wish:<{width}}  {verdicts[r.met]:<7}  {Estimate(r.value, r.se)}" for r in reports)
+    verdicts = {None: "", True: "yes", False: "NO"}
+    rows = [("wish", "met", "value"), *((r.wish, verdicts[r.met], str(Estimate(r.value, r.se))) for r in reports)]
+    width = max(len(wish) for wish, _, _ in rows)
+    return "\n".join(f"{wish:<{width}}  {met:<3}  {value}" for wish, met, value in rows)

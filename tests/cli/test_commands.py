@@ -77,7 +77,7 @@ def test_optimize_measure_and_render_a_deck(run):
 
 def test_unmet_wishes_are_named_with_status_1(run):
     status, out, errors = run("optimize", "mario", "--out", "made", "--budget", 50, "--require", "enemies>300")
-    assert status == 1 and "NOT MET" in out and "does not meet: enemies>300" in errors
+    assert status == 1 and "enemies>300  NO " in out and "does not meet: enemies>300" in errors
 
 
 def test_files_are_replaced_only_when_asked(run, tmp_path):

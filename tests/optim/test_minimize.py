@@ -82,6 +82,13 @@ def test_a_batch_function_may_overwrite_its_argument():
     assert minimize(Problem(evaluate), 0, 1, budget=20).points.max() <= 1
 
 
+def test_bounds_that_are_not_given_are_the_functions():
+    problem = Problem(lambda points: points[:, 0])
+    problem.lower, problem.upper = [2, 2], [2, 2]
+    assert minimize(problem, budget=1).x.tolist() == [2, 2]
+    assert minimize(problem, upper=3, budget=1).x.min() > 2
+
+
 def test_target_stops_after_the_batch_that_reaches_it():
     options = {"algorithm": "cma", "budget": 999, "seed": 1, "population": 10}
     result = minimize(lambda x: round(sphere(x - 3)), [-5] * 3, 5, target=0, **options)
@@ -160,7 +167,8 @@ def test_any_kind_of_number_will_do(answer):
         ({"lower": [0, 2]}, r"lower\[1\] = 2.0 is above upper\[1\] = 1.0"),
         ({"lower": []}, "lower must be a number or a flat list"),
         ({"lower": [[0, 0]]}, "lower must be a number or a flat list"),
-        ({"upper": None}, "upper must be a number or a flat list"),
+        ({"upper": None}, "give the bound upper"),
+        ({"algorithm": "lq-cma"}, "only in a study"),
         ({"upper": [1, math.inf]}, r"upper\[1\] is inf"),
         ({"lower": math.nan}, r"lower\[0\] is nan"),
         ({"budget": 0}, "budget must be a whole number"),

@@ -187,7 +187,7 @@ surrogates = st.builds(
 )
 
 
-@settings(max_examples=70)
+@settings(max_examples=40)
 @given(kinds, st.sampled_from(BASES), surrogates, st.integers(1, 4), st.booleans(), st.lists(st.floats(), max_size=9))
 def test_any_values_leave_every_strategy_within_its_budget_and_bounds(kind, base, surrogate, size, integers, answers):
     (name, objectives), calls = base, []

@@ -104,6 +104,9 @@ def test_damaged_files_are_refused(tmp_path):
         {"values": lambda values: values * np.nan},
         {"decks": lambda decks: np.append(decks, 1)},
         {"typical": lambda typical: typical.astype(object)},  # a pickle
+        {"problems": lambda problems: problems.reshape(1, -1)},
+        {"problems": lambda problems: np.append(problems, np.zeros(1, problems.dtype))},  # an entry with no values
+        {"header": with_header(suites_version=[1])},
         {"header": with_header(format="playbench-generator")},
     ]
     for number, change in enumerate(changes):

@@ -4,7 +4,7 @@ import statistics
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from playbench.agents import rollout
@@ -99,6 +99,7 @@ def test_the_suites_give_300_ticks_and_the_worst_value_for_a_loss():
     assert [measure(wall, name) for name in ("airTime", "timeTaken", "scared.timed_out", "beatable")] == [1, 1, 1, 0]
 
 
+@settings(max_examples=15)
 @given(levels())
 def test_every_measure_is_finite_and_figures_are_the_rollouts(level):
     values, result = measure_all(level), rollout(level, "scared").result

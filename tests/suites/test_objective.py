@@ -39,6 +39,8 @@ def test_requirements(text, allowed):
         ({"maximize": 3}, "a name or a function"),
         ({"target": "ground"}, "a measure and a value"),
         ({"target": {"ground": float("nan")}}, "expected a number"),
+        ({"target": {"ground": 10**400}}, "expected a number"),
+        ({"maximize": "1e308 * jumps"}, "within ±1e"),
         ({"beatable": False}, "nothing is wished for"),
     ],
 )
@@ -47,11 +49,12 @@ def test_mistakes_are_named(wishes, message):
         Objective(**wishes)
 
 
-@given(st.lists(st.sampled_from(["gaps", "F", "not", "4", "<", ">", "=", "*", "(", ")", " ", ".", "-"]), max_size=7))
+@given(st.lists(st.sampled_from(["gaps", "F", "not", "4", "9e99", *"<>=*() .-%\n"]), max_size=7))
 def test_any_text_is_a_wish_or_our_own_error(parts):
     for kind in ("maximize", "target", "require"):
         try:
-            assert len(Objective(**{kind: "".join(parts)}).wishes) == 2
+            objective = Objective(**{kind: "".join(parts)})
+            assert len(objective.wishes) == 2 and np.isfinite(objective.score(np.full((1, 3), 7.0)))
         except InputError as error:
             assert "\n" not in str(error)
 

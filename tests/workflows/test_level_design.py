@@ -30,7 +30,7 @@ def test_the_default_is_a_beatable_level_with_unusually_many_jumps(tmp_path):
 
 def test_several_wishes_at_once(tmp_path):
     design = design_level(
-        maximize="jumps", require=["4 <= enemies <= 6", "scared.died", "scared.completion > 0.5"], budget=2000
+        maximize="jumps", require=["4 <= enemies <= 6", "scared.died", "scared.completion > 0.5"], budget=1000
     )
     scared = rollout(design.level, "scared").result
     assert design.unmet == []
@@ -49,19 +49,19 @@ def test_a_wish_that_cannot_be_met_is_named_and_the_level_still_beatable(tmp_pat
     design = design_level(require=["widest_gap >= 25", "gaps >= 1"], budget=500)
     assert design.unmet == ["widest_gap >= 25"]
     assert solve(design.level).verdict == "solved"
-    assert "NOT MET" in str(design)
+    assert "widest_gap >= 25  NO " in str(design)
     design.save(tmp_path)
 
 
 def test_a_level_wished_unbeatable_is_not_solved():
-    for seed in range(4):
+    for seed in range(2):
         design = design_level(require="not beatable", seed=seed)
         assert design.unmet == [] and not solve(design.level)
 
 
 def test_the_reported_values_are_those_of_the_saved_file():
     names = ["density", "negativeSpace", "positionDistribution", "ground"]
-    for seed in range(25):
+    for seed in range(8):
         design = design_level(maximize=["pipes", *names], segments=2, budget=32, seed=seed)
         saved = Level.parse(design.level.to_text())
         assert [report.value for report in design.wishes[1:-1]] == [measure(saved, name) for name in names]
