@@ -7,11 +7,10 @@ from typing import Annotated
 
 import typer
 
-from playbench.cli.common import Force, Json, Seed
+from playbench.cli.common import Force, Json, Seed, Workers
 from playbench.cli.deck_options import Decimal, Encoding
 from playbench.errors import InputError
 from playbench.files import check_free
-from playbench.progress import progress_bar
 
 
 def bias(
@@ -45,6 +44,7 @@ def bias(
     sheet: Annotated[str | None, typer.Option(metavar="NAME", help="The sheet of the xlsx files.")] = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="The folder for report.html and the figures.")] = None,
     seed: Seed = 0,
+    workers: Workers = None,
     as_json: Json = False,
     force: Force = False,
 ) -> None:
@@ -64,22 +64,22 @@ def bias(
         raise InputError("--independent says that there are no groups, so it does not go with --group")
     for name in FILES if out else ():
         check_free(Path(out or "", name), overwrite=force)
-    with progress_bar("Comparing") as progress:
-        report = workflows.bias(
-            tables,
-            outcome,
-            False if independent else group,
-            features=feature,
-            ignore=ignore or (),
-            winners_only=winners_only,
-            alpha=alpha,
-            folds=folds,
-            seed=seed,
-            decimal=decimal,
-            encoding=encoding,
-            sheet=sheet,
-            progress=progress,
-        )
+    report = workflows.bias(
+        tables,
+        outcome,
+        False if independent else group,
+        features=feature,
+        ignore=ignore or (),
+        winners_only=winners_only,
+        alpha=alpha,
+        folds=folds,
+        seed=seed,
+        decimal=decimal,
+        encoding=encoding,
+        sheet=sheet,
+        workers=workers,
+        progress=True,
+    )
     print(json.dumps(report.summary()) if as_json else report)
     hint = f"Open {report.save(out, overwrite=force)} in a browser" if out else "For the plots, pass --out DIR"
     print(hint, file=sys.stderr)

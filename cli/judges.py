@@ -2,16 +2,15 @@
 
 import json
 import sys
-from contextlib import redirect_stdout
+from contextlib import nullcontext, redirect_stdout
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from playbench.cli.common import Dialect, Force, Json, Seed, UnknownAsEmpty, Workers
+from playbench.cli.common import Dialect, Force, Json, Seed, UnknownAsEmpty, Workers, resumable
 from playbench.cli.deck_options import DECK_SUFFIXES, ReadingOptions, with_deck_options
 from playbench.files import check_free
-from playbench.progress import progress_bar
 
 
 def _text(metavar: str, text: str) -> Any:
@@ -53,6 +52,8 @@ def judges(
 ) -> None:
     """See how alike two agents rank content, and what optimising for one loses under the other.
 
+    With --out, a command that was stopped goes on from DIR/judges.checkpoint, which is deleted at the end.
+
     \b
     Examples:
       playbench judges --judge scared --stand-in astar --out judged
@@ -71,8 +72,9 @@ def judges(
             content[str(path)] = reading.deck(path)
         else:
             content.update(named_levels(path, dialect, unknown_as_empty))
+    checkpoint = out and out / "judges.checkpoint"
     # What a user's policy prints must not mix with the result.
-    with redirect_stdout(sys.stderr), progress_bar("Judging") as progress:
+    with redirect_stdout(sys.stderr), resumable(checkpoint) if checkpoint else nullcontext():
         found = compare_judges(
             content if paths else None,
             judge=judge,
@@ -90,8 +92,11 @@ def judges(
             alpha=alpha,
             seed=seed,
             workers=workers,
-            progress=progress,
+            checkpoint=checkpoint,
+            progress=True,
         )
         page = found.save(out, overwrite=force) if out else None
+    if checkpoint:
+        checkpoint.unlink(missing_ok=True)
     print(json.dumps(found.summary()) if as_json else found)
     print(f"Open {page} in a browser" if page else "For the plot and the pictures, pass --out DIR", file=sys.stderr)

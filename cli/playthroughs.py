@@ -2,17 +2,17 @@
 
 import json
 import sys
-from contextlib import redirect_stdout
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from playbench.cli.common import Dialect, Force, Json, Mode, Seed, Timer, UnknownAsEmpty, Workers
+from playbench.cli.common import Dialect, Force, Json, Mode, Seed, Timer, UnknownAsEmpty, Workers, resumable
 from playbench.cli.deck_options import ReadingOptions, RuleOptions, with_deck_options
 from playbench.errors import InputError
 from playbench.files import check_free
-from playbench.progress import progress_bar
 
 if TYPE_CHECKING:
     from playbench.workflows.playthroughs import Playthroughs
@@ -45,10 +45,13 @@ def mario(
     dialect: Dialect = "framework",
     unknown_as_empty: UnknownAsEmpty = False,
     seed: Seed = 0,
+    workers: Workers = None,
     as_json: Json = False,
     force: Force = False,
 ) -> None:
     """Let an agent play Mario levels.
+
+    If it is stopped, the same command goes on from OUT.checkpoint, which is deleted at the end.
 
     \b
     Example:
@@ -59,9 +62,20 @@ def mario(
 
     _check(out, force)
     levels = load_levels(sources or None, dialect, unknown_as_empty)
-    with redirect_stdout(sys.stderr):  # what a user's policy prints is no result
-        table = mario_table(levels, agent, episodes, seed, mode=mode, timer=timer)
-    _save(table, out, force, as_json)
+    with _checkpoint(out) as checkpoint:
+        with redirect_stdout(sys.stderr):  # what a user's policy prints is no result
+            table = mario_table(
+                levels,
+                agent,
+                episodes,
+                seed,
+                mode=mode,
+                timer=timer,
+                workers=workers,
+                checkpoint=checkpoint,
+                progress=True,
+            )
+        _save(table, out, force, as_json)
 
 
 @playthroughs.command()
@@ -81,6 +95,7 @@ def toptrumps(
     playing: RuleOptions,
     reading: ReadingOptions,
     seed: Seed = 0,
+    workers: Workers = None,
     as_json: Json = False,
     force: Force = False,
 ) -> None:
@@ -95,10 +110,9 @@ def toptrumps(
     _check(out, force)
     rules = playing.rules()
     decks = [reading.deck(file) for file in files] if files else None
+    players = [agent, *[opponent or agent] * (rules.players - 1)]
     with redirect_stdout(sys.stderr):
-        table = deck_table(
-            decks, [agent, *[opponent or agent] * (rules.players - 1)], rules, episodes=episodes, seed=seed
-        )
+        table = deck_table(decks, players, rules, episodes=episodes, seed=seed, workers=workers, progress=True)
     _save(table, out, force, as_json)
 
 
@@ -113,6 +127,8 @@ def starcraft(
 ) -> None:
     """Read StarCraft II replays of one against one. Those that cannot be used are listed with the reason.
 
+    If it is stopped, the same command goes on from OUT.checkpoint, which is deleted at the end.
+
     \b
     Example:
       playbench playthroughs starcraft ladder-replays --out ladder.csv
@@ -120,13 +136,22 @@ def starcraft(
     from playbench.workflows import read_replays
 
     _check(out, force)
-    with progress_bar("Reading replays") as progress:
-        table = read_replays(folder, filters=not unfiltered, workers=workers, progress=progress)
-    for line in table.left_out:
-        print(f"Left out: {line}", file=sys.stderr)
-    if not table.games:
-        raise InputError(f"no replay in {folder} can be used")
-    _save(table, out, force, as_json, games=table.games, unreadable=table.unreadable, dropped=table.dropped)
+    with _checkpoint(out) as checkpoint:
+        table = read_replays(folder, filters=not unfiltered, workers=workers, checkpoint=checkpoint, progress=True)
+        for line in table.left_out:
+            print(f"Left out: {line}", file=sys.stderr)
+        if not table.games:
+            raise InputError(f"no replay in {folder} can be used")
+        _save(table, out, force, as_json, games=table.games, unreadable=table.unreadable, dropped=table.dropped)
+
+
+@contextmanager
+def _checkpoint(out: Path) -> Iterator[Path]:
+    from playbench.levels.training import checkpoint_beside
+
+    with resumable(checkpoint := checkpoint_beside(out)):
+        yield checkpoint
+    checkpoint.unlink(missing_ok=True)
 
 
 def _check(out: Path, force: bool) -> None:

@@ -4,17 +4,27 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from playbench.workflows.agent_tables import deck_table, mario_table
     from playbench.workflows.balancing import balance
-    from playbench.workflows.biasing import BiasReport, bias, deck_table, mario_table
+    from playbench.workflows.biasing import BiasReport, bias
     from playbench.workflows.checking import CheckedLevel, CheckReport, check
     from playbench.workflows.deck_design import DeckDesign, design_deck
-    from playbench.workflows.judges import JudgeComparison, compare_judges, fit_stand_in
+    from playbench.workflows.judges import (
+        ErrorBand,
+        JudgeComparison,
+        StandInModel,
+        compare_judges,
+        fit_stand_in,
+        judged_by,
+    )
     from playbench.workflows.level_design import LevelDesign, design_level
     from playbench.workflows.ordering import WishReport
+    from playbench.workflows.playthroughs import Playthroughs
     from playbench.workflows.replays import Replays, read_replays
     from playbench.workflows.reporting import Analysis, StudyReport, report_study
     from playbench.workflows.rerunning import Rerun, rerun_tables
     from playbench.workflows.studies import Results, Study, run_study
+    from playbench.workflows.tour_study import TourStudy, study_tours
     from playbench.workflows.walking import Walk, survey, walk
 
 __all__ = [
@@ -23,13 +33,17 @@ __all__ = [
     "CheckReport",
     "CheckedLevel",
     "DeckDesign",
+    "ErrorBand",
     "JudgeComparison",
     "LevelDesign",
+    "Playthroughs",
     "Replays",
     "Rerun",
     "Results",
+    "StandInModel",
     "Study",
     "StudyReport",
+    "TourStudy",
     "Walk",
     "WishReport",
     "balance",
@@ -40,27 +54,32 @@ __all__ = [
     "design_deck",
     "design_level",
     "fit_stand_in",
+    "judged_by",
     "mario_table",
     "read_replays",
     "report_study",
     "rerun_tables",
     "run_study",
+    "study_tours",
     "survey",
     "walk",
 ]
 
 _HOMES = {
-    "biasing": "BiasReport bias deck_table mario_table",
+    "agent_tables": "deck_table mario_table",
+    "biasing": "BiasReport bias",
     "balancing": "balance",
     "checking": "CheckedLevel CheckReport check",
     "deck_design": "DeckDesign design_deck",
-    "judges": "JudgeComparison compare_judges fit_stand_in",
+    "judges": "ErrorBand JudgeComparison StandInModel compare_judges fit_stand_in judged_by",
     "level_design": "LevelDesign design_level",
     "ordering": "WishReport",
+    "playthroughs": "Playthroughs",
     "replays": "Replays read_replays",
     "reporting": "Analysis StudyReport report_study",
     "rerunning": "Rerun rerun_tables",
     "studies": "Results Study run_study",
+    "tour_study": "TourStudy study_tours",
     "walking": "Walk survey walk",
 }
 

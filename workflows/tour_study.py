@@ -1,31 +1,27 @@
 """The study of Vallade's section 4.2.2: searches for tours among random cities, beside the exact optimum."""
 
-import contextlib
 import itertools
-import json
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.figure import Figure
-from scipy.stats import t as student
+from scipy.special import stdtrit
 
-from playbench import records
 from playbench.errors import InputError, checked_seed, whole_number
-from playbench.files import PathLike, check_free
+from playbench.files import PathLike
 from playbench.optim.tours.search import EXACT, MAX_CITIES, TOUR_ALGORITHMS, find_tour
 from playbench.parallel import spread
-from playbench.progress import progress_bar
+from playbench.progress import Progress, progress_bar
+from playbench.workflows.checkpoints import checkpoint_at
 
 THESIS_SIZES = (*range(5, 15), *range(15, 50, 5), *range(50, 100, 10), *range(100, 261, 20))
 SIZES = (*range(5, 16), 20, 30, 50, 70, 100, 160, 260)
 EXACT_UP_TO = 15
 MAX_RUNS = 1000
 
-_HEADER = b"playbench tour study, version 1"  # changes whenever a search does
 _ITERATIONS = 2000
 _COLOURS = {"aco": "#e07b00", "ga": "#2a6fbb", "dpso": "#c2185b", EXACT: "#222222"}
 
@@ -37,14 +33,10 @@ class _Job(NamedTuple):
     seed: int
     capped: bool
 
-    @property
-    def key(self) -> bytes:
-        return ",".join(map(str, self)).encode()
-
 
 @dataclass(frozen=True)
 class TourStudy:
-    """A row for each number of cities and algorithm.
+    """What `study_tours` found: a row for each number of cities and algorithm.
 
     A row has `cities`, `algorithm`, `runs`, and the means `length`, `seconds` (of one core), `iterations` and `excess`
     (the share by which a tour is longer than the optimum). Each mean has a 95% interval, as in `length_low` and
@@ -80,23 +72,25 @@ class TourStudy:
         return figure
 
 
-def tour_study(
+def study_tours(
     *,
     full: bool = False,
     sizes: Sequence[int] | None = None,
     runs: int | None = None,
     capped: bool = False,
     seed: int = 0,
-    journal: PathLike | None = None,
+    checkpoint: PathLike | None = None,
     workers: int | None = None,
-    progress: bool = False,
+    progress: Progress = False,
 ) -> TourStudy:
-    """Run every search on closed tours of uniform points in the unit square. All get the same new points in each run.
+    """Compare the searches for tours, as in section 4.2.2 of Vallade's thesis.
+
+    The tours are closed, through uniform points in the unit square. All searches get the same new points in each run.
 
     Args:
         full: The thesis's 31 sizes and 100 runs, in place of 18 sizes and 10 runs. `sizes` and `runs` override either.
         capped: Whether searches with the improvement criterion also stop at 2,000 iterations.
-        journal: A file that keeps each finished run, so that another call goes on from there.
+        checkpoint: A file that keeps each finished run, so that another call goes on from there.
     """
     wanted = (THESIS_SIZES if full else SIZES) if sizes is None else sizes
     counts = sorted({whole_number("a number of cities", size, 3, MAX_CITIES) for size in wanted})
@@ -108,18 +102,21 @@ def tour_study(
         for cities, name, run in itertools.product(counts, TOUR_ALGORITHMS, range(runs))
         if name != EXACT or cities <= EXACT_UP_TO
     ]
-    with _journal(journal) as (found, keep), progress_bar("Tours", wanted=progress) as report:
-        missing, done = [job for job in jobs if job.key not in found], itertools.count(1)
+    with checkpoint_at(checkpoint) as kept, progress_bar("Tours", wanted=progress) as report:
+        found = {job: kept.recall(job) for job in jobs}
+        missing = [job for job in jobs if found[job] is None]
+        done = itertools.count(len(jobs) - len(missing) + 1)
         for name in {job.algorithm for job in missing}:
             find_tour(np.ones((3, 3)), name, iterations=1)  # loads the kernels, whose time is no search's
 
         def work(job: _Job) -> None:
-            keep(job.key, _search(job))
-            report(next(done), len(missing))
+            found[job] = _search(job)
+            kept.keep(job, found[job])
+            report(next(done), len(jobs))
 
         spread(work, missing, workers)
     groups = {
-        group: np.array([found[job.key] for job in own])
+        group: np.array([found[job] for job in own])
         for group, own in itertools.groupby(jobs, lambda job: (job.cities, job.algorithm))
     }
     return TourStudy([_row(*group, results, groups.get((group[0], EXACT))) for group, results in groups.items()])
@@ -135,28 +132,6 @@ def _search(job: _Job) -> list[float]:
     return [tour.length, time.thread_time() - start, tour.iterations]
 
 
-@contextlib.contextmanager
-def _journal(path: PathLike | None) -> Iterator[tuple[dict[bytes, list[float]], Callable[[bytes, list[float]], None]]]:
-    """The runs that are finished, and a function that adds one."""
-    found: dict[bytes, list[float]] = {}
-    if path is None:
-        yield found, found.__setitem__
-        return
-    check_free(path, overwrite=True).parent.mkdir(parents=True, exist_ok=True)
-    with Path(path).open("ab", buffering=0) as writer, Path(path).open("rb") as reader:
-        if not (header := reader.readline(100)):
-            writer.write(_HEADER)
-        elif header.rstrip(b"\n") != _HEADER:
-            raise InputError(f"{path} is not the journal of a tour study by this version; name another file")
-        found.update((key, json.loads(records.text_at(reader, at))) for key, at in list(records.scan(reader)))
-
-        def keep(key: bytes, result: list[float]) -> None:
-            records.append(writer, key, json.dumps(result).encode())
-            found[key] = result
-
-        yield found, keep
-
-
 def _row(cities: int, algorithm: str, results: Any, exact: Any) -> dict[str, Any]:
     lengths, seconds, iterations = results.T
     excess = None if exact is None else np.round(lengths / exact[:, 0] - 1, 12) + 0.0
@@ -166,7 +141,7 @@ def _row(cities: int, algorithm: str, results: Any, exact: Any) -> dict[str, Any
         if values is not None:
             mean = float(values.mean())
             if len(values) > 1:
-                half = float(student.ppf(0.975, len(values) - 1) * values.std(ddof=1) / len(values) ** 0.5)
+                half = float(stdtrit(len(values) - 1, 0.975) * values.std(ddof=1) / len(values) ** 0.5)
                 low, high = mean - half, mean + half
         row |= {name: mean, f"{name}_low": low, f"{name}_high": high}
     return row | {"optimal": None if excess is None else float((excess <= 1e-9).mean())}

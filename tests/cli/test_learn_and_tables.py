@@ -8,6 +8,7 @@ from scipy import stats
 
 from playbench.agents.general import play_game
 from playbench.agents.general.roster import SHIPPED
+from playbench.agents.general.thesis import training
 from playbench.cli.main import main
 from playbench.envs.cards import Cards
 from playbench.workflows import rerun_tables
@@ -98,12 +99,11 @@ def test_stopped_tables_go_on_in_other_processes_to_the_same_figures(tmp_path, m
         if len(done) == 9:
             raise KeyboardInterrupt
         done.append(match)
-        perform(match)
-        match.out.write_text(json.dumps([[score, 7.0, *rest] for score, _, *rest in json.loads(match.out.read_text())]))
+        return [outcome._replace(seconds=7.0) for outcome in perform(match)]
 
     unbroken = rerun_tables(**settings, workers=1)
-    monkeypatch.setattr(Match, "perform", stopping)
-    with pytest.raises(KeyboardInterrupt):
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Match, "perform", stopping)
         rerun_tables(tmp_path, **settings, workers=1)
     resumed = rerun_tables(tmp_path, **settings, workers=2)
     assert [row["ms"] == 7000 for row in resumed.summary()["times"]] == [True] * 9 + [False] * 3
@@ -111,7 +111,8 @@ def test_stopped_tables_go_on_in_other_processes_to_the_same_figures(tmp_path, m
     assert "exact optimum" in str(resumed)
 
 
-def test_tables_can_train_their_own_networks(tmp_path):
+def test_tables_can_train_their_own_networks(tmp_path, monkeypatch):
+    monkeypatch.setattr(training.Schedule.__new__, "__defaults__", (10, 2, 100))
     rerun = rerun_tables(tmp_path, episodes=2, train=True, generations=1, tours="none", workers=1)
     assert [len(agent.scores) for agent in rerun.trained] == [1] * 6
     assert (tmp_path / "cards-neat.json").read_text() != (SHIPPED / "cards-neat.json").read_text()

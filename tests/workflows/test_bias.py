@@ -14,7 +14,8 @@ from playbench.cli.main import main
 from playbench.envs.mario.recording import Playthrough, Recording
 from playbench.errors import InputError, LimitError
 from playbench.levels import Deck
-from playbench.workflows import bias, deck_table, mario_table
+from playbench.workflows import agent_tables, bias, deck_table, mario_table
+from playbench.workflows.biasing import opening
 from support import on_floor
 
 
@@ -203,6 +204,9 @@ def test_limits():
         bias([games(1)] * 9)
     with pytest.raises(LimitError, match="201 features"):
         bias([{f"x{number}": [1, 2] for number in range(201)}] * 2)
+    for make in mario_table, deck_table:
+        with pytest.raises(LimitError, match="limit is 250,000"):
+            make(episodes=200_000)
 
 
 def test_files_as_people_save_them(tmp_path):
@@ -228,6 +232,31 @@ def test_agents_and_recordings_name_their_levels_alike(tmp_path):
     assert {(test.distance, test.unit) for test in report.tests} == {(0, "within levels")}
     people = bias([tmp_path, tables[0]]).tables[0]
     assert (people["rows"], people["groups"], people["outcomes"]) == (3, 2, {"win": 2})
+
+
+def test_a_stopped_table_of_levels_goes_on_to_that_of_one_evaluation(tmp_path, monkeypatch):
+    levels, settings = [on_floor("X" * width) for width in (20, 25, 30)], {"agent": "random", "episodes": 2}
+    whole = pd.DataFrame(agent_tables.of_evaluation(evaluate(levels, **settings)))
+    monkeypatch.setattr(agent_tables, "_PLAYTHROUGHS_A_PIECE", 4)
+    mario_table(levels[:2], **settings, checkpoint=tmp_path / "kept")
+    played = []
+    monkeypatch.setattr(agent_tables, "evaluate", lambda some, *a, **k: played.append(some) or evaluate(some, *a, **k))
+    resumed = mario_table(levels, **settings, checkpoint=tmp_path / "kept")
+    pd.testing.assert_frame_equal(pd.DataFrame(resumed), whole, check_dtype=False)
+    assert played == [levels[2:]]
+
+
+def test_a_files_faults_count_only_in_columns_that_are_used(tmp_path, monkeypatch):
+    (tmp_path / "a.csv").write_text("x,odd,batch\n1,1,1.1\n2,2,1.10\n3,about 3,1.10\n")
+    (tmp_path / "b.csv").write_text("x,batch\n1,1.1\n5,2\n")
+    monkeypatch.setattr(opening, "_LARGE", 0)
+    report = bias([tmp_path / "a.csv", tmp_path / "b.csv"], group="batch", workers=2)
+    assert (report.features, report.left_out, report.tables[0]["groups"]) == (["x"], {"odd": "not in b"}, 2)
+
+
+def test_workers_change_no_figure():
+    tables = [games(seed, game=np.arange(120) // 2) for seed in (1, 2)]
+    assert bias(tables, folds=2, workers=1).summary() == bias(tables, folds=2, workers=3).summary()
 
 
 def test_a_table_of_decks():

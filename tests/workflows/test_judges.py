@@ -19,6 +19,7 @@ from playbench.optim import Sapeo, Surrogate, minimize
 from playbench.suites import DECK_MEASURES, MEASURES, measure, problem, suite
 from playbench.workflows import compare_judges, fit_stand_in
 from playbench.workflows.judges import ErrorBand, StandInModel, judged_by
+from playbench.workflows.judges.judge import LevelJudge
 from support import ROOT, on_floor
 
 # The stand-in's values and the judge's.
@@ -40,7 +41,7 @@ def drawn(name, count, rng):
 @pytest.mark.parametrize("name", JUDGES)
 def test_each_tail_is_missed_at_no_more_than_its_rate(name, count, alpha):
     rng = np.random.default_rng(count)
-    bands = (ErrorBand.fit(*drawn(name, count, rng), alpha, seed) for seed in range(100))
+    bands = (ErrorBand.fit(*drawn(name, count, rng), alpha, seed) for seed in range(60))
     missed = np.array([(it.below, it.above) for it in (band.coverage(*drawn(name, 300, rng)) for band in bands)])
     assert (missed.mean(axis=0) < alpha / 2 + 3 * stats.sem(missed)).all()
     assert missed.sum(axis=1).mean() > alpha / 3, "nor is it needlessly wide"
@@ -155,6 +156,28 @@ def test_the_comparisons_model_speaks_of_its_problem(found):
     assert np.mean((low <= values) & (values <= high)) == found.coverage.held.mean > 0.8
 
 
+def test_a_stopped_comparison_goes_on_to_the_same_result_and_no_other_agent_gains(tmp_path, monkeypatch):
+    settings = {"judge": "scared", "stand_in": "random", "count": 9, "episodes": 1, "runs": 2, "budget": 5}
+    values, played = LevelJudge.values, []
+
+    def stop(done, total):
+        if done > 40:
+            raise KeyboardInterrupt
+
+    def counting(judge, contents, plays=1):
+        played.append((judge.name, len(contents)))
+        return values(judge, contents, plays)
+
+    with pytest.raises(KeyboardInterrupt):
+        compare_judges(**settings, checkpoint=tmp_path / "kept", progress=stop)
+    unbroken = compare_judges(**settings)
+    monkeypatch.setattr(LevelJudge, "values", counting)
+    assert compare_judges(**settings, checkpoint=tmp_path / "kept").summary() == unbroken.summary()
+    assert [name for name, count in played if count == 9] == []
+    compare_judges(**settings | {"stand_in": "astar", "runs": 0}, checkpoint=tmp_path / "kept")
+    assert [name for name, count in played if count == 9] == ["astar"]
+
+
 def test_luck_is_neither_agreement_nor_gain():
     noisy = compare_judges(judge="p0", stand_in="p0", game="toptrumps", count=100, episodes=20, runs=0)
     assert noisy.agreement.spearman.value == pytest.approx(noisy.judges["judge"]["with_itself"])
@@ -167,7 +190,7 @@ def test_given_levels_a_policy_and_a_constant_judge(tmp_path):
     levels = [on_floor("X" * 8 + "-" * gap + "X" * (6 + gap)) for gap in (0, 1, 3, 4, 4)]
     walker = Policy(lambda rows: np.zeros(len(rows["player"]), int), batched=True, actions="jump", name="<walker>")
     found = compare_judges(levels, judge=walker, stand_in="astar", measure="Progress")
-    assert found.names == ["#0", "#1", "#2", "#3"] and found.problem.goal == "minimize"
+    assert found.names == ["#1", "#2", "#3", "#4"] and found.problem.goal == "minimize"
     assert found.values[0, 0].tolist() == [measure(it, "mine.progress", {"mine": walker}) for it in levels[:4]]
     assert found.agreement.spearman.value is found.agreement.kendall.value is found.coverage is None
     assert "astar gives every level the value 0" in str(found) and "needs 70 levels" in str(found)

@@ -45,6 +45,7 @@ def mock_replay(data):
 
 def test_filters_and_reasons(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(features, "_parse", mock_replay)
+    monkeypatch.setattr(job, "_PATIENCE", 600)  # another process would lack the mock
     thrown = {"minerals_used_current_economy": 600, "minerals_lost_economy": 400, "ff_minerals_lost_economy": 400}
     games = {
         "a": {},
@@ -64,7 +65,10 @@ def test_filters_and_reasons(tmp_path, monkeypatch, capsys):
     assert table["minerals_lost_army"][:2].tolist() == [0, 500]
     for line, reason in zip(table.left_out, ["one against one", "copy", "0 actions", "30 s", "under 50"], strict=True):
         assert reason in line
-    assert read_replays(tmp_path, filters=False).games == 6
+    assert read_replays(tmp_path, filters=False, checkpoint=tmp_path / "kept").games == 6
+    with monkeypatch.context() as patch:
+        patch.setattr(features, "_parse", None)
+        assert pd.DataFrame(read_replays(tmp_path, checkpoint=tmp_path / "kept")).equals(pd.DataFrame(table))
     report = bias([tmp_path, table], folds=0)
     assert "player" not in report.features and "idle.SC2Replay: a player made 0" in str(report)
     assert main(["playthroughs", "starcraft", str(tmp_path), "--out", str(tmp_path / "t.csv"), "--json"]) == 0
@@ -89,7 +93,7 @@ def test_damaged_files_and_a_missing_extra(tmp_path, monkeypatch):
 @needs_shared
 def test_real_replays_give_the_reference_rows(tmp_path, monkeypatch):
     monkeypatch.setattr(socket, "socket", None)
-    monkeypatch.setattr(job, "_FEW", 0)
+    monkeypatch.setattr(job, "_PATIENCE", 0)
     for path in REAL.glob("*.SC2Replay"):
         shutil.copyfile(path, tmp_path / path.name)
     (tmp_path / "cut.SC2Replay").write_bytes((REAL / "human-4.0.SC2Replay").read_bytes()[:9000])

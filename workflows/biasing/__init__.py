@@ -1,7 +1,6 @@
 """How sources of playthroughs differ, and how far what is learned on one holds on another."""
 
 from playbench.workflows.biasing.job import bias
-from playbench.workflows.biasing.playing import deck_table, mario_table
 from playbench.workflows.biasing.result import BiasReport
 
-__all__ = ["BiasReport", "bias", "deck_table", "mario_table"]
+__all__ = ["BiasReport", "bias"]

@@ -8,6 +8,7 @@ signs give: a wild cluster bootstrap under the null hypothesis.
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 
 from playbench.optim.arrays import Floats
 from playbench.workflows.biasing.grouping import Codes, Groups
@@ -67,30 +68,45 @@ def _counts(bins: Codes, rows: Codes, shape: tuple[int, int], text: bool, weight
     return counts if text else np.cumsum(counts, axis=1, out=counts)
 
 
+def _totals(bins: Codes, steps: int, text: bool, weights: Floats | None = None) -> Floats:
+    totals: Floats = _counts(bins, np.zeros_like(bins), (1, steps), text, weights)[0]
+    return totals
+
+
+def _squares(bins: Codes, groups: Codes, shares: Floats, text: bool) -> Floats:
+    """By step, the sum over groups of (its count - its size * share) ** 2, without a table of groups by steps."""
+    keys = np.sort(groups * len(shares) + bins)
+    groups, bins = np.divmod(keys, len(shares))
+    sizes, places, runs = np.bincount(groups), np.arange(len(keys)), keys if text else groups
+    before = places - np.maximum.accumulate(places * (np.diff(runs, prepend=-1) > 0))
+    # A row that finds k of its group counted raises their square by 2k + 1.
+    squares, weighted = (_totals(bins, len(shares), text, it) for it in (2.0 * before + 1, sizes[groups].astype(float)))
+    excess: Floats = squares - 2 * shares * weighted + shares**2 * (sizes @ sizes)
+    return excess
+
+
 def _between_groups(bins: Codes, groups: Codes, in_second: Values, text: bool) -> Terms:
-    shape = int(groups.max()) + 1, int(bins.max()) + 1
-    shares = _counts(bins, np.zeros_like(bins), (1, shape[1]), text)[0] / len(bins)
-    sizes = [np.bincount(groups[side], minlength=shape[0]).astype(float) for side in (~in_second, in_second)]
-    excess = [
-        _counts(bins[side], groups[side], shape, text) - np.outer(size, shares)
-        for side, size in zip((~in_second, in_second), sizes, strict=True)
-    ]
+    count, steps, sides = int(groups.max()) + 1, int(bins.max()) + 1, (~in_second, in_second)
+    shares = _totals(bins, steps, text) / len(bins)
+    sizes = [np.bincount(groups[side], minlength=count).astype(float) for side in sides]
     rows = [size.sum() for size in sizes]
-    starts = np.unique(np.linspace(0, shape[0], _MOST_TERMS, endpoint=False).astype(int))
-    parts = np.add.reduceat(excess[0], starts) / rows[0] - np.add.reduceat(excess[1], starts) / rows[1]
+    starts = np.unique(np.linspace(0, count, _MOST_TERMS, endpoint=False).astype(int))
+    terms = np.arange(len(starts)).repeat(np.diff(starts, append=count))[groups]
+    weights = np.where(in_second, -1 / rows[1], 1 / rows[0])
+    parts = _counts(bins, terms, (len(starts), steps), text, weights) - np.outer(np.bincount(terms, weights), shares)
 
     # The variance if the rows of a group are as alike in one table as in the other.
-    single = shares * (1 - shares)
+    single, apart = shares * (1 - shares), sum(_squares(bins[side], groups[side], shares, text) for side in sides)
     pairs = [size @ (size - 1) for size in sizes]
-    alike = (sum(np.einsum("gs,gs->s", each, each) for each in excess) - len(bins) * single) / max(sum(pairs), 1)
-    variances = sum(single / count + alike * pair / count**2 for count, pair in zip(rows, pairs, strict=True))
+    alike = (apart - len(bins) * single) / max(sum(pairs), 1)
+    variances = sum(single / total + alike * pair / total**2 for total, pair in zip(rows, pairs, strict=True))
     # That likeness is underrated if one table's few large groups happen to lack a rare value. So the table that rests
     # on it more is given imagined groups whose rows are all the same. Between equals, the signs are fair without them.
     own = [size[(size > 0) & (other == 0)] for size, other in zip(sizes, reversed(sizes), strict=True)]
-    reliance = [size @ (size - 1) / count**2 / max(len(size), 1) for size, count in zip(own, rows, strict=True)]
+    reliance = [size @ (size - 1) / total**2 / max(len(size), 1) for size, total in zip(own, rows, strict=True)]
     variances += _IMAGINED * single * abs(reliance[0] - reliance[1])
-    variances -= 2 * np.einsum("gs,gs->s", *excess) / rows[0] / rows[1]
-    return Terms(parts.sum(axis=0), parts, variances * shape[0] / max(shape[0] - 1, 1))  # the shares are estimates
+    variances -= (_squares(bins, groups, shares, text) - apart) / rows[0] / rows[1]
+    return Terms(parts.sum(axis=0), parts, variances * count / max(count - 1, 1))  # the shares are estimates
 
 
 def _within_levels(bins: Codes, levels: Codes, games: Codes, in_second: Values, text: bool) -> Terms:
@@ -100,7 +116,7 @@ def _within_levels(bins: Codes, levels: Codes, games: Codes, in_second: Values, 
     shares = _counts(bins, levels, shape, text) / sizes[:, np.newaxis]
     weights = (seconds / sizes)[levels] - in_second
     terms = np.unique((games * shape[0] + levels) * 2 + in_second, return_inverse=True)[1] % _MOST_TERMS
-    by_level = _counts(levels, terms, (_MOST_TERMS, shape[0]), True, weights)
+    by_level = scipy.sparse.coo_array((weights, (terms, levels)), (_MOST_TERMS, shape[0]))
     parts = _counts(bins, terms, (_MOST_TERMS, shape[1]), text, weights) - by_level @ shares
     variances = seconds * (sizes - seconds) / np.maximum(sizes - 1, 1) @ (shares * (1 - shares))
     return Terms(parts.sum(axis=0), parts, variances)

@@ -9,17 +9,13 @@ import numpy as np
 import scipy
 from numpy.typing import NDArray
 
+from playbench.workflows.biasing.headers import GAME, LEVEL, OTHER_GROUP
 from playbench.workflows.biasing.outcomes import column_in_all
 from playbench.workflows.biasing.sources import Source, Values
 
 Codes = NDArray[np.intp]
 
-_SUFFIX = "(id|name|no|nr|num|number|index|key|hash|file|path|seed|#)?"
-_LEVEL = re.compile(f"(level|deck|stage|track|puzzle){_SUFFIX}")
-_GAME = re.compile(f"(game|match|replay){_SUFFIX}")
-_OTHER = re.compile(
-    f"(group|participant|user|session|episode|playthrough|run|trial){_SUFFIX}|id|uuid|file(name)?|path|seed"
-)
+_WHOLE = re.compile(r"\d+[.,]0")
 _LIKENESS = 3.5  # standard errors of an autocorrelation
 _LEAST_BLOCKS = 14
 _MOST_OUTCOMES = 4  # won, lost, tied and missing
@@ -51,20 +47,13 @@ class Groups:
         return len(np.unique(self.codes))
 
 
-def is_identifier(key: str, header: str) -> bool:
-    """Whether a column names rows, rather than measuring them."""
-    if re.search(r"[\s_.-](?i:id)$|[a-z]I[dD]$|^(?i:index|row|unnamed: \d+)$", header):
-        return True
-    return any(kind.fullmatch(key) for kind in (_LEVEL, _GAME, _OTHER))
-
-
 def find_columns(sources: Sequence[Source], group: str | Literal[False] | None, taken: set[str]) -> list[str | None]:
     """Each table's grouping column. A game lies within a level, so the level comes first."""
     if group is False:
         return [None] * len(sources)
     if group is not None:
         return [column_in_all(sources, group, "group")] * len(sources)
-    return [_first(source, (_LEVEL, _GAME, _OTHER), taken) for source in sources]
+    return [_first(source, (LEVEL, GAME, OTHER_GROUP), taken) for source in sources]
 
 
 def read_groups(
@@ -75,7 +64,7 @@ def read_groups(
     for place, (source, key) in enumerate(zip(sources, keys, strict=True)):
         names = None if key is None else _labels(source, key)
         # A column that numbers the rows says nothing of which belong together.
-        untold = key is None or (_OTHER.fullmatch(key) and len(np.unique(source.texts(key))) == source.rows)
+        untold = key is None or (OTHER_GROUP.fullmatch(key) and len(np.unique(source.texts(key))) == source.rows)
         blocks.append(_block(values[place]) if untold and values else 0)
         if names is None or blocks[-1]:
             names = np.char.add(f"\n{place} ", (np.arange(source.rows) // max(blocks[-1], 1)).astype(str))
@@ -85,8 +74,8 @@ def read_groups(
     codes = np.split(numbers[places], np.cumsum([source.rows for source in sources])[:-1])
     groups = []
     for source, key, own, block in zip(sources, keys, codes, blocks, strict=True):
-        levels = bool(key and _LEVEL.fullmatch(key))
-        game = _first(source, (_GAME,), set()) if levels else None
+        levels = bool(key and LEVEL.fullmatch(key))
+        game = _first(source, (GAME,), set()) if levels else None
         games = np.unique(source.texts(game), return_inverse=True)[1] if game else np.arange(source.rows)
         groups.append(Groups(source.headers[key] if key and not block else None, own, games, levels, block))
     return groups
@@ -96,7 +85,11 @@ def _first(source: Source, kinds: Sequence[re.Pattern[str]], taken: set[str]) ->
     for kind in kinds:
         for key in source.headers:
             # "game" may hold the title of the game in every row, but one level is still a level.
-            if key not in taken and kind.fullmatch(key) and len(set(source.texts(key)) - {""}) > (kind != _LEVEL):
+            if (
+                key not in taken
+                and kind.fullmatch(key)
+                and len(set(source.texts(key).tolist()) - {""}) > (kind != LEVEL)
+            ):
                 return key
     return None
 
@@ -104,7 +97,7 @@ def _first(source: Source, kinds: Sequence[re.Pattern[str]], taken: set[str]) ->
 def _labels(source: Source, key: str) -> Values:
     """Level 7 is also level 7.0, as programs write it once a cell of the column is empty."""
     names, places = np.unique(source.texts(key), return_inverse=True)
-    return np.array([re.sub(r"^(\d+)[.,]0$", r"\1", name) for name in names.tolist()])[places]
+    return np.array([name[:-2] if _WHOLE.fullmatch(name) else name for name in names.tolist()])[places]
 
 
 def _block(columns: Sequence[Values]) -> int:

@@ -1,6 +1,6 @@
 """`bias`: from tables to a report."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations, count
 from math import comb
@@ -11,14 +11,17 @@ import scipy
 
 from playbench.errors import InputError, checked_seed, whole_number
 from playbench.optim.blas import one_blas_thread
+from playbench.parallel import worker_count
+from playbench.progress import Progress, progress_bar
 from playbench.workflows.biasing.copies import join_copies
 from playbench.workflows.biasing.correlations import correlate
+from playbench.workflows.biasing.headers import Choice
+from playbench.workflows.biasing.opening import open_sources
 from playbench.workflows.biasing.outcomes import WIN
 from playbench.workflows.biasing.predictor import cross_predict, find_giveaways
 from playbench.workflows.biasing.result import BiasReport
 from playbench.workflows.biasing.samples import Sample, Samples, align
 from playbench.workflows.biasing.shifts import BY_GROUP, FEW_GROUPS, WITHIN, find_shifts, unit_of
-from playbench.workflows.biasing.sources import open_sources
 
 MAX_FOLDS = 30
 LEAST_ALPHA = 0.001
@@ -38,9 +41,10 @@ def bias(
     decimal: str | None = None,
     encoding: str = "utf-8",
     sheet: str | None = None,
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    workers: int | None = None,
+    progress: Progress = False,
 ) -> BiasReport:
-    """Compare sources of playthroughs: their features, their correlations, and what predicts their outcomes.
+    """Compare tables of playthroughs by their features, correlations and predicted outcomes, as `playbench bias` does.
 
     >>> bias([{"jumps": range(30)}, {"jumps": range(20, 50)}]).shifted
     ['jumps']
@@ -61,22 +65,24 @@ def bias(
     if not isinstance(alpha, Real) or not LEAST_ALPHA <= alpha < 1:
         raise InputError(f"alpha must be at least {LEAST_ALPHA} and below 1, not {alpha!r}")
     folds, seed = 0 if folds == 0 else whole_number("folds", folds, 2, MAX_FOLDS), checked_seed(seed)
-    sources = open_sources(tables, progress, decimal=decimal, encoding=encoding, sheet=sheet)
-    samples = align(sources, outcome, group, _listed(features) or None, _listed(ignore), seed)
-    del sources  # a file's cells take far more room than its numbers
-    tested = _winners(samples) if winners_only else samples
-    done, total = count(1), comb(len(samples.tables), 2) * len(samples.features) + folds * len(samples.tables)
+    choice, workers = Choice(outcome, group, _listed(features), _listed(ignore)), worker_count(workers)
+    reading = {"decimal": decimal, "encoding": encoding, "sheet": sheet}
+    with progress_bar("Comparing", wanted=progress) as report:
+        samples = align(open_sources(tables, choice, workers, report, **reading), choice, seed)
+        tested = _winners(samples) if winners_only else samples
+        predictors = folds * len(samples.tables) * bool(samples.outcome)
+        done, total = count(1), comb(len(samples.tables), 2) * len(samples.features) + predictors
 
-    def tick() -> None:
-        progress(next(done), total)
+        def tick() -> None:
+            report(next(done), total)
 
-    joined, on_copies = join_copies(samples)
+        joined, on_copies = join_copies(samples)
+        # The matrices are too small to gain from BLAS's threads, and sums must not depend on how many there are.
+        with one_blas_thread():
+            shifts = find_shifts(tested.tables, list(samples.categories), alpha, seed, workers, tick)
+            correlations = correlate(tested, alpha)
+        accuracies, lacking = cross_predict(joined, folds, seed, workers, tick) if predictors else ([], [])
     notes = [*samples.notes, *_on_groups(tested.tables, group is False), *_on_sizes(tested, alpha), *on_copies]
-    # The matrices are too small to gain from threads, and sums must not depend on how many there are.
-    with one_blas_thread():
-        shifts = find_shifts(tested.tables, list(samples.categories), alpha, seed, tick)
-        correlations = correlate(tested, alpha)
-        accuracies, lacking = cross_predict(joined, folds, seed, tick) if folds and samples.outcome else ([], [])
     if folds and not samples.outcome:
         lacking = ["No predictor was trained: name the column of outcomes with --outcome (in Python, outcome=)."]
     giveaways = find_giveaways(samples)

@@ -3,13 +3,14 @@
 import math
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import scipy
 
 from playbench.optim.arrays import Floats
 from playbench.optim.blas import one_blas_thread
+from playbench.parallel import spread
 from playbench.workflows.biasing.grouping import Codes
 from playbench.workflows.biasing.samples import Sample, Samples
 from playbench.workflows.biasing.sources import Values
@@ -62,7 +63,7 @@ def assign_folds(tables: Sequence[Sample], folds: int) -> Codes:
 
 
 def cross_predict(
-    samples: Samples, folds: int, seed: int, tick: Callable[[], None]
+    samples: Samples, folds: int, seed: int, workers: int, tick: Callable[[], None]
 ) -> tuple[list[Accuracy], list[str]]:
     """The accuracies, and notes on those that are lacking."""
     tables = [table[table.outcomes != ""] for table in samples.tables]
@@ -73,7 +74,7 @@ def cross_predict(
     notes = [f"{table.name} has no row with an outcome." for table in tables if not len(table)]
     if not (tables := [table for table in tables if len(table)]):
         return [], notes
-    fold_of, inputs = assign_folds(tables, folds), [_inputs(table, samples.categories) for table in tables]
+    fold_of = assign_folds(tables, folds)
     accuracies: list[Accuracy] = []
     for place, table in enumerate(tables):
         if (table.outcomes == table.outcomes[0]).all():
@@ -85,46 +86,51 @@ def cross_predict(
                 "To split its rows all the same, pass --independent (in Python, group=False)."
             )
         else:
-            accuracies += _train_and_test(place, tables, inputs, fold_of, folds, seed, tick)
+            accuracies += _train_and_test(place, replace(samples, tables=tables), fold_of, folds, seed, workers, tick)
             for other in tables:
                 if not np.isin(other.outcomes, table.outcomes).any():
                     notes.append(f"No outcome of {other.name} occurs in {table.name}; are they spelled alike?")
     return accuracies, notes
 
 
-def _inputs(table: Sample, categories: dict[str, list[str]]) -> Floats:
+def _inputs(table: Sample, rows: Codes, categories: dict[str, list[str]]) -> Floats:
+    """A text has an input for each category, which is too much room to take for all rows at once."""
     return np.column_stack(
         [
-            values[:, np.newaxis] == np.arange(len(categories[name])) if name in categories else values
+            values[rows, np.newaxis] == np.arange(len(categories[name])) if name in categories else values[rows]
             for name, values in table.features.items()
         ]
     ).astype(float, copy=False)
 
 
 def _train_and_test(
-    place: int,
-    tables: Sequence[Sample],
-    inputs: Sequence[Floats],
-    fold_of: Codes,
-    folds: int,
-    seed: int,
-    tick: Callable[[], None],
+    place: int, samples: Samples, fold_of: Codes, folds: int, seed: int, workers: int, tick: Callable[[], None]
 ) -> Iterator[Accuracy]:
     """Each network is tested on all rows of all tables whose groups it cannot have seen."""
-    teacher, rng = tables[place], np.random.default_rng(seed)
+    from sklearn.exceptions import ConvergenceWarning
+
+    tables, teacher, rng = samples.tables, samples.tables[place], np.random.default_rng(seed)
     strangers = [~np.isin(table.groups.codes, teacher.groups.codes) for table in tables]
     marks = [np.full((folds, len(table)), np.nan, np.float32) for table in tables]
+    jobs = []
     for fold in range(folds):
-        tests = [
-            unseen | (fold_of[table.groups.codes] == fold) for table, unseen in zip(tables, strangers, strict=True)
-        ]
+        tests = [unseen | (fold_of[it.groups.codes] == fold) for it, unseen in zip(tables, strangers, strict=True)]
         if any(rows.any() for rows in tests):
             lessons = rng.permutation(np.flatnonzero(~tests[place]))[:MAX_TRAINING_ROWS]
-            predict = _train(inputs[place][lessons], teacher.outcomes[lessons], int(rng.integers(2**32)))
-            for table, own, rows, mark in zip(tables, inputs, tests, marks, strict=True):
-                if rows.any():
-                    mark[fold, rows] = predict(own[rows]) == table.outcomes[rows]
+            jobs.append((fold, tests, lessons, int(rng.integers(2**32))))
+
+    def work(job: tuple[int, list[Values], Codes, int]) -> None:
+        fold, tests, lessons, own_seed = job
+        predict = _train(_inputs(teacher, lessons, samples.categories), teacher.outcomes[lessons], own_seed)
+        for table, tested, mark in zip(tables, map(np.flatnonzero, tests), marks, strict=True):
+            for first in range(0, len(tested), MAX_TRAINING_ROWS):
+                rows = tested[first : first + MAX_TRAINING_ROWS]
+                mark[fold, rows] = predict(_inputs(table, rows, samples.categories)) == table.outcomes[rows]
         tick()
+
+    # Both settings are the whole process's. The limit reaches SciPy's BLAS, as scikit-learn is imported by now.
+    with one_blas_thread(), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        spread(work, jobs, workers)
     for table, mark, unseen in zip(tables, marks, strangers, strict=True):
         between_networks = float(mark[:, unseen].mean(axis=1).var(ddof=1) * unseen.mean()) if unseen.any() else 0.0
         widening = 1 + _SHARED_LESSONS * float((~unseen).mean())
@@ -135,7 +141,6 @@ def _train_and_test(
 
 def _train(inputs: Floats, outcomes: Values, seed: int) -> Callable[[Floats], Values]:
     """Inputs are standardised by the training rows alone, and a missing one is given their mean."""
-    from sklearn.exceptions import ConvergenceWarning
     from sklearn.neural_network import MLPClassifier
 
     classes, labels = np.unique(outcomes, return_inverse=True)
@@ -149,8 +154,7 @@ def _train(inputs: Floats, outcomes: Values, seed: int) -> Callable[[Floats], Va
         return np.nan_to_num(scores, copy=False)
 
     network = MLPClassifier((_NEURONS,), solver="lbfgs", alpha=_PENALTY, max_iter=_ITERATIONS, random_state=seed)
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning), one_blas_thread():
-        network.fit(standard(inputs), labels)
+    network.fit(standard(inputs), labels)
     return lambda rows: classes[network.predict(standard(rows))]
 
 

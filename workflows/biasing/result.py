@@ -25,7 +25,7 @@ _MOST_LINES = 5  # of correlations
 
 @dataclass(frozen=True, eq=False, repr=False)
 class BiasReport:
-    """How tables of playthroughs differ.
+    """What `bias` found: how tables of playthroughs differ. `print` sums it up.
 
     Attributes:
         tests: One for each feature and pair of tables.
@@ -55,10 +55,12 @@ class BiasReport:
 
     @property
     def features(self) -> list[str]:
+        """The columns that were compared."""
         return self._samples.features
 
     @property
     def outcome(self) -> str | None:
+        """The column that was predicted."""
         return self._samples.outcome
 
     @property
@@ -81,7 +83,7 @@ class BiasReport:
         return [self._describe(name, table) for name in self.features for table in self._tested.tables]
 
     def accuracy(self, trained: str, tested: str) -> Accuracy:
-        """By the tables' names."""
+        """Of the predictor that was trained on one table and tested on another, by their names."""
         for found in self.accuracies:
             if (found.trained, found.tested) == (trained, tested):
                 return found
@@ -89,7 +91,7 @@ class BiasReport:
         raise InputError(f"no predictor was trained on {trained!r} and tested on {tested!r}; the tables are {names}")
 
     def summary(self) -> dict[str, Any]:
-        """For JSON."""
+        """What result.json holds."""
         matrices = {
             name: [[None if math.isnan(value) else value for value in row] for row in matrix.tolist()]
             for name, matrix in self.correlations.matrices.items()

@@ -3,14 +3,14 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
 from playbench.errors import InputError, LimitError, unknown_name
-from playbench.workflows.biasing.grouping import Groups, find_columns, is_identifier, read_groups
+from playbench.workflows.biasing.grouping import Groups, find_columns, read_groups
+from playbench.workflows.biasing.headers import Choice, is_identifier, key_of
 from playbench.workflows.biasing.outcomes import column_in_all, find_outcome, read_outcomes
-from playbench.workflows.biasing.sources import Source, Values, key_of
+from playbench.workflows.biasing.sources import Source, Values
 
 MAX_FEATURES = 200
 MAX_CATEGORIES = 50  # rarer ones count as one
@@ -49,22 +49,15 @@ class Samples:
         return list(self.tables[0].features)
 
 
-def align(
-    sources: Sequence[Source],
-    outcome: str | None,
-    group: str | Literal[False] | None,
-    features: Sequence[str] | None,
-    ignore: Sequence[str],
-    seed: int,
-) -> Samples:
+def align(sources: Sequence[Source], choice: Choice, seed: int) -> Samples:
     headers = {key: header for source in reversed(sources) for key, header in source.headers.items()}
-    for header in ignore:
+    for header in choice.ignore:
         if key_of(header) not in headers:
             raise unknown_name("column to ignore", header, headers.values())
-    ignored = set(map(key_of, ignore))
-    chosen = None if features is None else [column_in_all(sources, header, "feature") for header in features]
-    outcome_key = find_outcome(sources, outcome)
-    group_keys = find_columns(sources, group, {outcome_key or "", *(chosen or ())})
+    ignored = set(map(key_of, choice.ignore))
+    chosen = [column_in_all(sources, header, "feature") for header in choice.features]
+    outcome_key = find_outcome(sources, choice.outcome)
+    group_keys = find_columns(sources, choice.group, {outcome_key or "", *chosen})
     if outcome_key and outcome_key in group_keys:
         raise InputError(f"{headers[outcome_key]!r} cannot be both the outcome and the group")
 
@@ -74,7 +67,7 @@ def align(
             continue
         if lacking := [source.name for source in sources if key not in source.headers]:
             left_out[headers[key]] = f"not in {', '.join(lacking)}"
-        elif chosen is None and is_identifier(key, headers[key]):
+        elif not chosen and any(is_identifier(source.headers[key]) for source in sources):
             left_out[headers[key]] = "an identifier"
         else:
             keys.append(key)
@@ -84,7 +77,8 @@ def align(
         )
 
     shared, categories = {}, {}
-    for key, *columns in zip(keys, *(source.read(keys) for source in sources), strict=True):
+    for key in keys:
+        columns = [source.read(key) for source in sources]
         if reason := _unfit(sources, columns):
             left_out[headers[key]] = reason
         elif columns[0].dtype.kind == "f":
@@ -96,7 +90,11 @@ def align(
 
     outcomes = read_outcomes(sources, outcome_key)
     own = [{name: columns[place] for name, columns in shared.items()} for place in range(len(sources))]
-    clues = None if group is False else [[*values.values(), ends] for values, ends in zip(own, outcomes, strict=True)]
+    clues = (
+        None
+        if choice.group is False
+        else [[*values.values(), ends] for values, ends in zip(own, outcomes, strict=True)]
+    )
     tables, notes = [], [note for source in sources for note in source.notes]
     groups = read_groups(sources, group_keys, clues, seed)
     for table in map(Sample, (source.name for source in sources), own, outcomes, groups):

@@ -1,7 +1,7 @@
 """A report's files: the page and the figures."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import asdict
 from itertools import combinations
 from pathlib import Path
@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from playbench.files import PathLike, writing_all
-from playbench.tables.delimited import new_file
 from playbench.workflows import pages
 from playbench.workflows.biasing import plots
 from playbench.workflows.biasing.result import FILES, VERSION, BiasReport
+from playbench.workflows.sheets import versioned_csv
 
 _MOST_DRAWN = 48  # features
 _MOST_LISTED = 20  # correlations
@@ -30,7 +30,7 @@ def save(report: BiasReport, folder: PathLike, overwrite: bool) -> Path:
             map(asdict, report.accuracies),
         )
         for path, records in zip(tables, figures, strict=True):
-            path.write_bytes(_csv(list(records)))
+            path.write_bytes(versioned_csv(records, VERSION))
     return Path(folder, FILES[0])
 
 
@@ -77,9 +77,3 @@ def _correlations(report: BiasReport) -> Iterator[dict[str, Any]]:
             if not np.isnan(value := matrix.item(row, column)):
                 place = {"feature": feature, "other": other, "table": table}
                 yield place | {"spearman": value, "differs": (feature, other, table) in differs}
-
-
-def _csv(records: Sequence[dict[str, Any]]) -> bytes:
-    headers = list(dict.fromkeys(name for record in records for name in record))
-    rows = [[*(record.get(name, "") for name in headers), VERSION] for record in records]
-    return new_file([[*headers, "format_version"], *rows])

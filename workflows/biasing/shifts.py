@@ -8,6 +8,7 @@ from itertools import combinations
 import numpy as np
 import scipy
 
+from playbench.parallel import spread
 from playbench.workflows.biasing.flipping import Side, flip_test
 from playbench.workflows.biasing.grouping import Groups
 from playbench.workflows.biasing.samples import Sample
@@ -47,27 +48,35 @@ class Shift:
 
 
 def find_shifts(
-    tables: Sequence[Sample], texts: Sequence[str], alpha: float, seed: int, tick: Callable[[], None]
+    tables: Sequence[Sample], texts: Sequence[str], alpha: float, seed: int, workers: int, tick: Callable[[], None]
 ) -> list[Shift]:
     cases = [(name, *pair) for pair in combinations(tables, 2) for name in tables[0].features]
-    shifts = []
-    for name, first, second in cases:
-        present = [~np.isnan(table.features[name]) for table in (first, second)]
-        sides = [Side(t.features[name][rows], t.groups[rows]) for t, rows in zip((first, second), present, strict=True)]
-        if all(len(side.values) for side in sides):
-            text, unit = name in texts, unit_of(sides[0].groups, sides[1].groups)
-            distance, superiority, p_rows = (_chi_squared if text else _smirnov)(sides[0].values, sides[1].values)
-            finest = alpha / len(cases) / 10
-            p = (
-                p_rows
-                if unit == PLAIN
-                else flip_test(*sides, text=text, within=unit == WITHIN, finest=finest, seed=seed)
-            )
-            test = "chi-squared" if text else "ks"
-            shifts.append(Shift(name, first.name, second.name, test, unit, distance, superiority, p_rows, p))
+    units = {(first, second): unit_of(first.groups, second.groups) for first, second in combinations(tables, 2)}
+    finest = alpha / len(cases) / 10
+
+    def test(case: tuple[str, Sample, Sample]) -> Shift | None:
+        name, first, second = case
         tick()
+        sides, text = (_present(first, name), _present(second, name)), name in texts
+        if not all(rows := [len(side.values) for side in sides]):
+            return None
+        unit = units[first, second] if rows == [len(first), len(second)] else unit_of(*(it.groups for it in sides))
+        distance, superiority, p_rows = (_chi_squared if text else _smirnov)(sides[0].values, sides[1].values)
+        p = p_rows if unit == PLAIN else flip_test(*sides, text=text, within=unit == WITHIN, finest=finest, seed=seed)
+        return Shift(
+            name, first.name, second.name, "chi-squared" if text else "ks", unit, distance, superiority, p_rows, p
+        )
+
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "ks_2samp: Exact calculation unsuccessful")
+        shifts = list(filter(None, spread(test, cases, workers)))
     corrected = holm([shift.p for shift in shifts]).tolist()
     return [replace(shift, p_corrected=p, shifted=p <= alpha) for shift, p in zip(shifts, corrected, strict=True)]
+
+
+def _present(table: Sample, feature: str) -> Side:
+    rows = ~np.isnan(table.features[feature])
+    return Side(table.features[feature][rows], table.groups[rows])
 
 
 def unit_of(first: Groups, second: Groups) -> str:
@@ -79,9 +88,8 @@ def unit_of(first: Groups, second: Groups) -> str:
 
 
 def _smirnov(first: Values, second: Values) -> tuple[float, float | None, float]:
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # when it turns to the asymptotic formula
-        found = scipy.stats.ks_2samp(first, second)
     first, second = np.sort(first), np.sort(second)
+    found = scipy.stats.ks_2samp(first, second)
     below = sum(np.searchsorted(first, second, side).mean() for side in ("left", "right")) / 2 / len(first)
     return float(found.statistic), float(below), float(found.pvalue)
 

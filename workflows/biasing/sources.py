@@ -1,6 +1,6 @@
-"""Whatever a user gives as a table, as columns that are read when they are needed."""
+"""One table of playthroughs, as columns of numbers or of text."""
 
-import os
+import contextlib
 import re
 import unicodedata
 from collections import Counter
@@ -11,33 +11,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from playbench.agents import Evaluation
-from playbench.envs.mario.recording import SUFFIX, Playthrough, Recording
-from playbench.errors import InputError, LimitError
+from playbench.errors import InputError
 from playbench.tables import Column, Table, naming
 from playbench.tables.columns import MISSING
 from playbench.tables.numerals import is_number
 from playbench.tables.sheet import check_size
-from playbench.workflows.biasing.playing import of_evaluation, of_recording
-from playbench.workflows.playthroughs import Playthroughs
-from playbench.workflows.replays.features import BOOKKEEPING
-from playbench.workflows.replays.job import Replays, find_replays, read_replays
-
-MAX_TABLES = 8
+from playbench.workflows.biasing.headers import Choice, key_of
 
 # Floats with NaN for a missing value, or text with "".
 Values = NDArray[Any]
-Progress = Callable[[int, int], None]
 
 _LONGEST = 200  # characters of a text that count
 _SUMMARY = re.compile(r"(grand )?totals?:?|sum:?|mean:?|average:?|median:?", re.I)
 _TRUTHS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 _CATEGORIES = ("none", "unknown")  # among words, these are values
-
-
-def key_of(header: object) -> str:
-    """What the headers of one column have in common: "Level ID", "levelId" and "level_id" are the same."""
-    return re.sub(r"[\s_]+", "", str(header)).casefold()
 
 
 class Source:
@@ -59,19 +46,20 @@ class Source:
                 raise InputError(f"{name} has {count} columns named {header!r}; rename or remove all but one")
         self.headers = {key_of(header): header for header, _ in headed}
         self._columns = {key_of(header): column for header, column in headed}
+        self._as_text: dict[str, Values] = {}
         self.rows = self._count_rows()
 
     def texts(self, key: str) -> Values:
-        column = self._columns[key]
-        if column.dtype.kind == "f":
-            return _cleaned([f"{value:.17g}" for value in column.tolist()])
-        return _cleaned(["" if value is None else str(value).strip() for value in column.tolist()])
+        if key not in self._as_text:
+            column = self._columns[key]
+            if column.dtype.kind == "f":
+                self._as_text[key] = _cleaned([f"{value:.17g}" for value in column.tolist()])
+            else:
+                self._as_text[key] = _cleaned(["" if it is None else str(it).strip() for it in column.tolist()])
+        return self._as_text[key]
 
-    def read(self, keys: Sequence[str]) -> list[Values]:
+    def read(self, key: str) -> Values:
         """As numbers where they are numbers."""
-        return [self._values(key) for key in keys]
-
-    def _values(self, key: str) -> Values:
         column = self._columns[key]
         if column.dtype.kind in "biuf":
             values: Values = column.astype(float)
@@ -100,27 +88,51 @@ class Source:
 
 
 class FileSource(Source):
-    def __init__(self, name: str, path: Path, options: Mapping[str, Any]) -> None:
+    """It keeps no cells, which take far more room than their numbers. A column's fault counts only if it is used."""
+
+    def __init__(self, name: str, path: Path, choice: Choice, options: Mapping[str, Any]) -> None:
         with naming(path):
-            self._table = Table(path, **options)
-        columns = self._table.columns
-        footer = _footer(columns)
+            table = Table(path, **options)
+        footer = _footer(table.columns)
         notes = [f"{name}: row {row + 1} is left out, as it is no playthrough." for row in footer]
-        super().__init__(name, [(column.header, column.without(set(footer))) for column in columns], notes)
+        super().__init__(name, [(column.header, column.without(set(footer))) for column in table.columns], notes)
+        columns, self._columns, self._path = self._columns, {}, path
+        self._texts = {key: _tried(_texts, it) for key, it in columns.items() if choice.may_group(it.header)}
+        measured = {key: column for key, column in columns.items() if choice.may_measure(column.header)}
+        numbers: dict[str, Values] = {}
+        with contextlib.suppress(InputError):  # together, one may show the decimal mark of another
+            numeric = {key: column for key, column in measured.items() if column.numeric}
+            numbers = dict(zip(numeric, table.numbers_with_gaps(list(numeric.values())), strict=True))
+
+        def alone(column: Column) -> Values:
+            return table.numbers_with_gaps([column])[0] if column.numeric else _words(_texts(column))
+
+        self._values = {key: numbers[key] if key in numbers else _tried(alone, it) for key, it in measured.items()}
 
     def texts(self, key: str) -> Values:
-        with naming(self._table.path):
-            return _cleaned(self._columns[key].texts)
+        return self._unless_faulty(self._texts[key])
 
-    def read(self, keys: Sequence[str]) -> list[Values]:
-        with naming(self._table.path):
-            numeric = [key for key in keys if self._columns[key].numeric]
-            numbers = self._table.numbers_with_gaps([self._columns[key] for key in numeric])
-        found = dict(zip(numeric, numbers, strict=True))
-        return [found[key] if key in found else _words(self.texts(key)) for key in keys]
+    def read(self, key: str) -> Values:
+        return self._unless_faulty(self._values[key])
+
+    def _unless_faulty(self, found: Values | str) -> Values:
+        if isinstance(found, str):
+            raise InputError(f"{self._path}: {found}")
+        return found
 
     def _count_rows(self) -> int:
         return max((len(column.rows) for column in self._columns.values()), default=0)
+
+
+def _tried(read: Callable[[Column], Values], column: Column) -> Values | str:
+    try:
+        return read(column)
+    except InputError as error:
+        return str(error)
+
+
+def _texts(column: Column) -> Values:
+    return _cleaned(column.texts)
 
 
 def _footer(columns: Sequence[Column]) -> list[int]:
@@ -133,73 +145,6 @@ def _footer(columns: Sequence[Column]) -> list[int]:
             break
         end -= 1
     return list(rows[end:])
-
-
-def open_sources(tables: object, progress: Progress, **options: Any) -> list[Source]:
-    """Of a list of tables, or a mapping of names to tables. The options are for files."""
-    if isinstance(tables, Mapping) and not isinstance(tables, Playthroughs):
-        names, items = list(map(str, tables)), list(tables.values())
-    elif isinstance(tables, list | tuple) and not isinstance(tables, Recording):
-        items = list(tables)
-        names = _names(items)
-    else:
-        names, items = [""], [tables]
-    if len(items) < 2:
-        raise InputError(f"two tables or more are needed for a comparison, not {len(items)}")
-    if len(items) > MAX_TABLES:
-        raise LimitError(f"at most {MAX_TABLES} tables can be compared at once, not {len(items)}")
-    return [_open(name, item, progress, options) for name, item in zip(names, items, strict=True)]
-
-
-def _names(items: Sequence[Any]) -> list[str]:
-    """As short as tells them apart."""
-    paths = {place: Path(item) for place, item in enumerate(items) if isinstance(item, str | os.PathLike)}
-    stems = Counter(path.stem for path in paths.values())
-    names = []
-    for place, item in enumerate(items):
-        if path := paths.get(place):
-            name = path.stem if stems[path.stem] == 1 else str(path)
-        elif isinstance(item, Recording):
-            name = item[0].player
-        else:
-            name = item.agent if isinstance(item, Evaluation) else item.name if isinstance(item, Playthroughs) else ""
-        names.append(name or f"table {place + 1}")
-    return [f"{name} ({place + 1})" if names.count(name) > 1 else name for place, name in enumerate(names)]
-
-
-def _open(name: str, table: Any, progress: Progress, options: Mapping[str, Any]) -> Source:
-    if isinstance(table, str | os.PathLike):
-        path = Path(table)
-        if not path.is_dir() and path.suffix.lower() != SUFFIX:
-            return FileSource(name, path, options)
-        table = _in_folder(path, progress) if path.is_dir() else Recording.load(path)
-    if isinstance(table, Replays):
-        if not table.games:
-            raise InputError(f"{name} has no replay that can be used; {table.left_out[0]}")
-        columns = [(header, column) for header, column in table.items() if header not in BOOKKEEPING]
-        return Source(name, columns, [f"{name} is without {line}." for line in table.left_out])
-    if isinstance(table, Evaluation):
-        table = of_evaluation(table)
-    elif isinstance(table, list | tuple) and table and all(isinstance(item, Playthrough) for item in table):
-        with naming(name):
-            table = of_recording(table)
-    if not hasattr(table, "items"):
-        kinds = "a file, a folder, a DataFrame, a dict of columns, an Evaluation or a Recording"
-        raise InputError(f"{name} is a {type(table).__name__}, but a table is {kinds}")
-    return Source(name, [(header, _array(column)) for header, column in table.items()])
-
-
-def _in_folder(folder: Path, progress: Progress) -> Replays | list[Playthrough]:
-    if find_replays(folder):
-        return read_replays(folder, progress=progress)
-    if not (recordings := sorted(folder.rglob(f"*{SUFFIX}"))):
-        raise InputError(f"{folder} is a folder, but holds neither .SC2Replay files nor recordings ({SUFFIX})")
-    return [playthrough for path in recordings for playthrough in Recording.load(path)]
-
-
-def _array(column: object) -> Values:
-    # NumPy would make text of a list that mixes numbers and words, and refuse one that holds lists.
-    return np.array(column, object) if isinstance(column, list | tuple) else np.asarray(column)
 
 
 def _cleaned(texts: Sequence[str]) -> Values:

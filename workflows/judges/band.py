@@ -80,7 +80,7 @@ class ErrorBand:
 
     @classmethod
     def fit(cls, stand_in: ArrayLike, judge: ArrayLike, alpha: float = ALPHA, seed: int = 0) -> "ErrorBand":
-        """From both values of independent pieces of content. A third give the trend, and the rest its errors."""
+        """Fit it to both values of independent pieces of content. A third give the trend, and the rest its errors."""
         cheap, dear = _pairs(stand_in, judge)
         order = np.random.default_rng(checked_seed(seed)).permutation(np.flatnonzero(np.isfinite(cheap)))
         if len(order) < fewest_pairs(alpha):
@@ -124,7 +124,7 @@ class ErrorBand:
         return trend + median, end(low, -1), end(high, 1)
 
     def coverage(self, stand_in: ArrayLike, judge: ArrayLike) -> Coverage:
-        """On pairs that it was not fitted to."""
+        """How it fares on pairs that it was not fitted to."""
         cheap, dear = _pairs(stand_in, judge)
         _, low, high = self(cheap)
         below, above, bounded = dear < low, dear > high, np.isfinite(high - low)

@@ -1,5 +1,6 @@
 """An agent and a measure, which together give content a value."""
 
+import math
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Sequence
@@ -16,7 +17,7 @@ from playbench.envs.toptrumps.seats import PLAYERS
 from playbench.errors import InputError, unknown_name, whole_number
 from playbench.levels import Deck, Level
 from playbench.optim.arrays import Floats
-from playbench.parallel import MAX_WORKERS, spread
+from playbench.parallel import spread, worker_count
 from playbench.suites.deck_measures import PLAY_FIGURES, deck_names, estimates
 from playbench.suites.measures import MAX_EPISODES
 from playbench.suites.names import spelling
@@ -26,7 +27,7 @@ from playbench.suites.sample import Repeated, Sample
 MAX_GAMES = 100_000
 _MINIMISED = (*SUITE_PLAY_MEASURES, "F1", "F2")
 _CHANCY_EPISODES, _GAMES = 10, 500
-_LEVELS_A_CHUNK = 16
+_EPISODES_A_CHUNK = 32  # Ctrl-C waits for the chunks under way
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class Judge(ABC):
     agent: str | Policy
     measure: str
     episodes: int
-    workers: int | None
+    workers: int
 
     @property
     def name(self) -> str:
@@ -62,7 +63,8 @@ class LevelJudge(Judge):
         alike = defaultdict(list)
         for index, level in enumerate(contents):
             alike[level.symbols.shape, segments_of(level)].append(index)
-        size = BATCH_SIZE if isinstance(self.agent, Policy) else _LEVELS_A_CHUNK
+        size = max(min(_EPISODES_A_CHUNK // (plays * self.episodes), math.ceil(len(contents) / self.workers)), 1)
+        size = BATCH_SIZE if isinstance(self.agent, Policy) else size
         values = np.empty((plays, len(contents)))
 
         def judge(rows: list[int]) -> None:
@@ -94,7 +96,7 @@ def segments_of(level: Level) -> int:
 
 
 def make_judge(game: str, agent: Agent, measure: str | None, episodes: int | None, workers: int | None) -> Judge:
-    workers = None if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
+    workers = worker_count(workers)
     if game == "toptrumps":
         games = whole_number("episodes", _GAMES if episodes is None else episodes, 1, MAX_GAMES)
         return DeckJudge(find_agent(agent, PLAYERS), _measure(measure or "skill", list(PLAY_FIGURES)), games, workers)

@@ -1,14 +1,10 @@
 """What content that was chosen by one judge loses under the other."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from playbench.optim import minimize
-from playbench.optim.algorithms import Algorithm
 from playbench.optim.arrays import Floats
-from playbench.workflows.judges.problem import JudgedProblem
 from playbench.workflows.reporting import statistics
 
 ROLES = ("judge", "stand_in")
@@ -56,32 +52,11 @@ def picked(values: Floats, sign: int, rng: np.random.Generator) -> list[Loss]:
         best = first == first.max(axis=2, keepdims=True)
         # A judge that ties would take any of its best, so their mean counts.
         scores = (best[:, np.newaxis] * again).sum(axis=3) / best.sum(axis=2)[:, np.newaxis]
-        losses += _both_ways(way, rows.shape[1], scores, values, sign, rng)
+        losses += both_ways(way, rows.shape[1], scores, values, sign, rng)
     return losses
 
 
-def searched(
-    problems: list[JudgedProblem],
-    values: Floats,
-    sign: int,
-    search: tuple[Algorithm, int, int],
-    rng: np.random.Generator,
-    advance: Callable[[int], None],
-) -> list[Loss]:
-    """`search` is the algorithm, its budget, and the number of runs. The two judges share each run's seed."""
-    algorithm, budget, runs = search
-    seeds, scores = rng.integers(2**32, size=runs).tolist(), []
-    for problem in problems:
-        found = []
-        for seed in seeds:
-            best = minimize(problem, problem.lower, problem.upper, algorithm=algorithm, budget=budget, seed=seed)
-            found.append(problem.content(best.x))
-            advance(budget)
-        scores.append([scorer.judge.values(found, plays=2)[1] for scorer in problems])
-    return _both_ways("search", budget, np.array(scores), values, sign, rng)
-
-
-def _both_ways(way: str, among: int, scores: Floats, values: Floats, sign: int, rng: np.random.Generator) -> list[Loss]:
+def both_ways(way: str, among: int, scores: Floats, values: Floats, sign: int, rng: np.random.Generator) -> list[Loss]:
     """From (choosers, scorers, trials) scores."""
     losses, trials = [], scores.shape[2]
     for role, under in enumerate(ROLES):

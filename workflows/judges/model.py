@@ -1,25 +1,25 @@
 """A stand-in and its error band as a model for SAPEO."""
 
 import dataclasses
-import json
+import functools
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from playbench.errors import InputError, LimitError, checked_seed, whole_number
-from playbench.files import PathLike, writing
+from playbench.agents.general import stored
+from playbench.errors import InputError, checked_seed, whole_number
+from playbench.files import PathLike
 from playbench.optim import Result, minimize
 from playbench.optim.arrays import Floats, describe
 from playbench.optim.surrogates.calls import call, call_each
 from playbench.typed import typed
 from playbench.workflows.judges.band import ALPHA, Coverage, ErrorBand, fewest_pairs
 
-FORMAT = 1
 MAX_SAMPLES = 100_000
 MAX_BYTES = 10_000_000
+_KIND = "stand_in_model"
 _FITTING, _CHECKING = 0, 1  # two streams of points from one seed
 
 
@@ -32,7 +32,7 @@ class _Stored:
 
 @dataclass(eq=False)
 class StandInModel:
-    """For `Surrogate(model=...)`. It predicts from the stand-in alone, and pickles if that does.
+    """A model for `Surrogate(model=...)`. It predicts from the stand-in alone, and pickles if that does.
 
     Attributes:
         stand_in: A function of a point. If it has a method `evaluate(X)`, that gets whole batches.
@@ -76,27 +76,17 @@ class StandInModel:
         return self.band.coverage(sign * _values(self.stand_in, sample.points), sign * sample.values)
 
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
-        """As JSON, which holds the stand-in's name but not the function."""
-        stored = dataclasses.asdict(_Stored(_name(self.stand_in), self.negated, self.band))
-        with writing(path, overwrite=overwrite) as scratch:
-            scratch.write_text(json.dumps({"stand_in_model": FORMAT, **stored}) + "\n", "utf-8")
+        """Write it as JSON, which holds the stand-in's name but not the function."""
+        fields = dataclasses.asdict(_Stored(_name(self.stand_in), self.negated, self.band))
+        stored.store(path, _KIND, fields, overwrite=overwrite)
 
     @classmethod
     def load(cls, path: PathLike, stand_in: Any) -> "StandInModel":
-        """`stand_in` is the function that it was fitted to. One of another name is refused."""
-        if Path(path).stat().st_size > MAX_BYTES:
-            raise LimitError(f"{path}: a stand-in's model has at most {MAX_BYTES:,} bytes")
-        try:
-            fields = json.loads(Path(path).read_bytes())
-            found = fields.pop("stand_in_model")
-            stored = typed(_Stored, fields) if found == FORMAT else None
-        except (ValueError, KeyError, TypeError, AttributeError, RecursionError, OverflowError):
-            raise InputError(f"{path} is damaged, or is no model of a stand-in") from None
-        if stored is None:
-            raise InputError(f"{path} has format {found!r:.20}, and this playbench reads {FORMAT}; upgrade playbench")
-        if stored.stand_in != _name(stand_in):
-            raise InputError(f"{path} was fitted to the stand-in {stored.stand_in!r:.100}, not {_name(stand_in)!r}")
-        return cls(stand_in, stored.band, stored.negated)
+        """Read what `save` wrote. `stand_in` is the function that it was fitted to; one of another name is refused."""
+        found = stored.load(path, "a stand-in's model", {_KIND: functools.partial(typed, _Stored)}, MAX_BYTES)
+        if found.stand_in != _name(stand_in):
+            raise InputError(f"{path} was fitted to the stand-in {found.stand_in!r:.100}, not {_name(stand_in)!r}")
+        return cls(stand_in, found.band, found.negated)
 
 
 def fit_stand_in(

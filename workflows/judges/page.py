@@ -86,7 +86,7 @@ def _level(level: Level, judges: list[Judge]) -> Exhibit:
     parting = int(min(it.result.completion for it in played) * level.width)
     first = min(max(parting - shown * 3 // 4, 0), level.width - shown)
     images = (draw_level(level, it.actions, **rules)[:, CELL * first : CELL * (first + shown)] for it in played)
-    note = f"Columns {first} to {first + shown - 1} of {level.width}." if shown < level.width else ""
+    note = f"Columns {first + 1} to {first + shown} of {level.width}." if shown < level.width else ""
     return Exhibit(remarks, list(map(pages.picture_uri, images)), note)
 
 

@@ -15,12 +15,12 @@ from numpy.typing import NDArray
 from playbench.errors import InputError
 from playbench.files import PathLike, writing_all
 from playbench.optim.arrays import Floats
-from playbench.tables.delimited import new_file
 from playbench.workflows.judges.band import Coverage, ErrorBand, fewest_pairs
 from playbench.workflows.judges.losses import ROLES, Loss
 from playbench.workflows.judges.model import StandInModel
 from playbench.workflows.judges.problem import JudgedProblem
 from playbench.workflows.judges.ranks import Agreement, furthest_apart, percentiles
+from playbench.workflows.sheets import aligned, versioned_csv
 
 FORMAT = 1
 FILES = ("report.html", "result.json", "values.csv", "model.json")
@@ -40,7 +40,7 @@ class Disagreement:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class JudgeComparison:
-    """How far one agent can stand in for another.
+    """What `compare_judges` found: how far one agent can stand in for another. `print` sums it up.
 
     Attributes:
         problem, stand_in: For `minimize`: generated content, as each agent judges it.
@@ -65,12 +65,13 @@ class JudgeComparison:
 
     @cached_property
     def coverage(self) -> Coverage | None:
+        """How the band fared on the content that it was not fitted to."""
         dear, cheap = self.values[:, 0, self.unseen]
         return self.band.coverage(cheap, dear) if self.band else None
 
     @property
     def model(self) -> StandInModel:
-        """For `Surrogate(model=...)`, in a search of `problem`."""
+        """The band as a model for `Surrogate(model=...)`, in a search of `problem`."""
         if self.vectors is None:
             raise InputError("a model for a search must be fitted to generated content; for given content, use band")
         if self.band is None:
@@ -162,13 +163,13 @@ class JudgeComparison:
         from playbench.workflows.judges.page import page_of  # drawing is slow to import
 
         has_model = self.vectors is not None and self.band is not None
-        header = ["name", "judge", "judge_again", "stand_in", "stand_in_again", "unseen", "format_version"]
+        header = ["name", "judge", "judge_again", "stand_in", "stand_in_again", "unseen"]
         cells = zip(self.names, self.values.reshape(4, -1).T.tolist(), self.unseen.tolist(), strict=True)
-        rows: list[list[Any]] = [[name, *values, int(unseen), FORMAT] for name, values, unseen in cells]
+        rows = [dict(zip(header, [name, *values, int(unseen)], strict=True)) for name, values, unseen in cells]
         with writing_all(folder, FILES if has_model else FILES[:-1], overwrite=overwrite) as paths:
-            paths[0].write_text(page_of(self), "utf-8", "replace")
+            paths[0].write_text(page_of(self), "utf-8")
             paths[1].write_text(json.dumps(self.summary()) + "\n", "utf-8")
-            paths[2].write_bytes(new_file([header, *rows]))
+            paths[2].write_bytes(versioned_csv(rows, FORMAT))
             if has_model:
                 self.model.save(paths[3])
         if overwrite and not has_model:  # it would pass for this comparison's
@@ -176,8 +177,7 @@ class JudgeComparison:
         return Path(folder, FILES[0])
 
     def __str__(self) -> str:
-        table, pairs = self.loss_table(), self.agreement.pairs
-        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+        pairs = self.agreement.pairs
         tied = 1 - pairs["alike"] - pairs["opposite"]
         apart = "  {}: {:.4g} against {:.4g}"
         lines = [
@@ -188,7 +188,7 @@ class JudgeComparison:
             *[f"\nFurthest apart, {self.problem.judge.name} first:"] * bool(self.disagreements),
             *(apart.format(it.name, *it.values) for it in self.disagreements),
             f"\nWith the goal to {self.problem.goal} {self.problem.judge.measure}:",
-            *("  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in table),
+            *(f"  {line}" for line in aligned(self.loss_table())),
             f"\nThe stand-in's error: {self.coverage or self.why_no_band}.",
         ]
         return "\n".join(lines)

@@ -8,7 +8,7 @@ from pathlib import Path
 from types import ModuleType, SimpleNamespace
 from typing import Any, NamedTuple
 
-from playbench.errors import InputError, error_text, import_extra
+from playbench.errors import InputError, import_extra
 
 MAX_BYTES = 50_000_000
 
@@ -54,8 +54,8 @@ def read_game(path: Path) -> Game:
         return _game(_parse(data), hashlib.sha1(data, usedforsecurity=False).hexdigest()[:10])
     except InputError as error:
         return Game([], str(error))
-    except Exception as error:  # sc2reader lets any kind through from a damaged file
-        return Game([], f"damaged, or of a version that sc2reader cannot read ({error_text(error)[:120]})")
+    except Exception:  # sc2reader lets any kind through, in words that tell a user nothing
+        return Game([], "damaged, cut short, or of a version that sc2reader cannot read")
 
 
 def _parse(data: bytes) -> Any:

@@ -1,6 +1,6 @@
 """A folder of replays, read on all cores."""
 
-from collections.abc import Callable
+import contextlib
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +10,8 @@ from playbench.errors import InputError, LimitError
 from playbench.files import PathLike
 from playbench.parallel import worker_count
 from playbench.processes import Died
+from playbench.progress import Progress, progress_bar
+from playbench.workflows.checkpoints import checkpoint_at
 from playbench.workflows.playthroughs import Playthroughs
 from playbench.workflows.replays.features import Game, read_game, sc2reader
 
@@ -19,7 +21,7 @@ _PATIENCE = 0.3  # seconds; a folder that is read sooner starts no process
 
 
 class Replays(Playthroughs):
-    """A table with two rows a game.
+    """A table of StarCraft II games, with two rows for each.
 
     Attributes:
         unreadable: The reason for each file that is damaged or unsupported.
@@ -31,10 +33,12 @@ class Replays(Playthroughs):
 
     @property
     def games(self) -> int:
+        """How many were kept."""
         return self.rows // 2
 
     @property
     def left_out(self) -> list[str]:
+        """A line for each file that is unreadable or dropped."""
         return [f"{file}: {reason}" for file, reason in (self.unreadable | self.dropped).items()]
 
     def __repr__(self) -> str:
@@ -50,13 +54,17 @@ def read_replays(
     *,
     filters: bool = True,
     workers: int | None = None,
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    checkpoint: PathLike | None = None,
+    progress: Progress = False,
 ) -> Replays:
-    """Read every .SC2Replay file in a folder and below it. docs/bias.md lists the columns.
+    """Read every .SC2Replay file in a folder and below it, as `playbench playthroughs starcraft` does.
+
+    docs/bias.md lists the columns.
 
     Args:
         filters: Drop the games that the thesis drops.
         workers: Processes, the caller's among them. The default is one a core.
+        checkpoint: A file that keeps what was read, so that another call goes on from there.
     """
     folder = Path(folder)
     if not (paths := find_replays(folder)):
@@ -67,7 +75,7 @@ def read_replays(
     table, rows = Replays(), []
     table.name, table.unreadable, table.dropped = folder.name, {}, {}
     first_files: dict[str, str] = {}
-    for path, game in zip(paths, _read_all(paths, workers, progress), strict=True):
+    for path, game in zip(paths, _read_all(paths, workers, checkpoint, progress), strict=True):
         file = path.relative_to(folder).as_posix().encode(errors="replace").decode()
         if game.problem:
             table.unreadable[file] = game.problem
@@ -81,13 +89,27 @@ def read_replays(
     return table
 
 
-def _read_all(paths: list[Path], workers: int | None, progress: Callable[[int, int], None]) -> list[Game]:
-    def lost(death: Died) -> Game:
-        return Game([], f"the process that read it {death}")
-
-    games: dict[Path, Game] = {}
-    with Crew(read_game, paths, min(worker_count(workers), len(paths)), patience=_PATIENCE, lost=lost) as crew:
-        for path, game in crew:
-            games[path] = game
-            progress(len(games), len(paths))
+def _read_all(paths: list[Path], workers: int | None, checkpoint: PathLike | None, progress: Progress) -> list[Game]:
+    workers = min(worker_count(workers), len(paths))
+    with checkpoint_at(checkpoint) as kept, progress_bar("Reading replays", wanted=progress) as report:
+        versions = {path: _version(path) for path in paths}
+        games = {path: Game(*found) for path in paths if (found := kept.recall(versions[path]))}
+        missing = [path for path in paths if path not in games]
+        with Crew(read_game, missing, workers, patience=_PATIENCE, lost=_lost) as crew:
+            for path, game in crew:
+                games[path] = game
+                if game.rows:  # a failure may be the machine's
+                    kept.keep(versions[path], game)
+                report(len(games), len(paths))
     return [games[path] for path in paths]
+
+
+def _version(path: Path) -> object:
+    with contextlib.suppress(OSError):
+        facts = path.stat()
+        return str(path.absolute()), facts.st_size, facts.st_mtime_ns
+    return None
+
+
+def _lost(death: Died) -> Game:
+    return Game([], f"the process that read it {death}")

@@ -9,6 +9,7 @@ from playbench.envs.general.simulator import Floats
 from playbench.envs.motif.rules import CELLS
 from playbench.workflows.rerunning.exact import CardValues
 from playbench.workflows.rerunning.matches import GAMES
+from playbench.workflows.sheets import aligned
 from playbench.workflows.tour_study import TourStudy
 
 AGENTS = ("random", "mcts", "neat", "thesis-first", "thesis-second", "layered")
@@ -41,9 +42,7 @@ class Table(NamedTuple):
     cells: list[list[str]]
 
     def __str__(self) -> str:
-        widths = [max(map(len, column)) for column in zip(*self.cells, strict=True)]
-        lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in self.cells)
-        return "\n".join([self.title, *lines, self.note])
+        return "\n".join([self.title, *aligned(self.cells), self.note])
 
 
 def subobjectives(seed: int) -> Table:

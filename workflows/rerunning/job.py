@@ -1,8 +1,6 @@
 """`rerun_tables`."""
 
-import hashlib
 import itertools
-import json
 import operator
 import shutil
 import tempfile
@@ -12,19 +10,18 @@ from typing import Any
 
 import numpy as np
 
-import playbench
-from playbench.agents.general.roster import SHIPPED
-from playbench.agents.general.thesis import DESIGNS, Trained
+from playbench.agents.general.thesis import DESIGNS
 from playbench.agents.general.thesis.training import MAX_GENERATIONS
 from playbench.crew import Crew
 from playbench.errors import InputError, checked_seed, import_extra, unknown_name, whole_number
 from playbench.files import PathLike, check_free
 from playbench.parallel import worker_count
-from playbench.progress import progress_bar
+from playbench.progress import Progress, progress_bar
+from playbench.workflows.checkpoints import checkpoint_at
 from playbench.workflows.rerunning.figures import AGENTS
 from playbench.workflows.rerunning.matches import GAMES, Lesson, Match
 from playbench.workflows.rerunning.result import Rerun, file_names
-from playbench.workflows.tour_study import tour_study
+from playbench.workflows.tour_study import study_tours
 
 GENERATIONS = 100  # as the shipped networks had
 MAX_EPISODES = 100_000
@@ -47,12 +44,13 @@ def rerun_tables(
     seed: int = 0,
     workers: int | None = None,
     overwrite: bool = False,
-    progress: bool = False,
+    progress: Progress = False,
 ) -> Rerun:
-    """Tables IV to VII of Vallade's thesis and its study of tours. All agents play the same games.
+    """Rerun tables IV to VII of Vallade's thesis and its study of tours, as `playbench tables` does.
 
     Args:
         out: A folder for the page and the CSV files. The same call goes on from the work that is kept there.
+        episodes: Of each agent on each game. All agents play the same.
         train: Train the networks anew, for so many `generations`, instead of using the shipped ones.
         tours: "none", "quick", "usual", or "full" for the thesis's sizes and runs.
     """
@@ -71,55 +69,40 @@ def rerun_tables(
         check_free(Path(out or "", name), overwrite=overwrite)
     with tempfile.TemporaryDirectory() as nowhere:
         unfinished = Path(nowhere if out is None else out, ".unfinished-tables")
-        kept = unfinished / _fingerprint(seed, generations)
-        lessons = {
-            (game, agent): Lesson(game, agent, generations, seed, kept / f"{game}-{agent}.json")
-            for agent, game in itertools.product(DESIGNS, GAMES)
-            if generations
-        }
-        learnt = {pair: lesson.out for pair, lesson in lessons.items()}
+        lessons = [
+            Lesson(game, agent, generations, seed, unfinished) for agent in DESIGNS for game in GAMES if generations
+        ]
+        trained = _perform("Training", lessons, workers, progress)
+        agents = {(each.game, each.agent): each for each in trained}
+        pairs = list(itertools.product(GAMES, AGENTS))
         parts = [range(episodes)[first:][:_EPISODES_A_MATCH] for first in range(0, episodes, _EPISODES_A_MATCH)]
-        matches = {
-            pair: [Match(*pair, learnt.get(pair), part, seed, kept / _name(pair, part)) for part in parts]
-            for pair in itertools.product(GAMES, AGENTS)
-        }
-        _perform("Training", list(lessons.values()), workers, progress)
-        _perform("Playing", [match for own in matches.values() for match in own], workers, progress)
-        outcomes = {pair: np.concatenate([_read(match) for match in own]) for pair, own in matches.items()}
+        matches = [Match(game, agents.get((game, agent), agent), part, seed) for game, agent in pairs for part in parts]
+        with checkpoint_at(unfinished / "games.checkpoint") as kept:
+            played = _perform("Playing", matches, workers, progress, known=kept.recall, finished=kept.keep)
+        outcomes = dict(zip(pairs, np.split(np.concatenate(played), len(pairs)), strict=True))
         study = None
         if (size := TOURS[tours]) is not None:
-            study = tour_study(**size, seed=seed, journal=kept / "tours", workers=workers, progress=progress)
-        rerun = Rerun(outcomes, study, [Trained.load(path) for path in learnt.values()], seed)
+            checkpoint = unfinished / "tours.checkpoint"
+            study = study_tours(**size, seed=seed, checkpoint=checkpoint, workers=workers, progress=progress)
+        rerun = Rerun(outcomes, study, trained, seed)
         if out is not None:
             rerun.save(out, overwrite=overwrite)
-        shutil.rmtree(unfinished)
+        shutil.rmtree(unfinished, ignore_errors=True)  # another run on this folder may have done so
     return rerun
 
 
-def _fingerprint(*settings: object) -> str:
-    """Work is taken up again only with the same settings and agents."""
-    shipped = [path.read_bytes() for path in sorted(SHIPPED.glob("*.json"))]
-    return hashlib.sha256(repr([playbench.__version__, settings, shipped]).encode()).hexdigest()[:16]
-
-
-def _name(pair: tuple[str, str], part: range) -> str:
-    return "-".join(map(str, [*pair, part.start, part.stop])) + ".json"
-
-
-def _read(match: Match) -> Any:
-    try:
-        return np.array(json.loads(match.out.read_bytes()), float).reshape(len(match.episodes), -1)
-    except (ValueError, TypeError):
-        raise InputError(f"{match.out} is damaged; delete it") from None
-
-
-def _perform(title: str, pieces: Sequence[Match | Lesson], workers: int, progress: bool) -> None:
-    """Those that have left no file yet."""
-    missing = [piece for piece in pieces if not piece.out.exists()]
+def _perform(
+    title: str, pieces: Sequence[Match | Lesson], workers: int, progress: Progress, **keeping: Any
+) -> list[Any]:
+    """Their answers, in order."""
+    answers: list[Any] = []
+    perform, workers = operator.methodcaller("perform"), min(workers, len(pieces))
     with (
-        progress_bar(title, wanted=bool(missing) and progress) as report,
-        Crew(operator.methodcaller("perform"), missing, min(workers, len(missing))) as crew,
+        progress_bar(title, wanted=bool(pieces) and progress) as report,
+        Crew(perform, pieces, workers, weight=lambda piece: 0, **keeping) as crew,
     ):
-        report(0, len(missing))
-        for done, _ in enumerate(crew, 1):
-            report(done, len(missing))
+        report(0, len(pieces))
+        for _, answer in crew:
+            answers.append(answer)
+            report(len(answers), len(pieces))
+    return answers

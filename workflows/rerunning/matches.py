@@ -1,6 +1,5 @@
 """The pieces of work: some games of one agent, or its training."""
 
-import json
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,11 +7,10 @@ from playbench.agents.general.mind import Imagination, Mind
 from playbench.agents.general.playing import start_of, turns
 from playbench.agents.general.roster import general_agent, knowledge_of
 from playbench.agents.general.subobjectives import identify
-from playbench.agents.general.thesis import ThesisMind, tally_of, train
+from playbench.agents.general.thesis import ThesisMind, Trained, tally_of, train
 from playbench.envs.cards import Cards
 from playbench.envs.general import Simulator
 from playbench.envs.motif import Motif
-from playbench.files import writing
 
 GAMES: dict[str, Simulator] = {"cards": Cards(), "motif": Motif()}
 
@@ -27,15 +25,13 @@ class Outcome(NamedTuple):
 
 class Match(NamedTuple):
     game: str
-    agent: str
-    learnt: Path | None
+    agent: str | Trained
     episodes: range
     seed: int
-    out: Path
 
-    def perform(self) -> None:
+    def perform(self) -> list[Outcome]:
         simulator, minds = GAMES[self.game], list[Mind]()
-        agent = general_agent(self.agent, simulator, self.learnt)
+        agent = general_agent(self.agent, simulator)
         goals = identify(knowledge_of(simulator).patterns, simulator.data)
 
         def watched(imagination: Imagination) -> Mind:
@@ -54,8 +50,7 @@ class Match(NamedTuple):
             return Outcome(played[-1].view.scores[0], sum(turn.seconds for turn in played) / len(played), *tally)
 
         play(0)  # loads the kernels, whose time is no move's
-        with writing(self.out, overwrite=True) as scratch:
-            scratch.write_text(json.dumps([play(episode) for episode in self.episodes]))
+        return [play(episode) for episode in self.episodes]
 
 
 class Lesson(NamedTuple):
@@ -63,9 +58,8 @@ class Lesson(NamedTuple):
     agent: str
     generations: int
     seed: int
-    out: Path
+    folder: Path
 
-    def perform(self) -> None:
-        checkpoint = self.out.with_suffix(".checkpoint")
-        agent = train(GAMES[self.game], self.agent, seed=self.seed, generations=self.generations, checkpoint=checkpoint)
-        agent.save(self.out, overwrite=True)
+    def perform(self) -> Trained:
+        checkpoint = self.folder / f"{self.game}-{self.agent}-{self.generations}-{self.seed}.checkpoint"
+        return train(GAMES[self.game], self.agent, seed=self.seed, generations=self.generations, checkpoint=checkpoint)

@@ -11,11 +11,11 @@ from matplotlib.figure import Figure
 
 from playbench.agents.general.thesis import DESIGNS, Trained
 from playbench.files import PathLike, writing_all
-from playbench.tables.delimited import new_file
 from playbench.workflows import pages
 from playbench.workflows.rerunning import figures
 from playbench.workflows.rerunning.figures import AGENTS, Outcomes, Table
 from playbench.workflows.rerunning.matches import GAMES, Outcome
+from playbench.workflows.sheets import versioned_csv
 from playbench.workflows.tour_study import TourStudy
 
 VERSION = 1
@@ -30,7 +30,13 @@ def file_names(has_tours: bool, has_networks: bool) -> list[str]:
 
 @dataclass(frozen=True)
 class Rerun:
-    """`trained` holds the agents that were trained for it, if any."""
+    """What `rerun_tables` found. `print` shows the tables.
+
+    Attributes:
+        outcomes: By game and agent, a row for each episode: the score, a move's seconds, and the strategies that were
+            begun, finished and dropped.
+        trained: The agents that were trained for it, if any.
+    """
 
     outcomes: Outcomes
     study: TourStudy | None
@@ -60,6 +66,7 @@ class Rerun:
         )
 
     def summary(self) -> dict[str, Any]:
+        """What tables.json holds."""
         settings = {"episodes": self.episodes, "seed": self.seed, "trained": bool(self.trained)}
         return {"format_version": VERSION, **settings, **{name: table.rows for name, table in self.tables.items()}}
 
@@ -67,7 +74,7 @@ class Rerun:
         return "\n\n".join([self.method, *map(str, self.tables.values())])
 
     def box_plot(self, game: str) -> Figure:
-        """Like the thesis's figures 28 and 29."""
+        """The scores on "cards" or "motif", like the thesis's figures 28 and 29."""
         figure, axes = pages.new_plot(6.4, 3.6)
         rows = [row for row in self.tables["scores"].rows if row["game"] == game]
         scores, places = [self.outcomes[game, agent][:, 0] for agent in AGENTS], range(1, len(AGENTS) + 1)
@@ -83,7 +90,7 @@ class Rerun:
         return figure
 
     def save(self, folder: PathLike, *, overwrite: bool = False) -> Path:
-        """Return the page."""
+        """Write the page, the CSV files and any networks, and return the page's path."""
         plots = {"scores": {f"Box plots of the scores on {game.title()}": self.box_plot(game) for game in GAMES}}
         plots["tours"] = {"Lengths and times by the number of cities": self.study.figure()} if self.study else {}
         uris = {name: {text: pages.plot_uri(plot) for text, plot in own.items()} for name, own in plots.items()}
@@ -96,9 +103,9 @@ class Rerun:
         with writing_all(folder, file_names(bool(self.study), bool(self.trained)), overwrite=overwrite) as paths:
             page, summary, *others = paths
             page.write_text(pages.render("tables.html", rerun=self, plots=uris), "utf-8")
-            summary.write_text(json.dumps(self.summary()))
+            summary.write_text(json.dumps(self.summary()) + "\n", "utf-8")
             for path, rows in zip(others, sheets, strict=False):
-                path.write_bytes(new_file([[*rows[0], "format_version"], *([*row.values(), VERSION] for row in rows)]))
+                path.write_bytes(versioned_csv(rows, VERSION))
             for path, agent in zip(others[len(sheets) :], self.trained, strict=True):
                 agent.save(path)
         return Path(folder, PAGE)
