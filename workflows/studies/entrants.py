@@ -16,8 +16,8 @@ from playbench.optim import (
     PRESETS,
     Algorithm,
     Convergence,
-    EvaluationError,
     Log,
+    OnlyNaNError,
     Optimizer,
     Surrogate,
     minimize,
@@ -88,9 +88,7 @@ class Entrant:
             limits: dict[str, Any] = {"budget": budget, "seed": seed, "target": target, "log": log}
             try:
                 result = minimize(problem, lower, upper, algorithm=algorithm, **limits, **self._search)
-            except EvaluationError as error:
-                if not str(error).startswith("the objective returned NaN at all"):
-                    raise
+            except OnlyNaNError as error:
                 result = error.result  # the algorithm has lost, and nothing has failed
             return result.points, result.values.reshape(result.evaluations, -1)
         counted = Counted(problem, budget, target)
