@@ -76,9 +76,9 @@ def render(
 
         if mode or timer is not None or scale is not None:
             raise InputError("--mode, --timer and --scale are for Mario's levels")
-        programme = general.Programme(game, str(path), agent, seed=seed)
+        games = general.Programme(game, str(path), agent, seed=seed)
         with redirect_stdout(sys.stderr):
-            played = rendering.render(programme, out, overwrite=force, progress=True)
+            played = rendering.render(games, out, overwrite=force, progress=True)
         told = played and {"score": played.score, "status": played.status.name.lower(), "moves": len(played.moves)}
         print(json.dumps({"path": str(out), "playthrough": told}) if as_json else out)
         return

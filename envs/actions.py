@@ -5,7 +5,7 @@ from typing import Any
 from gymnasium import spaces
 
 
-class Actions(spaces.Discrete):  # type: ignore[type-arg]  # not generic in Gymnasium 1.1
+class Actions(spaces.Discrete):
     """Wrappers hand an action space on and a model is saved with it, so the model knows what it learnt with.
 
     Attributes:

@@ -62,7 +62,7 @@ class SingleEnv(_Staged, gymnasium.Env[Observations, int]):
     def __init__(self, *, frame_skip: int = 1, render_mode: str | None = None, **content: Any) -> None:
         self._set_up(frame_skip, render_mode, content)
         self.render_mode = render_mode
-        self.observation_space = self.staging.observation_space
+        self.observation_space: spaces.Space[Any] = self.staging.observation_space
         self.action_space: spaces.Space[Any] = self._action_space()
         self._chance, self._command = np.zeros(1, np.uint64), np.zeros(1, np.int64)
         self.state, self._content = self.game.start(self._chance), self.staging.content(CPU, 1)

@@ -19,6 +19,7 @@ from playbench.envs.mario.drawing import draw_game, draw_level
 from playbench.envs.mario.recording import Recording
 from playbench.envs.pictures import pygame
 from playbench.envs.window import Event, Window
+from playbench.workflows.playing import mario
 from playbench.workflows.playing.mario import Programme
 from playbench.workflows.playing.mario_window import REST, Sitting
 from support import level_of, replayed
@@ -279,6 +280,15 @@ def test_what_is_recorded_is_what_is_counted(run, agent, name):
     assert results == [counted.result(level, episode) for level in range(2) for episode in range(4)]
     assert figures["mean_score"] == pytest.approx(np.mean([result.completion for result in results]))
     assert figures["agent"] == recording[0].player == name and len(set(recording)) == 8
+
+
+def test_other_processes_record_and_count_the_same_games(run, monkeypatch):
+    monkeypatch.setattr(mario, "PATIENCE", None)  # so that processes play them all
+    monkeypatch.setattr("playbench.agents.evaluation._PATIENCE", None)
+    figures = json.loads(run("play mario levels --agent layered --timer 0.3 --workers 1 --json --record r.json")[1])
+    alone = [rollout(level, "layered", timer=0.3) for level in (FLAT, GAP)]
+    assert [list(playthrough.actions) for playthrough in Recording.load("r.json")] == [it.actions for it in alone]
+    assert [row["mean_score"] for row in figures["by_level"]] == [it.result.completion for it in alone]
 
 
 def test_what_a_policy_prints_stays_out_of_renders_json(run):

@@ -18,6 +18,7 @@ from playbench.envs.mario.drawing import (
     save_gif,
     save_picture,
 )
+from playbench.envs.mario.replay import replay
 from playbench.errors import InputError, LimitError, OverwriteError
 from playbench.levels import Level
 from support import ROOT
@@ -152,7 +153,8 @@ def test_a_fall_and_a_stop_are_marked_inside_the_picture():
     for actions, status in (([RIGHT] * 60, Status.LOSE), ([RIGHT] * 8, Status.RUNNING)):
         game = played(pit, actions)
         assert game.status == status
-        x, y = round(game.x), min(round(game.y) - 7, 14 * 16 - 7)
+        x, y = [(it.x, it.y - 7) for it in replay(Game(pit), actions) if it.y - 7 < 14 * 16][-1]
+        x, y = round(x), min(round(y), 14 * 16 - 7)
         spot = np.s_[y - 4 : y + 4, x - 4 : x + 4]
         marks.append(grey(draw_level(pit, actions)[spot]))
         assert (abs(marks[-1] - grey(plain[spot])) > 80).sum() > 16

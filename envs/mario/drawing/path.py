@@ -51,9 +51,10 @@ def draw_path(image: Pixels, game: Game, actions: Actions, scale: int) -> None:
         pen.stroke([point], _LINE, 6.5)
         pen.stroke([point], _HALO, 3.5)
 
-    # A fall ends below the level, but its mark must be seen.
+    # A fall ends below the level, perhaps under the ground, so its mark goes where the path leaves the picture.
     corner = np.array([game.level.width, game.level.height]) * CELL
-    end = np.clip(points[-1], _BADGE / 2, corner - _BADGE / 2)
+    last_seen = next((point for point in reversed(points) if point[1] < corner[1]), points[-1])
+    end = np.clip(last_seen, _BADGE / 2, corner - _BADGE / 2)
     colour, sign = _ENDS.get(game.status, _STOP)
     pen.stroke([end], _HALO, _BADGE)
     pen.stroke([end], colour, _BADGE - 2)
