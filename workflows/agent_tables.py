@@ -1,5 +1,6 @@
 """Tables of playthroughs, from our agents and from recordings."""
 
+import functools
 import hashlib
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -48,25 +49,23 @@ def mario_table(
         checkpoint: A file that keeps what was played, so that another call goes on from there.
     """
     agent, episodes = find_agent(agent, AGENTS), whole_number("episodes", episodes, 1)
-    source = source_of(levels)
-    if not isinstance(source, list):
+    play = functools.partial(evaluate, agent=agent, episodes=episodes, seed=seed, workers=workers, **settings)
+    if not isinstance(source := source_of(levels), list):
         _check_rows(episodes * whole_number("count", settings.get("count") or 1, 1))
-        return of_evaluation(evaluate(levels, agent, episodes, seed, workers=workers, **settings))
-    _check_rows(episodes * len(source))
+        return of_evaluation(play(levels, progress=progress))
+    _check_rows(rows := episodes * len(source))
 
-    def play(some: list[Level]) -> dict[str, list[Any]]:
-        table = of_evaluation(evaluate(some, agent, episodes, seed, workers=workers, **settings))
-        return {name: column.tolist() for name, column in table.items()}
+    def piece(some: list[Level], before: int) -> dict[str, list[Any]]:
+        played = play(some, progress=lambda done, total: report(before + done * len(some) * episodes // total, rows))
+        return {name: column.tolist() for name, column in of_evaluation(played).items()}
 
     stamp = checkpoint and ("mario", fingerprint(agent), episodes, seed, sorted(settings.items()))
     parts, size = [], max(_PLAYTHROUGHS_A_PIECE // episodes, 1)
     with checkpoint_at(checkpoint) as kept, progress_bar("Playing", wanted=progress) as report:
         for first in range(0, len(source), size):
-            report(first, len(source))
             some = source[first : first + size]
-            part = kept.answer((stamp, _names(some).tolist()), play, some)
+            part = kept.answer((stamp, _names(some).tolist()), piece, some, first * episodes)
             parts.append({name: np.array(column) for name, column in part.items()})
-        report(len(source), len(source))
     return _joined(parts, agent if isinstance(agent, str) else agent.name)
 
 
