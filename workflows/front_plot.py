@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.ticker import MaxNLocator
+from PIL import Image
 
 from playbench.levels import Deck
 from playbench.workflows.pages import new_figure, plot_bytes
@@ -51,6 +52,7 @@ def plot_front(values: Sequence[Mapping[str, float]], pictures: Mapping[int, Any
         panel.set_axis_off()
     for number, (panel, (index, picture)) in enumerate(zip(panels, pictures.items(), strict=False), 1):
         figures = ", ".join(f"{goal.partition(' ')[2]} {value:.4g}" for goal, value in values[index].items())
-        panel.imshow(picture)
+        # matplotlib would resample a long level as floats, at sixteen bytes a pixel.
+        panel.imshow(Image.fromarray(picture).reduce(max(1, width // _CHART_PIXELS[1])))
         panel.set_title(f"{number}:  {figures}", loc="left", fontsize=9, parse_math=False)
     return plot_bytes(figure)
