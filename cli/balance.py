@@ -2,6 +2,7 @@
 
 import json
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -9,7 +10,6 @@ import typer
 
 from playbench.cli.common import Force, Json, Seed, Workers, resumable
 from playbench.cli.deck_options import ReadingOptions, RuleOptions, with_deck_options
-from playbench.progress import progress_bar
 
 GOALS_UNMET = 1
 
@@ -28,6 +28,9 @@ def balance(
         typer.Option(metavar="NAME", help='Leave alone a card, a category, or a "card:category". May be repeated.'),
     ] = None,
     max_changes: Annotated[int | None, typer.Option(metavar="N", help="Change at most so many values.")] = None,
+    max_move: Annotated[
+        float | None, typer.Option(metavar="SHARE", help="Move no value by more than this share of itself, as 0.3.")
+    ] = None,
     report_only: Annotated[
         bool, typer.Option("--report-only", help="Write no deck, and end with status 0 whatever is found.")
     ] = False,
@@ -59,26 +62,29 @@ def balance(
     max_changes = 0 if report_only else max_changes
     if out:
         output_files(out, file, force, report_only=max_changes == 0)
-    with progress_bar("Balancing") as progress:
+    checkpoint = out / "balance.checkpoint" if out and max_changes != 0 else None
+    with resumable(checkpoint) if checkpoint else nullcontext():
         result = balancing.balance(
             file,
             require=require or (),
             lock=lock or (),
             rules=rules,
             max_changes=max_changes,
+            max_move=max_move,
             episodes=episodes,
             seed=seed,
             workers=workers,
-            checkpoint=out,
-            progress=progress,
-            around_search=resumable,
+            checkpoint=checkpoint,
+            progress=True,
         )
-    if out:
-        result.save(out, overwrite=force)
+        if out:
+            result.save(out, overwrite=force)
+    if checkpoint:
+        checkpoint.unlink(missing_ok=True)
 
     print(json.dumps(result.summary()) if as_json else result)
     if as_json:
-        print(*result.reading, sep="\n", file=sys.stderr)
+        print(*result.reading, *result.advice, sep="\n", file=sys.stderr)
     print(f"Open {out / 'report.html'} in a browser" if out else "To save all this, pass --out DIR", file=sys.stderr)
     if result.unmet and not report_only:
         print(f"It does not meet: {'; '.join(result.unmet)}", file=sys.stderr)

@@ -1,7 +1,6 @@
 """`playbench play toptrumps`: a person or an agent plays."""
 
 import json
-import math
 import sys
 from contextlib import redirect_stdout
 from dataclasses import asdict
@@ -10,9 +9,9 @@ from typing import Annotated
 
 import typer
 
-from playbench.cli.common import Json
+from playbench.cli.common import Json, Workers
 from playbench.cli.deck_options import ReadingOptions, RuleOptions, with_deck_options
-from playbench.errors import InputError, whole_number
+from playbench.errors import InputError
 
 _UNSEEN_EPISODES = 2000
 
@@ -20,7 +19,7 @@ _UNSEEN_EPISODES = 2000
 @with_deck_options
 def toptrumps(
     deck_file: Annotated[
-        Path | None, typer.Option("--deck", metavar="FILE", help="A CSV or xlsx file. The default is the example deck.")
+        Path | None, typer.Argument(metavar="[DECK]", help="A CSV or xlsx file. The default is the example deck.")
     ] = None,
     agent: Annotated[str | None, typer.Option(metavar="NAME", help="An agent that takes your seat.")] = None,
     opponents: Annotated[
@@ -37,16 +36,18 @@ def toptrumps(
     seed: Annotated[
         int | None, typer.Option(help="The same seed gives the same deals. The default is 0, and for a person, chance.")
     ] = None,
+    workers: Workers = None,
     as_json: Json = False,
 ) -> None:
     """Play TopTrumps in a window, or watch an agent. With --json, the agent plays unseen.
 
-    The agents are p0, which knows only each category's range; p4, which counts cards; random; and lookahead, which
-    tries out deals of the hidden cards. Your own is FILE.py:NAME or MODEL.zip. The window shows its keys.
+    The agents are p0, which knows only each category's range; p4, which counts cards; random; lookahead, which
+    tries out deals of the hidden cards; and as --agent only, layered, the general agent. Your own is FILE.py:NAME or
+    MODEL.zip. The window shows its keys.
 
     \b
     Examples:
-      playbench play toptrumps --deck cars.csv --keep-cards --pot
+      playbench play toptrumps cars.csv --keep-cards --pot
       playbench play toptrumps --agent p4 --opponent p0 --episodes 10000 --json
       playbench play toptrumps --agent mine.py:policy --opponent model.zip --json
     """
@@ -58,7 +59,7 @@ def toptrumps(
     if as_json and agent is None:
         raise InputError("--json opens no window, so it needs an agent to play: add --agent, as in --agent p4")
     from playbench.agents import play_deck
-    from playbench.agents.toptrumps.playing import MAX_GAMES
+    from playbench.agents.estimates import Interval
 
     rules = playing.rules()
     deck = reading.deck(deck_file)
@@ -72,17 +73,17 @@ def toptrumps(
             print(f"Game {number}: {agent or 'you'} {scores[0]}, {opponent} {' and '.join(map(str, scores[1:]))}")
         return
 
-    episodes = whole_number("episodes", _UNSEEN_EPISODES if episodes is None else episodes, 1, MAX_GAMES)
+    episodes = _UNSEEN_EPISODES if episodes is None else episodes
+    players = [agent, *[opponent] * (rules.players - 1)]
     with redirect_stdout(sys.stderr):  # what a user's policy prints is no result
-        match = play_deck(deck, [agent, *[opponent] * (rules.players - 1)], rules, episodes=episodes, seed=seed or 0)
-    figures: dict[str, float | None] = {}
-    for name, estimate in (
-        ("mean_score", match.score()),
-        ("win_rate", match.win_rate()),
-        ("draw_rate", match.draw_rate),
-    ):
-        # One game gives no standard error, and JSON has no infinity.
-        figures |= {name: estimate.mean, f"{name}_se": estimate.se if math.isfinite(estimate.se) else None}
+        match = play_deck(deck, players, rules, episodes=episodes, seed=seed or 0, workers=workers, progress=True)
+    figures: dict[str, object] = {}
+    winners, several = match.winners[:, None], episodes > 1  # one game has no spread
+    for name, samples in ("mean_score", match.scores[:, :1]), ("win_rate", winners == 0), ("draw_rate", winners < 0):
+        mean, se, *ends = Interval.of(samples)
+        figures |= {name: mean, f"{name}_se": se if several else None, f"{name}_interval": ends if several else None}
+    won, drawn = figures["win_rate"], figures["draw_rate"]
+    print(f"Against {opponent}, {agent} won {won:.1%} of {episodes:,} games, and drew {drawn:.1%}", file=sys.stderr)
     settings = {"game": "toptrumps", "agent": agent, "opponent": opponent, "episodes": episodes, "seed": seed}
     content = {
         "deck": deck_file and str(deck_file),

@@ -24,6 +24,7 @@ from playbench.suites.own_agents import Agents, named_agents
 
 # By categories, the most cards whose exact hypervolume takes a second or two.
 _HYPERVOLUME_CARDS = {6: 1000, 7: 200, 8: 100, 9: 64, 10: 52, 11: 40, 12: 32}
+_SMALL_DECK, _FEW_CATEGORIES = 1000, 4  # in values; within these, the exact measures take microseconds
 
 
 def has_hypervolume(deck: Deck) -> bool:
@@ -91,6 +92,7 @@ class DeckFitness:
 
     @property
     def match(self) -> Match:
+        """The games of p4 against p0."""
         return self.match_of("p4")
 
     def match_of(self, agent: str | Policy) -> Match:
@@ -109,10 +111,12 @@ class DeckFitness:
 
     @property
     def valid(self) -> bool:
+        """Whether the deck has no faults."""
         return self.deck.valid
 
     @property
     def faults(self) -> int:
+        """How many `Deck.faults` lists."""
         return len(self.deck.faults())
 
     @unlocked_cached_property
@@ -186,6 +190,11 @@ class DeckMeasure:
         value = getattr(fitness, self.name)
         return value if isinstance(value, Estimate) else Estimate(float(value), 0.0)
 
+    def takes_long(self, deck: Deck) -> bool:
+        if self.name in ("f1", "fD"):
+            return deck.values.size > _SMALL_DECK or (self.name == "f1" and len(deck.categories) > _FEW_CATEGORIES)
+        return self.name not in ("valid", "faults", "f2")
+
     @property
     def on_gpu(self) -> bool:
         return self.name in _QUICK_FIGURES or self.name in _SIMULATED
@@ -233,6 +242,7 @@ def measure_deck(
     rules: Rules | None = None,
     episodes: int = 2000,
     seed: int = 0,
+    workers: int | None = None,
 ) -> dict[str, Estimate]:
     """Named measures of a deck; by default, its validity and the figures for a designer.
 
@@ -241,4 +251,4 @@ def measure_deck(
     """
     names = names or ("valid", *PLAY_FIGURES)
     found = list(map(deck_names(agents).find, names))
-    return dict(zip(names, estimates(deck, found, rules, episodes, seed), strict=True))
+    return dict(zip(names, estimates(deck, found, rules, episodes, seed, workers), strict=True))

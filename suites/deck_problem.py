@@ -10,7 +10,7 @@ from playbench.devices import find_device
 from playbench.envs.toptrumps.rules import Rules
 from playbench.levels.deck import Deck
 from playbench.optim.arrays import Floats
-from playbench.parallel import spread
+from playbench.parallel import spread, worker_count
 from playbench.suites.deck_measures import DeckMeasure, estimates
 from playbench.suites.names import OwnMeasure
 from playbench.suites.own_agents import runs_policy
@@ -50,6 +50,10 @@ class DeckProblem:
         }
         self._left = {column: it for column, it in columns.items() if column not in self._there}
         self.device.note_left_out(it.name for it in self._left.values())
+        # A user's code need not be safe for threads, and brief work is done before it pays to hand over the GIL.
+        own = any(isinstance(it, OwnMeasure) or runs_policy(it) for it in self._left.values())
+        long = any(isinstance(it, DeckMeasure) and it.takes_long(template) for it in self._left.values())
+        self._threads = worker_count(workers) if long and not own else 1
         self.dimension = template.values.size
         self.lower, self.upper = np.tile(template.lower, len(template)), np.tile(template.upper, len(template))
 
@@ -69,9 +73,8 @@ class DeckProblem:
         if self._there and len(vectors):
             self._estimate_on_gpu(vectors, [self.seed] if seeds is None else seeds, both)
         if left:
-            serial = any(isinstance(found, OwnMeasure) or runs_policy(found) for found in left.values())
             jobs = zip(vectors, [self.seed] * len(vectors) if seeds is None else seeds, strict=True)
-            rows = spread(lambda job: self._estimates(*job), jobs, 1 if serial else self.workers)
+            rows = spread(lambda job: self._estimates(*job), jobs, self._threads)
             both[:, list(left)] = np.reshape(rows, (len(vectors), len(left), 2))
         return both[..., 0], both[..., 1]
 
@@ -80,6 +83,7 @@ class DeckProblem:
         return DeckProblem(self.template, measures, self.rules, self.episodes, self.seed, self.workers)
 
     def content(self, x: ArrayLike) -> Deck:
+        """The deck that a vector stands for."""
         return self._deck(checked_vectors(x, self.dimension, dimensions=1))
 
     def _values(self, vectors: Floats) -> Floats:

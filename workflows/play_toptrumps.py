@@ -2,18 +2,16 @@
 
 import time
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, nullcontext
 
 import numpy as np
 
-from playbench.agents.policies.actor import Actor
-from playbench.agents.policies.finding import Agent, find_agent
+from playbench.agents.policies.finding import Agent
 from playbench.agents.policies.policy import Policy
-from playbench.agents.toptrumps.playing import seated
+from playbench.agents.toptrumps.seating import Chooser, Seating
 from playbench.envs.pictures import Pixels
 from playbench.envs.toptrumps import Game, Rules
 from playbench.envs.toptrumps.drawing import YOU, category_at, draw_table
-from playbench.envs.toptrumps.seats import PLAYERS
 from playbench.envs.window import Event, Window
 from playbench.errors import whole_number
 from playbench.levels.deck import Deck
@@ -54,9 +52,9 @@ class Sitting:
 
     def __init__(self, game: Game, players: Sequence[Agent | None], episodes: int | None = None, seed: int = 0) -> None:
         self._game, self._seed, self._deals = game, seed, 0
-        self._players = [None if player is None else find_agent(player, PLAYERS) for player in players]
-        self._actors = self._seat_policies()
-        names = [player.name if isinstance(player, Policy) else player for player in self._players]
+        self._seating = Seating(game.deck, game.rules, players)
+        self._actors = self._seat_actors()
+        names = [player.name if isinstance(player, Policy) else player for player in self._seating.players]
         self._episodes = None if episodes is None else whole_number("episodes", episodes, 1)
         self._watching = players[0] is not None
         self._names = [
@@ -120,19 +118,15 @@ class Sitting:
         if chosen:
             self._play(cursor)
 
-    def _seat_policies(self) -> dict[int, Actor]:
-        numbers = range(self._deals, self._deals + 1)
-        return {
-            seat: seated(player, self._game._batch, seat, self._seed, numbers, lambda: None)
-            for seat, player in enumerate(self._players)
-            if isinstance(player, Policy)
-        }
+    def _seat_actors(self) -> dict[int, Chooser]:
+        return self._seating.actors(self._game._batch, self._seed, range(self._deals, self._deals + 1))
 
     def _agents_choice(self) -> int | str | None:
         seat = self._game.chooser
-        if not isinstance(player := self._players[seat], Policy):
-            return player
-        with player.brain.playing():
+        if seat not in self._actors:
+            return self._seating.built_in[seat]
+        policy = self._seating.policies.get(seat)
+        with policy.brain.playing() if policy else nullcontext():
             return int(self._actors[seat].act(np.zeros(1, np.int64), self._game.observe(seat)[np.newaxis])[0])
 
     def _play(self, choice: int | str | None) -> None:
@@ -149,7 +143,7 @@ class Sitting:
         else:
             self._game.deal()
             self._deals, self._hurried = self._deals + 1, False
-            self._actors = self._seat_policies()
+            self._actors = self._seat_actors()
             self._moved_on()
 
     def _moved_on(self) -> None:
@@ -169,7 +163,7 @@ class Sitting:
 
     @property
     def _persons_turn(self) -> bool:
-        return self._players[self._game.chooser] is None
+        return self._seating.players[self._game.chooser] is None
 
     @property
     def _one_digit(self) -> bool:

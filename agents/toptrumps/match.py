@@ -44,18 +44,22 @@ class Match:
         return np.where(self.margins > 0, self.scores.argmax(axis=1), NOBODY)
 
     def win_rate(self, seat: int = 0) -> Estimate:
+        """The share of games in which a seat alone has the highest score."""
         others = list(self.scores.T)
         return Estimate.of(others.pop(self._seat(seat)) > reduce(np.maximum, others))
 
     def score(self, seat: int = 0) -> Estimate:
+        """A seat's mean score."""
         return Estimate.of(self.scores[:, self._seat(seat)])
 
     @property
     def draw_rate(self) -> Estimate:
+        """The share of games that nobody wins."""
         return Estimate.of(self.margins == 0)
 
     @property
     def margin(self) -> Estimate:
+        """The mean of `margins`."""
         return Estimate.of(self.margins)
 
     @property
@@ -76,6 +80,7 @@ class Match:
 
     @property
     def rounds(self) -> Estimate:
+        """The tricks in a game."""
         return Estimate.of(self._games["tricks"])
 
     @property
@@ -92,10 +97,12 @@ class Match:
         return np.asarray(picks / np.maximum(picks.sum(axis=1, keepdims=True), 1))
 
     def card_share(self, card: int) -> Estimate:
+        """One of `card_shares`, with its standard error."""
         self._check_detailed()
         return Estimate.of_share(int(self._tally.taken[card]), int(self._tally.shown[card]))
 
     def category_share(self, category: int, seat: int = 0) -> Estimate:
+        """One of `category_shares`, with its standard error."""
         self._check_detailed()
         picks = self._tally.picks.reshape(self._setup.players, -1)[self._seat(seat)]
         return Estimate.of_share(int(picks[category]), int(picks.sum()))

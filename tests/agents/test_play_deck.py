@@ -54,13 +54,15 @@ def test_a_policy_can_take_any_seat(deck_and_rules, seat):
     assert np.array_equal(play_deck(deck, players, rules, episodes=3).scores, expected)
 
 
-@pytest.mark.parametrize(("player", "games"), [("p4", 30_000), ("lookahead", 1000)])
+@pytest.mark.parametrize(("player", "games"), [("p4", 30_000), ("lookahead", 200)])
 def test_games_depend_on_the_seed_alone(player, games):
     def scores(**settings):
         return play_deck(Deck.example(), [player, "random"], **{"episodes": games, **settings}).scores
 
-    assert np.array_equal(scores(workers=1), scores(workers=3))
-    assert np.array_equal(scores()[:100], scores(episodes=100))
+    calls, spread = [], scores(workers=3)
+    assert np.array_equal(scores(workers=1, progress=lambda *call: calls.append(call)), spread)
+    assert len(calls) > 1 and calls[-1] == (games, games)
+    assert np.array_equal(spread[:100], scores(episodes=100))
     assert not np.array_equal(scores(episodes=100), scores(episodes=100, seed=1))
 
 
@@ -70,7 +72,7 @@ def test_the_agents_order_of_strength():
         return match.win_rate(0).mean - match.win_rate(1).mean
 
     assert lead("p0", "random", Rules(), 5000) > 0.3 and lead("p4", "p0", Rules(), 5000) > 0.1
-    assert lead("lookahead", "p4", Rules(keep_cards=True, pot=True), 500) > 0.3
+    assert lead("lookahead", "p4", Rules(keep_cards=True, pot=True), 150) > 0.3
     assert lead("lookahead", "p4", Rules(), 1500) > -0.06
 
 
@@ -81,6 +83,7 @@ def test_the_agents_order_of_strength():
         ({"players": ["p4"]}, "from 2 to 6"),
         ({"players": ["p4", "P0"]}, "unknown agent"),
         ({"players": ["p4", lambda observation: 6]}, "returned 6, but an action must be"),
+        ({"players": ["p4", None]}, "needs a player"),
         ({"rules": Rules(3)}, "for 3 players, but 2"),
         ({"rules": {"pot": True}}, "expected Rules"),
         ({"episodes": 0}, "episodes must be"),

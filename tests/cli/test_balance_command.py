@@ -1,5 +1,6 @@
 import json
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
@@ -56,7 +57,7 @@ def test_a_report_alone_writes_no_deck_and_says_what_is_in_play(run):
     assert {path.name for path in Path("new").iterdir()} == {"result.json", "report.html"}
     for text in (out, Path("new/report.html").read_text(encoding="utf-8")):
         assert "In play: Span, Weight, Eggs, Song (lower wins)" in text and "Not in play: column F" in text
-    assert "rarest_category >= 0.125" in out
+    assert "at least 12.5%" in out
 
 
 @pytest.mark.parametrize(("name", "options"), [("deck.csv", ["--report-only"]), ("deck.xlsx", [])])
@@ -89,10 +90,20 @@ def test_ctrl_c_says_how_to_go_on(run, monkeypatch):
 
     monkeypatch.setattr(Search, "advance", interrupted)
     assert "run the same command again" in run("birds.csv", "--out", "new")[2]
-    assert "Resuming from" in run("birds.csv", "--out", "new")[2]
+    with monkeypatch.context() as full_disk:
+        full_disk.setattr("playbench.workflows.balancing.page.page_of", Mock(side_effect=OSError(28, "No space")))
+        status, _, errors = run("birds.csv", "--out", "new")
+    assert status == 2 and "Resuming from" in errors and "No space" in errors
+    calls.clear()
+    assert run("birds.csv", "--out", "new")[0] == 0 and not calls and not Path("new/balance.checkpoint").exists()
 
 
-@pytest.mark.parametrize("command", ["render", "measures", "play toptrumps --agent p4 --json --deck"])
+def test_it_says_how_the_new_file_is_read(run):
+    out = run("birds.csv", "--lower-wins", "Song", "--ignore", "Notes", "--episodes", 2000)[1]
+    assert out.endswith("need this too: --lower-wins Song --ignore Notes\n")
+
+
+@pytest.mark.parametrize("command", ["render", "measures", "play toptrumps --agent p4 --json"])
 def test_other_commands_say_what_is_not_in_play(run, capsys, command):
     assert main([*command.split(), "birds.csv"]) == 0
     assert "Not in play: column F ('Notes'): text" in capsys.readouterr().err
@@ -124,6 +135,7 @@ def test_nothing_is_replaced_unasked_and_the_input_never(run):
         (["birds.csv", "--require", "skill>=60"], "share from 0 to 1"),
         (["birds.csv", "--require", "draws<=5"], "share from 0 to 1"),
         (["birds.csv", "--lock", "Wrenn"], "did you mean 'Wren'"),
+        (["birds.csv", "--max-move", "nan"], "max_move"),
         (["birds.csv", "--players", 7], "players"),
     ],
 )

@@ -73,7 +73,7 @@ def test_help_has_an_example(run, command):
 def test_an_agent_plays_a_file_unseen(run, tmp_path):
     file = tmp_path / "deck.csv"
     file.write_text("Name,Speed,Cost,Year\n" + "".join(f"Car {n},{n * 7 % 11},{n * 5 % 13},{n}\n" for n in range(12)))
-    options = ["--deck", file, "--lower-wins", "Cost", "--ignore", "Year", "--players", 3, "--pot", "--seed", 5]
+    options = [file, "--lower-wins", "Cost", "--ignore", "Year", "--players", 3, "--pot", "--seed", 5]
     status, out, _ = run("toptrumps", "--agent", "p0", "--opponent", "random", "--episodes", 300, "--json", *options)
     deck = Deck([[n * 7 % 11, n * 5 % 13] for n in range(12)], lower_wins=[1])
     match, result = (
@@ -98,7 +98,7 @@ def test_one_game_has_no_standard_error(run):
         ("--episodes 0", "episodes must be"),
         ("--agent p0 --episodes 0 --json", "episodes must be"),
         ("--players 7", "players must be"),
-        ("--deck missing.csv", "missing.csv"),
+        ("missing.csv", "missing.csv"),
     ],
 )
 def test_mistakes_get_one_line(run, options, cause):
@@ -141,6 +141,15 @@ def test_watched_games_are_the_unseen_ones(monkeypatch, agent):
     results = play_toptrumps.play_in_window(deck, agent=agent, episodes=3, seed=2)
     pygame.display.quit()
     assert results == play_deck(deck, [agent, "p4"], episodes=3, seed=2).scores.tolist()
+
+
+def test_layered_plays_toptrumps_alike_in_a_window_and_unseen(run, monkeypatch):
+    monkeypatch.setattr(play_toptrumps, "PAUSE", 0)
+    monkeypatch.setattr("playbench.envs.toptrumps.general.TopTrumps.budget", 20)
+    watched = play_toptrumps.play_in_window(Deck.example(), agent="layered", opponent="random", episodes=4, seed=0)
+    out = run("toptrumps", "--agent", "layered", "--opponent", "random", "--episodes", 4, "--json")[1]
+    assert json.loads(out)["mean_score"] == sum(scores[0] for scores in watched) / 4 > 8
+    assert "first seat" in run("toptrumps", "--agent", "p4", "--opponent", "layered", "--json")[2]
 
 
 @pytest.mark.parametrize(

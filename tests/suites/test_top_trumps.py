@@ -102,7 +102,7 @@ def test_decks_are_compared_on_common_random_numbers():
 
 def test_an_optimiser_gets_whole_values_and_makes_skill_pay():
     function = problem("top-trumps", 3, instance=15, dimension=88)
-    best = minimize(function, function.lower, function.upper, budget=2000, seed=1)
+    best = minimize(function, function.lower, function.upper, algorithm="cma", budget=2000, seed=1)
     assert (best.points % 1 == 0).all() and best.f < 0.25
 
 

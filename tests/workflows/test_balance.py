@@ -47,6 +47,7 @@ def test_the_example_is_mended_with_a_change_for_each_flawed_card(balanced):
     assert before["neglected"] == ["Age (years)"]
     assert balanced.unmet == [] and len(balanced.changes) <= len(before["too_strong"] + before["too_weak"])
     assert all(change.card in str(balanced) for change in balanced.changes)
+    assert "Games became less close" in str(balanced)
 
 
 def test_the_goals_hold_in_other_games_of_the_saved_file(balanced, tmp_path):
@@ -67,7 +68,8 @@ def test_a_deck_that_meets_the_goals_is_left_alone(balanced):
 
 
 @pytest.mark.parametrize("goal", ["skill >= 0.65", "0.45 <= skill <= 0.5", "chooser_changes >= 2.8"])
-def test_a_goal_for_a_figure_is_reached(goal):
+def test_a_goal_for_a_figure_is_reached(goal, monkeypatch):
+    monkeypatch.setattr("playbench.workflows.balancing.editing._TRIES_A_CHANGE", 2)  # how few is not at issue
     result = balance(EXAMPLE, require=goal, episodes=10_000)
     assert result.unmet == [] and goal in [each.text for each in result.goals]
 
@@ -138,6 +140,7 @@ def test_an_invalid_deck_is_never_written(tmp_path):
 def test_a_goal_out_of_reach_is_named_and_does_not_wreck_the_deck():
     result = balance(EXAMPLE, require="rounds >= 30", episodes=5000)
     assert result.unmet == ["rounds >= 30"] and len(result.changes) <= 12 and "NOT MET" in str(result)
+    assert "The search reached rounds 16.00" in str(result)
 
 
 @st.composite
@@ -148,17 +151,25 @@ def jobs(draw):
     values = np.round(rng.integers(-3, draw(st.sampled_from([0, 9, 200])), (cards, width)) * steps, 2)
     deck = Deck(values, lower_wins=np.flatnonzero(rng.random(width) < 0.3).tolist())
     rules = Rules(draw(st.integers(2, 3)), draw(st.booleans()), draw(st.booleans()), 20)
-    return deck, steps, rng.random(values.shape) < 0.3, rules, draw(st.sampled_from([1, 2, 4]))
+    return (
+        deck,
+        steps,
+        rng.random(values.shape) < 0.3,
+        rules,
+        draw(st.sampled_from([1, 2, 4])),
+        draw(st.sampled_from([None, 0.5])),
+    )
 
 
 @settings(max_examples=20)
 @given(jobs())
 def test_locks_ranges_precision_and_validity_are_kept(job):
-    deck, steps, locked, rules, most = job
+    deck, steps, locked, rules, most, move = job
     cells = [(deck.names[card], deck.categories[category]) for card, category in np.argwhere(locked)]
-    result = balance(deck, lock=cells, rules=rules, max_changes=most, episodes=1000)
+    result = balance(deck, lock=cells, rules=rules, max_changes=most, max_move=move, episodes=1000)
     old, new = deck.values, result.deck.values
     assert (new[locked] == old[locked]).all() and (new != old).sum() == len(result.changes) <= most
+    assert move is None or (np.abs(new - old) <= 1.001 * move * np.abs(old)).all()
     assert (old.min(axis=0) <= new).all() and (new <= old.max(axis=0)).all()
     assert (np.round(np.round(new / steps) * steps, 2) == new).all()
     assert result.deck.valid or ("a valid deck" in result.unmet and not result.changes)
@@ -173,6 +184,7 @@ def test_locks_by_name():
 
 def test_an_interrupted_search_resumes_to_the_same_result(tmp_path):
     deck, calls = with_useless_card(with_useless_card(fair_deck())), []
+    saved = tmp_path / "checkpoint"
 
     def interrupt(done, total):
         if done >= 2:
@@ -180,17 +192,18 @@ def test_an_interrupted_search_resumes_to_the_same_result(tmp_path):
 
     whole = balance(deck, episodes=4000, workers=1, progress=lambda *call: calls.append(call))
     with pytest.raises(KeyboardInterrupt):
-        balance(deck, episodes=4000, checkpoint=tmp_path, progress=interrupt)
-    (saved,) = tmp_path.iterdir()
+        balance(deck, episodes=4000, checkpoint=saved, progress=interrupt)
     intact = saved.read_text()
     saved.write_text(intact.replace('"round": 2', '"round": 1'))
     with pytest.raises(InputError, match="damaged"):
-        balance(deck, episodes=4000, checkpoint=tmp_path)
+        balance(deck, episodes=4000, checkpoint=saved)
     saved.write_text(intact)
     later = []
-    resumed = balance(deck, episodes=4000, workers=3, checkpoint=tmp_path, progress=lambda *call: later.append(call))
-    assert resumed.summary() == whole.summary() and later == calls[2:] and not saved.exists()
+    resumed = balance(deck, episodes=4000, workers=3, checkpoint=saved, progress=lambda *call: later.append(call))
+    assert resumed.summary() == whole.summary() and later == calls[2:]
     assert calls[-1][0] == calls[-1][1]
+    other = {"episodes": 4000, "lock": "A"}
+    assert balance(deck, checkpoint=saved, **other).changes == balance(deck, **other).changes != whole.changes
 
 
 def test_the_page_is_one_file_in_which_names_stay_text(tmp_path):

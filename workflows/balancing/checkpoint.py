@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 from dataclasses import asdict
 from pathlib import Path
 
@@ -10,34 +11,33 @@ from playbench.errors import InputError
 from playbench.files import PathLike, writing
 from playbench.workflows.balancing.search import State
 
-FORMAT = 1
-_PATTERN = "unfinished-balance-{}.json"
-
 
 class Checkpoint:
-    """A file in a folder, named by all that decides the search, so that another search never meets it."""
+    """The file also holds a hash of the inputs, which are all that decides the search."""
 
-    def __init__(self, folder: PathLike, *inputs: object) -> None:
-        digest = hashlib.sha256(repr((FORMAT, playbench.__version__, *inputs)).encode()).hexdigest()
-        self.path = Path(folder, _PATTERN.format(digest[:16]))
+    def __init__(self, path: PathLike, *inputs: object) -> None:
+        self._path, self._search = Path(path), _digest(repr((playbench.__version__, *inputs)))
 
     def load(self) -> State:
-        if not self.path.exists():
-            return State()
         try:
-            saved = json.loads(self.path.read_bytes())
+            saved = json.loads(self._path.read_bytes())
             # Kernels index by these numbers unchecked.
-            if saved["format"] != FORMAT or saved["sha256"] != _digest(saved["state"]):
+            if saved["sha256"] != _digest(saved["state"]):
                 raise ValueError
-            state = State(**saved["state"])
-        except (ValueError, TypeError, KeyError):
-            raise InputError(f"{self.path} is damaged; delete it to start the search again") from None
-        return state
+            if saved["search"] == self._search:
+                return State(**saved["state"])
+            logging.getLogger("playbench").warning("%s is of another search, so this one starts anew", self._path)
+        except FileNotFoundError:
+            pass
+        except (ValueError, TypeError, KeyError, RecursionError):
+            raise InputError(f"{self._path} is damaged, or no checkpoint of balance; remove it to start anew") from None
+        return State()
 
     def save(self, state: State) -> None:
-        with writing(self.path, overwrite=True) as scratch:
-            scratch.write_text(json.dumps({"format": FORMAT, "sha256": _digest(asdict(state)), "state": asdict(state)}))
+        saved = {"search": self._search, "sha256": _digest(asdict(state)), "state": asdict(state)}
+        with writing(self._path, overwrite=True) as scratch:
+            scratch.write_text(json.dumps(saved), "utf-8")
 
 
-def _digest(state: object) -> str:
-    return hashlib.sha256(json.dumps(state).encode()).hexdigest()
+def _digest(content: object) -> str:
+    return hashlib.sha256(json.dumps(content).encode()).hexdigest()

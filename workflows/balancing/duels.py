@@ -83,6 +83,8 @@ class Moves(NamedTuple):
     heights: Ints  # by category: the rungs in use
     origins: Floats  # (categories, cards): the designer's own strengths
     origin_places: Floats
+    firsts: Ints  # (categories, cards): the rungs that a cell may take, both included
+    lasts: Ints
 
 
 @kernel
@@ -104,7 +106,7 @@ def scan(cells: Ints, zooms: int, found: Floats, bare: Bare) -> None:
     for index in range(len(cells)):
         card, category = divmod(cells[index], len(deck.strengths))
         present, origin = deck.strengths[category, card], moves.origin_places[category, card]
-        first, last, least, best = 0, moves.heights[category] - 1, np.inf, 0
+        first, last, least, best = moves.firsts[category, card], moves.lasts[category, card], np.inf, 0
         for _ in range(zooms):
             stride = max((last - first) / (_PROBES - 1), 1.0)
             for probe in range(min(_PROBES, last - first + 1)):

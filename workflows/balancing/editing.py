@@ -102,7 +102,7 @@ class Editor:
         cards, categories = cells // self._model.categories, cells % self._model.categories
         first = int(self._rng.integers(len(cells)))
         kinship = 2.0 * (cards == cards[first]) + 0.3 * (categories == categories[first])
-        return cells[np.argsort(self._rng.random(len(cells)) - kinship)[: self._rng.integers(1, 4)]].tolist()  # type: ignore[no-any-return]
+        return list(cells[np.argsort(self._rng.random(len(cells)) - kinship)[: self._rng.integers(1, 4)]].tolist())
 
     def _promising(self, work: int, changed_only: bool) -> Ints:
         """As many cells as `work` allows: first those of cards and categories that miss a goal, and changed ones."""

@@ -24,6 +24,7 @@ class Goal:
     high: float
 
     def met_by(self, report: DeckReport) -> bool:
+        """Whether the figure's mean lies within the bounds."""
         return self.low <= report.figures[self.figure].mean <= self.high
 
 

@@ -27,18 +27,21 @@ class Option(NamedTuple):
 
 
 class Model:
-    """
+    """`ladders` has the values that each category may take.
+
     Attributes:
+        movable: By card and category, whether a rung is within reach.
         changes: The strength of each cell that differs from the original.
         terms: The caller sets their bounds.
     """
 
-    def __init__(self, deck: Deck, ladders: list[Floats], rules: Rules) -> None:
+    def __init__(self, deck: Deck, ladders: list[Floats], rules: Rules, max_move: float | None) -> None:
         self.cards, self.categories = deck.values.shape
         self.changes: dict[int, float] = {}
         self._signs = np.where(deck.lower_wins, -1.0, 1.0)
         self._deck = _cards_of(deck)
-        self._moves = _moves_of(deck, ladders)
+        self._moves = _moves_of(deck, ladders, max_move)
+        self.movable = (self._moves.firsts <= self._moves.lasts).T & (self._moves.heights > 1)
         weights = [rules.players / 2] * self.cards + [self.categories / 2] * self.categories
         weights += [_FIGURE_WEIGHT] * len(Term)
         predicted, offsets, low, high = np.zeros((4, len(weights)))
@@ -155,14 +158,19 @@ def _odds_of(deck: Deck, rules: Rules) -> Odds:
     )
 
 
-def _moves_of(deck: Deck, ladders: list[Floats]) -> Moves:
+def _moves_of(deck: Deck, ladders: list[Floats], max_move: float | None) -> Moves:
     origins, heights = deck.strengths.T.copy(), np.array([len(ladder) for ladder in ladders])
     rungs, places = np.zeros((2, len(ladders), max(heights.max(), 1)))
+    firsts, lasts = np.zeros((2, *origins.shape), np.int64)
+    reach = np.inf if max_move is None else max_move * np.abs(origins) * (1 + 1e-12)
+    lowest, highest = origins - reach, origins + reach
     for category, ladder in enumerate(ladders):
         rising = -ladder[::-1] if deck.lower_wins[category] else ladder
         rungs[category, : len(ladder)] = rising
         places[category, : len(ladder)] = _places(origins[category], rising)
-    return Moves(rungs, places, heights, origins, np.array([_places(column, column) for column in origins]))
+        firsts[category] = rising.searchsorted(lowest[category])
+        lasts[category] = rising.searchsorted(highest[category], "right") - 1
+    return Moves(rungs, places, heights, origins, np.array([_places(it, it) for it in origins]), firsts, lasts)
 
 
 def _places(column: Floats, values: Floats) -> Floats:

@@ -28,7 +28,7 @@ def page_of(result: Balance) -> str:
         cells = [
             _Cell(figure.shown(it.figures[name], *bounds), not all(goal.met_by(it) for goal in goals)) for it in reports
         ]
-        figures.append({"figure": figure, "goals": goals, "cells": cells})
+        figures.append({"name": name, "figure": figure, "goals": goals, "cells": cells})
     changed = {change.row for change in result.changes}
     moved = sorted(
         changed, key=lambda card: (-abs(result.after.cards[card].mean - result.before.cards[card].mean), card)

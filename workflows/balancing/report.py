@@ -31,6 +31,13 @@ class Figure(NamedTuple):
             places += 1
         return f"{value:.{places - 2}%}" if self.share else f"{value:,.{places}f}"
 
+    def bounds(self, low: float, high: float) -> str:
+        """A goal in the figure's unit."""
+        least, most = (f"{100 * bound:g}%" if self.share else f"{bound:g}" for bound in (low, high))
+        return (
+            f"at least {least}" if high == math.inf else f"at most {most}" if low == -math.inf else f"{least} to {most}"
+        )
+
     def shown(self, estimate: Estimate, low: float = -math.inf, high: float = math.inf) -> str:
         mean = self.rounded(estimate.mean, low, high)
         error = np.format_float_positional(estimate.se * (100 if self.share else 1), 1, fractional=False, trim="-")
@@ -70,6 +77,8 @@ class DeckReport:
     margins: NDArray[np.float64] = field(repr=False)
 
     def summary(self) -> dict[str, Any]:
+        """Fit for JSON."""
+
         def named(names: list[str], shares: list[Estimate]) -> list[dict[str, Any]]:
             return [{"name": name, **share._asdict()} for name, share in zip(names, shares, strict=True)]
 

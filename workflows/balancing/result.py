@@ -1,6 +1,7 @@
 """What balancing found, as text, as JSON and as files."""
 
 import json
+import shlex
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -21,6 +22,7 @@ from playbench.workflows.balancing.report import FIGURES, DeckReport
 
 RESULT_FORMAT = 1
 _MOST_NAMED = 8
+_DULLER = 0.1  # the share of the lead changes whose loss is worth a word
 _REPORTS = ["result.json", "report.html"]
 
 
@@ -55,6 +57,7 @@ class Balance:
 
     @cached_property
     def changes(self) -> list[Change]:
+        """The cells in which the proposed deck differs, card by card."""
         old, new = self.before.deck.values, self.deck.values
         return [
             Change(self.deck.names[row], self.deck.categories[at], float(old[row, at]), float(new[row, at]), row, at)
@@ -68,6 +71,7 @@ class Balance:
 
     @property
     def verdict(self) -> str:
+        """The outcome in a sentence."""
         cards = len({change.row for change in self.changes})
         edits = f"{counted(len(self.changes), 'change')} to {counted(cards, 'card')}"
         if not self.unmet:
@@ -76,6 +80,30 @@ class Balance:
         if not self.deck.valid:
             return "The deck is not valid, and the changes allowed do not mend it."
         return f"With {edits}, the deck still misses {missed}." if cards else f"The deck, unchanged, misses {missed}."
+
+    @property
+    def advice(self) -> list[str]:
+        """What the changes have cost, and what to try about a figure's goal that is not met, a sentence each."""
+        lines, before, after = [], self.before.figures, self.after.figures
+        named = {goal.figure for goal in self.goals}
+        old, new = before["lead_changes"], after["lead_changes"]
+        if old.mean - new.mean > max(_DULLER * old.mean, 4 * old.se) and "lead_changes" not in named:
+            lines.append(
+                f"Games became less close: lead changes fell from {old.mean:.2f} to {new.mean:.2f}. To keep more of "
+                f'them, add --require "lead_changes>={(old.mean + new.mean) / 2:.2f}", and expect more changes.'
+            )
+        missed = dict.fromkeys(goal.figure for goal in self.goals if not goal.met_by(self.after))
+        if missed and self.deck.valid and not self.report_only:
+            reached = (
+                f"{name} {FIGURES[name].rounded(after[name].mean, *bounds_on(name, self.goals))}" for name in missed
+            )
+            lines.append(
+                f"The search reached {', '.join(reached)}. Ask less of that or of another goal, such as weakest_card, "
+                "or let more values change."
+            )
+        if self.file and not self.report_only and (flags := _flags(self.file.options)):
+            lines.append(f"The new file is read as yours was, so other commands need this too: {flags}")
+        return lines
 
     @property
     def reading(self) -> list[str]:
@@ -137,6 +165,7 @@ class Balance:
             "rules": asdict(self.rules),
             "lower_wins": [self.deck.categories[column] for column in np.flatnonzero(self.deck.lower_wins)],
             "left_out": self.file.left_out if self.file else [],
+            "reading": self.file.options if self.file else {},
             "seed": self.seed,
             "episodes": self.after.episodes,
             "episodes_seed": self.after.seed,
@@ -148,9 +177,10 @@ class Balance:
         from playbench.workflows.balancing.page import page_of
 
         names = output_files(folder, self.file, overwrite, report_only=self.report_only)
+        html = page_of(self)
         with writing_all(folder, names if self.deck.valid else _REPORTS, overwrite=overwrite) as (summary, page, *deck):
-            summary.write_text(json.dumps(self.summary()) + "\n")
-            page.write_text(page_of(self), encoding="utf-8")
+            summary.write_text(json.dumps(self.summary()) + "\n", encoding="utf-8")
+            page.write_text(html, encoding="utf-8")
             if deck and self.file:
                 self.file.save(self.deck.values, deck[0])
             elif deck:
@@ -160,12 +190,12 @@ class Balance:
 
     def __str__(self) -> str:
         reports = [self.before, self.after] if self.changes else [self.before]
-        figures = [["", *["before", "after"][: len(reports)], "goal"]] if self.changes else [["", "", "goal"]]
+        figures = [["", "", *(["before", "after"] if self.changes else [""]), "goal"]]
         for name, figure in FIGURES.items():
             own = [goal for goal in self.goals if goal.figure == name]
-            goals = [goal.text + ("" if goal.met_by(self.after) else "  NOT MET") for goal in own]
+            goals = [figure.bounds(goal.low, goal.high) + "  NOT MET" * (not goal.met_by(self.after)) for goal in own]
             shown = [figure.shown(it.figures[name], *bounds_on(name, own)) for it in reports]
-            figures.append([figure.label, *shown, "; ".join(goals)])
+            figures.append([figure.label, name, *shown, "; ".join(goals)])
         labels = self.deck.labels
         changes = [
             [labels[it.row], it.category, f"{self.shown(it.column, it.old)} -> {self.shown(it.column, it.new)}"]
@@ -178,7 +208,7 @@ class Balance:
             _aligned(figures),
             _aligned(changes),
             [f"After the changes: {finding[0].lower()}{finding[1:]}" for finding in remaining],
-            [self.verdict],
+            [self.verdict, *self.advice],
         ]
         return "\n\n".join("\n".join(lines) for lines in parts if lines)
 
@@ -206,6 +236,13 @@ def output_files(folder: PathLike, file: DeckFile | None, overwrite: bool, *, re
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _flags(options: dict[str, Any]) -> str:
+    pairs = (
+        (name, value) for name, given in options.items() for value in (given if isinstance(given, list) else [given])
+    )
+    return " ".join(f"--{name.replace('_', '-')} {shlex.quote(str(value))}" for name, value in pairs)
 
 
 def _some(items: list[str], separator: str) -> str:

@@ -14,6 +14,7 @@ from playbench.workflows.balancing.report import FIGURES, DeckReport
 
 MOST_ROUNDS = 100
 _REWORKS, _SPARE_REWORKS = 4, 3  # the spare ones are spent while changes still become fewer
+_REWORKED_CELLS = 8000  # in all usual reworks; those of a large deck take long, and after the first gain little
 _PATIENCE = 5  # rounds without progress
 _PROGRESS = 0.97  # of the least loss so far
 _CONCESSIONS = 2
@@ -38,15 +39,6 @@ class State:
     eased: list[tuple[int, float, float]] = field(default_factory=list)  # terms out of reach, with their new bounds
     done: bool = False
 
-    @property
-    def progress(self) -> int:
-        """Out of MOST_ROUNDS."""
-        return (
-            MOST_ROUNDS
-            if self.done
-            else self.round + (MOST_ROUNDS - self.round) * self.reworks // (_REWORKS + _SPARE_REWORKS + 1)
-        )
-
 
 class Search:
     """Call `advance` until `state.done`.
@@ -61,6 +53,7 @@ class Search:
         self.state = State()
         self._model, self._free, self._limit, self._seed, self._play = model, free, limit, seed, play
         self._bounds = _bounds_of(goals, model.cards, model.categories)
+        self._reworks = min(max(_REWORKED_CELLS // free.size, 1), _REWORKS)
         self._measured: dict[bytes, Floats] = {}
 
     @property
@@ -68,6 +61,13 @@ class Search:
         """Of the best deck so far."""
         self._model.restore(dict(self.state.best))
         return self._model.values
+
+    @property
+    def progress(self) -> int:
+        """Out of MOST_ROUNDS."""
+        state = self.state
+        share = 1 if state.done else state.reworks / (self._reworks + _SPARE_REWORKS + 1)
+        return state.round + int((MOST_ROUNDS - state.round) * share)
 
     def advance(self) -> None:
         state, model = self.state, self._model
@@ -81,7 +81,7 @@ class Search:
         if loss == 0:
             state.misses.clear()
             state.reworks += 1
-            state.done = state.reworks > _REWORKS + fewer * _SPARE_REWORKS or not model.changes
+            state.done = state.reworks > self._reworks + fewer * _SPARE_REWORKS or not model.changes
             if not state.done:
                 model.restore(dict(state.best))
                 self._aim(_SAFETY + 1)
