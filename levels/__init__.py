@@ -3,6 +3,7 @@
 from playbench.levels.collection import train_all
 from playbench.levels.converting import convert_levels
 from playbench.levels.deck import Deck
+from playbench.levels.deck_files import DeckFile
 from playbench.levels.generated import GeneratedLevels
 from playbench.levels.generator import Generator
 from playbench.levels.level import Level
@@ -16,6 +17,7 @@ from playbench.levels.writing import LossWarning
 
 __all__ = [
     "Deck",
+    "DeckFile",
     "GeneratedLevels",
     "Generator",
     "Level",

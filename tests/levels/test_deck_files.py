@@ -246,6 +246,8 @@ def test_a_header_that_may_mean_lower_wins_is_asked_about(load):
 def test_ansi_points_to_cp1252(load):
     with pytest.raises(InputError, match='"ANSI" is cp1252'):
         load(CARDS, encoding="ansi")
+    with pytest.raises(InputError, match="unknown encoding"):
+        load(CARDS, encoding="\0")
 
 
 def test_cards_show_values_as_the_file_does(load, tmp_path):

@@ -244,6 +244,7 @@ def test_a_workbook_keeps_its_other_cells(tmp_path):
         ({"lock": "Thunder Yack"}, "did you mean 'Thunder Yak'"),
         ({"lock": "Thunder Yak:Magik"}, "did you mean 'Magic'"),
         ({"lock": "Nobody:Magic"}, "unknown card"),
+        ({"lock": ":" * 100_000}, "unknown card"),
         ({"lock": [3]}, "a lock is a name"),
         ({"max_changes": -1}, "max_changes"),
         ({"seed": -1}, "seed"),

@@ -27,11 +27,13 @@ def locked_cells(deck: Deck, locks: str | Iterable[Lock]) -> Mask:
             locked[cards], locked[:, categories] = True, True
             if cards or categories:
                 continue
-            splits = [(lock[:at], lock[at + 1 :]) for at, letter in enumerate(lock) if letter == ":"]
+            # Names may hold colons themselves.
+            most = 1 + max(category.count(":") for category in deck.categories)
+            colons = [at for at, letter in enumerate(lock) if letter == ":"][-most:]
+            splits = [(lock[:at], lock[at + 1 :]) for at in colons]
             if not splits:
                 hint = 'name a card, a category, or a cell as "card:category"'
                 raise unknown_name("card or category", lock, [*deck.names, *deck.categories], hint)
-            # Names may hold colons themselves.
             card, category = next((split for split in splits if _matching(split[1], deck.categories)), splits[-1])
         elif isinstance(lock, tuple) and len(lock) == 2:
             card, category = lock

@@ -7,8 +7,9 @@ from playbench.envs.toptrumps.drawing import draw_card
 from playbench.workflows.balancing.goals import bounds_on, limits_of
 from playbench.workflows.balancing.plots import plot_cards, plot_categories, plot_margins
 from playbench.workflows.balancing.report import FIGURES
-from playbench.workflows.balancing.result import Balance, counted
+from playbench.workflows.balancing.result import Balance
 from playbench.workflows.pages import picture_uri, plot_uri, render
+from playbench.workflows.wording import counted
 
 _MOST_PICTURED = 36
 

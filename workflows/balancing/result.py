@@ -19,6 +19,7 @@ from playbench.tables.table import WORKBOOKS
 from playbench.workflows.balancing.cells import decimals_in
 from playbench.workflows.balancing.goals import Goal, bounds_on, offenders_in, unmet_by
 from playbench.workflows.balancing.report import FIGURES, DeckReport
+from playbench.workflows.wording import aligned, counted
 
 RESULT_FORMAT = 1
 _MOST_NAMED = 8
@@ -205,8 +206,8 @@ class Balance:
         parts = [
             self.reading,
             self.findings(self.before),
-            _aligned(figures),
-            _aligned(changes),
+            [aligned(figures, len(figures[0]))],
+            [aligned(changes, 3)] if changes else [],
             [f"After the changes: {finding[0].lower()}{finding[1:]}" for finding in remaining],
             [self.verdict, *self.advice],
         ]
@@ -234,10 +235,6 @@ def output_files(folder: PathLike, file: DeckFile | None, overwrite: bool, *, re
     return names
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def _flags(options: dict[str, Any]) -> str:
     pairs = (
         (name, value) for name, given in options.items() for value in (given if isinstance(given, list) else [given])
@@ -248,8 +245,3 @@ def _flags(options: dict[str, Any]) -> str:
 def _some(items: list[str], separator: str) -> str:
     rest = len(items) - _MOST_NAMED
     return separator.join(items[:_MOST_NAMED]) + (f" and {rest:,} more" if rest > 0 else "")
-
-
-def _aligned(rows: list[list[str]]) -> list[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]

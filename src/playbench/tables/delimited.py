@@ -50,7 +50,12 @@ class Delimited:
             start, end = next(islice(_spans(self._text, self._starts[row], self.separator), column, None))
             pieces += [self._text[done:start], _replaced(self._text[start:end], str(new), self.separator)]
             done = end
-        return self._encoded("".join([*pieces, self._text[done:]]))
+        try:
+            return self._encoded("".join([*pieces, self._text[done:]]))
+        except UnicodeError:
+            raise InputError(
+                f'the changed file cannot be written as {self._encoding}; save it as "CSV UTF-8"'
+            ) from None
 
     def _encoded(self, text: str) -> bytes:
         """Codecs that write a byte-order mark by themselves must write the one that the file had."""
@@ -78,12 +83,12 @@ def _decoded(data: bytes, encoding: str) -> str:
     fix = 'save it as "CSV UTF-8", or name its encoding with --encoding (in Python, encoding=), as cp1252 or utf-16'
     try:
         text = data.decode(encoding)
-    except LookupError:
-        usual = 'what Windows calls "ANSI" is cp1252 in Western countries, and other usual ones are utf-8 and utf-16'
-        raise InputError(f"unknown encoding {encoding!r}; {usual}") from None
     except UnicodeError as error:
         line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise InputError(f"line {line} is not {encoding} text; {fix}") from None
+    except (LookupError, ValueError):
+        usual = 'what Windows calls "ANSI" is cp1252 in Western countries, and other usual ones are utf-8 and utf-16'
+        raise InputError(f"unknown encoding {encoding!r}; {usual}") from None
     if "\0" in text:
         raise InputError(f"this is not {encoding} text; {fix}")
     return text
