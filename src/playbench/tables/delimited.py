@@ -54,7 +54,7 @@ class Delimited:
             return self._encoded("".join([*pieces, self._text[done:]]))
         except UnicodeError:
             raise InputError(
-                f'the changed file cannot be written as {self._encoding}; save it as "CSV UTF-8"'
+                f'the new file cannot be written as {self._encoding}; save it as "CSV UTF-8"'
             ) from None
 
     def _encoded(self, text: str) -> bytes:
