@@ -125,6 +125,12 @@ def test_seeds_variables_and_integers():
     assert [line.positions.tolist() for line in mixed.lines[:2]] == [[0, 1, 2, 3], list(range(0, 25, 3))]
 
 
+def test_progress_counts_each_evaluation():
+    told = []
+    walk(sum, [0], [1], points=3, samples=2, progress=lambda *both: told.append(both))
+    assert told == [(done, 6) for done in range(1, 7)]
+
+
 def test_pictures_stand_where_the_value_changes():
     p = problem("mario-gan", 51)
     shown = tour(walk(p, variables=7, samples=0))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -165,13 +166,16 @@ def _evaluated(
     """The curves' names, and a row of their values for each vector."""
     functions = [function for function in (subject.function, subject.stand_in) if function is not None]
     found: list[dict[int, Floats]] = [{} for _ in functions]
-    done = 0
+
+    def keep(rows: dict[int, Floats], number: int, values: Floats) -> None:
+        rows[number] = values
+        report(len(found[-1]), total)
+
     for batch in batches:
+        places = len(found[0]) + np.arange(len(batch))
         for function, rows in zip(functions, found, strict=True):
-            evaluate(function, batch, np.arange(done, done + len(batch)), workers, rows.__setitem__)
-        subject.labels(len(found[0][done]))  # too many objectives are refused early
-        done += len(batch)
-        report(done, total)
+            evaluate(function, batch, places, workers, partial(keep, rows))
+        subject.labels(len(found[0][places[0]]))  # too many objectives are refused early
     objectives, *others = (_table([rows[number] for number in range(total)]) for rows in found)
     if others and others[0].shape[1] > 1:
         raise ObjectiveError(f"a stand-in must return one number, not {others[0].shape[1]}")
