@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -54,7 +54,7 @@ def listed(source: Levels, dialect: str, most_files: int | None = None) -> Itera
     number = 0
     for number, item in enumerate(items, 1):
         if isinstance(source, Mapping):
-            if not isinstance(level := source[item], Level):
+            if not isinstance(level := source[cast(str, item)], Level):
                 raise InputError(f"a mapping must hold Level objects, but {item!r} is {type(level).__name__}")
             yield Entry(str(item), level)
         elif isinstance(item, Level):

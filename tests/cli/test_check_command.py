@@ -52,18 +52,19 @@ def test_the_exit_status(tmp_path, capsys):
         assert (out, err.count("\n")) == ("", 1)
 
 
-@pytest.mark.parametrize(("stop", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -signal.SIGKILL)])
-def test_it_resumes_after_a_signal(stop, status, capsys, tmp_path):
+def test_it_resumes_after_ctrl_c_and_after_a_kill(capsys, tmp_path):
     for index in range(250):
         (tmp_path / f"set/{index}.txt").write_text(f"M{'-' * index}F\nX{'X' * index}X")
     arguments = ["check", "set", "--verdicts-only", "--json", "--actions", "--fail-on", "none", "--out", "out"]
+    arguments += ["--workers", "1"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     # Its output is more than a pipe holds, so it cannot end before the signal.
-    with subprocess.Popen([sys.executable, "-m", "playbench", *arguments], **pipes) as process:
-        before = [process.stdout.readline() for _ in range(20)]
-        process.send_signal(stop)
-        assert "Traceback" not in process.communicate(timeout=60)[1]
-    assert process.returncode == status
+    for stop, status in (signal.SIGINT, 130), (signal.SIGKILL, -signal.SIGKILL):
+        with subprocess.Popen([sys.executable, "-m", "playbench", *arguments], **pipes) as process:
+            before = [process.stdout.readline() for _ in range(20)]
+            process.send_signal(stop)
+            assert "Traceback" not in process.communicate(timeout=60)[1]
+        assert process.returncode == status
     assert main(arguments) == 0
     out, err = capsys.readouterr()
     assert out.splitlines(keepends=True)[:20] == before

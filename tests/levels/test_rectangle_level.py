@@ -1,3 +1,6 @@
+import contextlib
+import random
+
 import pytest
 
 from playbench.errors import InputError, LimitError
@@ -61,6 +64,18 @@ def test_limits(tmp_path):
     for more in {"diamonds": [(99, 99)] * 17}, {"walls": [(9, 9, 9, 9)] * 201}, {"time_limit": 1001}:
         with pytest.raises(LimitError):
             RectangleLevel(**{"start": (200, 200), "diamonds": [(99, 99)]} | more)
+
+
+def test_a_damaged_file_is_read_or_refused(tmp_path):
+    chance, path = random.Random(0), tmp_path / "a.xml"
+    for _ in range(200):
+        at, junk = (
+            chance.randrange(len(TEXT)),
+            chance.choice(["", "\0", "<", '"', "-", "e999", "nan", "&#0;"]),
+        )
+        path.write_text(TEXT[:at] + junk + TEXT[at + chance.randrange(3) :], "utf-8")
+        with contextlib.suppress(InputError):
+            RectangleLevel.load(path)
 
 
 @needs_shared

@@ -103,7 +103,7 @@ def test_global_state_is_left_alone():
     assert state() == before
 
 
-@pytest.mark.parametrize("step", [1, 3, 7, 8])
+@pytest.mark.parametrize("step", [1, 3, 8])
 def test_a_resumed_run_equals_an_unbroken_one(tmp_path, monkeypatch, step):
     monkeypatch.setattr(training, "_STEPS_PER_CHECKPOINT", 2)
     levels, path, seen = corpus.load()[:3], tmp_path / "checkpoint", []

@@ -17,7 +17,7 @@ from playbench.errors import InputError, LimitError, OverwriteError
 from playbench.levels import GeneratedLevels, Generator, Level
 from playbench.suites import measure
 from playbench.workflows import check
-from playbench.workflows.checking import job
+from playbench.workflows.checking import CheckReport, job
 from playbench.workflows.checking.journal import Journal
 from playbench.workflows.checking.judging import Settings
 from support import level_of, replayed
@@ -230,11 +230,12 @@ def test_a_stopped_check_resumes_and_leaves_nothing_behind(tmp_path):
     assert sorted(path.name for path in tmp_path.rglob("*.*")) == [f"{index}.txt" for index in range(6)]
 
 
-def test_a_torn_or_damaged_journal_loses_only_those_records(tmp_path):
+def test_a_torn_or_damaged_journal_loses_only_those_records(tmp_path, monkeypatch):
     levels, journal = [gap(width) for width in range(4)], tmp_path / "work/out/journal.log"
     with pytest.raises(KeyboardInterrupt):
         verdicts(levels, out="out", each=stop_after(4), workers=1)
     journal.write_bytes(journal.read_bytes().replace(b'"solved"', b'"unknown"', 1)[:-9])
+    monkeypatch.setattr(CheckReport, "_page", lambda *_: ("", None))
     report = verdicts(levels, out="out")
     assert (report.resumed, list(report)) == (2, list(verdicts(levels)))
     with pytest.raises(OverwriteError):
