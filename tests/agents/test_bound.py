@@ -1,5 +1,7 @@
 """The bound is sound: the engine never takes the player outside it."""
 
+from unittest import mock
+
 import numpy as np
 import pytest
 
@@ -11,7 +13,8 @@ from playbench.envs.mario import Interface, Kind
 from playbench.envs.mario.arena import Arena
 from playbench.envs.mario.batch import start_games
 from playbench.envs.mario.episodes import RESTART
-from support import level_of, rough_level
+from playbench.envs.mario.state import HEADER, HEADER_WORDS, SPRITE, SPRITE_WORDS
+from support import level_of, on_floor, rough_level
 
 
 def roam(level, mode, rng, games=96, rounds=25):
@@ -81,20 +84,56 @@ def cramped_level(rng):
     return level_of(*map("".join, cells))
 
 
+def explored(level, mode, seed, nodes, camera_width=256):
+    """The bound, and the headers of the states that the explorer keeps, which are all within it, with their words."""
+    found = bound(level.symbols, mode, camera_width, whole=True)
+    start = start_games(level.symbols[None], mode, 0, camera_width)
+    with mock.patch.object(explorer, "_explore", wraps=explorer._explore) as kernel:
+        way, _ = explorer.explore(start, np.empty(0, np.uint8), 1e9, nodes, seed)
+    *_, quests, _, _, spots, _, _, _, arena = kernel.call_args.args
+    begins = spots["state"][: quests["spots"][0], None]
+    headers = arena[begins + np.arange(HEADER_WORDS)].view(HEADER)[:, 0]
+    x, y = headers["player"]["x"], headers["player"]["y"]
+    assert found.allows(x, y)[y <= 16 * level.height + 32].all(), seed
+    assert way is None or not found.closed, seed
+    return found, headers, lambda first, count: arena[begins + first + np.arange(count)]
+
+
 # On the first of these, a large player breaks bricks or edges out while his head is in a tile.
 @pytest.mark.parametrize("seeds", [(305, 891, 1094, 1443, 1830, 2086, 2822), range(100)])
-def test_the_explorer_finds_no_glitch_that_leads_outside(seeds, monkeypatch):
-    calls, kernel = [], explorer._explore
-    monkeypatch.setattr(explorer, "_explore", lambda *arguments: (calls.append(arguments), kernel(*arguments)))
+def test_the_explorer_finds_no_glitch_that_leads_outside(seeds):
     for seed in seeds:
         rng = np.random.default_rng(seed)
-        level, mode = cramped_level(rng), int(rng.choice([0, 1, 2]))
-        found = bound(level.symbols, mode, whole=True)
-        way, _ = explorer.explore(start_games(level.symbols[None], mode, 0), np.empty(0, np.uint8), 1e9, 25_000, seed)
-        *_, quests, _, spots, _, _, _, arena = calls.pop()
-        x, y = arena[spots["state"][: quests["spots"][0], None]].view(np.float32).T  # a state's first word
-        assert found.allows(x, y)[y <= 16 * level.height + 32].all(), seed
-        assert way is None or not found.closed, seed
+        explored(cramped_level(rng), int(rng.choice([0, 1, 2])), seed, 25_000)
+
+
+def walkers_met_over_a_pit(seed, nodes=6000):
+    """How often the explorer's player was level with a walker that he may have brought forth in mid-air."""
+    rng = np.random.default_rng(seed)
+    height, edge, far = rng.choice([6, 14, 16, 22]), *np.cumsum([rng.integers(10, 22), rng.integers(11, 20)])
+    floor, cells = height - rng.integers(1, height - 3), np.full((height, far + 12), "-")
+    cells[floor, :edge], cells[floor - 1, 0] = rng.choice(list("XX%S")), "M"
+    cells[rng.integers(max(floor - 5, 1), floor + 1), far + rng.integers(4) :] = "X"
+    cells[max(floor - 4, 0), edge - 5 : edge - rng.integers(9)] = rng.choice(list("X%S?"))
+    cells[rng.integers(height), far + rng.integers(-3, 4)] = rng.choice(list("gGkKrR"))
+    level = level_of(*map("".join, cells))
+    found, headers, words = explored(level, seed % 3, seed, nodes, int(rng.choice([256, 256, 320, 128, 32])))
+    walkers = words(HEADER_WORDS + headers["change_words"][0], SPRITE_WORDS).view(SPRITE)[:, 0]
+    met = (headers["sprite_count"] > 0) & (walkers["kind"] < Kind.SPIKY) & (walkers["y"] <= 16 * height + 32)
+    walkers = walkers[met][abs(walkers["x"][met] - headers["player"]["x"][met]) < 12]
+    seen = found.seen[PER_CELL * SKY_ROWS + (walkers["y"] // 4).astype(int), (walkers["x"] // 4).astype(int).clip(0)]
+    assert np.all((seen | seen >> TRACED | seen << 1) >> walkers["kind"] & 1), seed  # with no wings it is a kind less
+    return len(walkers) * found.closed
+
+
+def test_a_walker_beyond_a_pit_is_wherever_the_player_meets_it():
+    assert sum(walkers_met_over_a_pit(seed) > 0 for seed in range(150)) > 10
+
+
+def test_a_walker_lasts_only_while_the_camera_is_near_it():
+    # It would walk into the pit. The usual camera drops it whenever the player is back on the ground.
+    level = on_floor("X" * 12 + "-" * 14 + "X" * 14, "-" * 32 + "g" + "-" * 7)
+    assert [bound(level.symbols, 0, width, whole=True).closed for width in (256, 640)] == [True, False]
 
 
 def test_an_enemy_that_is_left_behind_may_come_back_facing_right():
@@ -114,7 +153,7 @@ def test_no_consequence_is_left_undrawn(monkeypatch):
     for seed in range(80):
         level = (rough_level if seed % 2 else cramped_level)(np.random.default_rng(seed))
         seen = bound(level.symbols, seed % 3, whole=True).seen
-        before, (parts, state, cells, _) = seen.copy(), calls.pop()
+        before, (parts, air, state, cells, _) = seen.copy(), calls.pop()
         field = Field(*parts)
-        field.dirty[:], field.progress["next_chunk"] = DOUBTFUL, 0
-        assert kernel(parts, state, cells, False) and np.array_equal(seen, before), seed
+        field.dirty[:], field.progress["last_chunk"] = DOUBTFUL, len(field.dirty) - 1
+        assert kernel(parts, air, state, cells, False) and np.array_equal(seen, before), seed

@@ -47,8 +47,13 @@ def admit(field: Field, world: World, column: int) -> None:
         for facing in (-1, 1):
             distance, done = _least_distance(field, game, column, facing), 1 << (LAUNCHES + (facing > 0))
             if distance < np.inf and not field.launched[band, zone] & done:
-                field.launched[band, zone] |= done
-                _trace(field, world, kind, column, row, facing, distance)
+                field.launched[band, zone] |= done * _trace(field, world, kind, column, row, facing, distance)
+
+
+@inlined
+def _entering(game: Header) -> float:
+    """How near to the player a mark comes into the window."""
+    return float(game.camera_width / 2 + 1.5 * CELL)
 
 
 @inlined
@@ -57,7 +62,7 @@ def _least_distance(field: Field, game: Header, column: int, facing: int) -> flo
     x, start_x, furthest_x = CELL * column + 8, CELL * game.start_column + 8, ZONE * (field.progress.furthest + 1)
     if game.height > _TALLEST_FIXED_WINDOW:
         return 0.0 if facing < 0 or x <= furthest_x + CELL else np.inf
-    entering = game.camera_width / 2 + 1.5 * CELL
+    entering = _entering(game)
     first = game.window_left <= column <= game.window_right
     if facing < 0 or x + entering <= furthest_x or (first and x <= start_x + CELL):
         return float(min(entering, abs(x - start_x)) if first else entering)
@@ -76,16 +81,26 @@ def _fire(field: Field, band: int, zone: int) -> None:
 
 
 @subkernel
-def _trace(field: Field, world: World, kind: int, column: int, row: int, facing: int, distance: float) -> None:
+def _trace(field: Field, world: World, kind: int, column: int, row: int, facing: int, distance: float) -> bool:
     """Move a walker by the engine until it is gone or repeats itself (Brent, 1980), and note where it can be touched.
 
     A tick before it appeared, the player was at least `distance` from it. One with no floor is often gone in that time.
+
+    A walker is removed when it is too far ahead of the camera. If that is so wherever the player can begin a flight,
+    he brought it forth in mid-air, and it lasts no longer than that flight. The trace then ends early and False is
+    returned, as it must be made again when his flights get further.
     """
     game, x = world.game, f32(CELL * column + 8)
     game.sprite_count = 0
     walker, bottom = add_sprite(world, kind, x, f32(CELL * row + 15), facing), CELL * game.height + BOTTOM_MARGIN
     speed, known = TOP_SPEED + field.progress.rounding, (f32(np.inf), f32(0), f32(0), 0, False)
+    kept_until = max(field.progress.last_launch - game.camera_width / 2, 0) + game.camera_width + SIDE_MARGIN + 1
+    lifetime = (field.progress.horizon + CELL - (x - _entering(game))) / speed
     for tick in range(1, _LONGEST_TRACE + 1):
+        if walker.x <= kept_until:
+            lifetime = np.inf
+        if tick > lifetime:
+            return False
         move_newborn(world, walker)
         band, zone = PER_CELL * SKY_ROWS + int(np.floor(walker.y / ZONE)), int(np.floor(walker.x / ZONE))
         zone, walked = min(max(zone, 0), field.zones.shape[1] - 1), abs(walker.x - x)
@@ -100,15 +115,16 @@ def _trace(field: Field, world: World, kind: int, column: int, row: int, facing:
         state = (walker.x, walker.y, walker.ya, widen(walker.facing), bool(walker.grounded))
         outside = not -SIDE_MARGIN <= walker.x <= max(CELL * game.width, game.camera_width) + SIDE_MARGIN
         if walker.y > bottom or outside or state == known:
-            return
+            return True
         if tick & (tick - 1) == 0 and distance == 0:
             known = state
         if tick >= _LONGEST_TRACE - _LONGEST_HOP and walker.grounded:
             # From here on it may go anywhere that a walker can.
             embed(field, kind, band, zone, widen(HEIGHT[kind]) // ZONE)
             want(field, FROM_FLOOR[kind], band, zone, zone)
-            return
+            return True
     field.progress.unbounded = True
+    return True
 
 
 @subkernel
@@ -116,6 +132,6 @@ def _is_under_tile(field: Field, band: int, zone: int) -> bool:
     """Whether a player who touches a walker here may have his head in a tile, which can put him a cell further on."""
     for head in range(band - 2 * LARGE_BANDS, band - LARGE_BANDS + 1):
         for other in range(zone - 2 * PER_CELL, zone + 2 * PER_CELL + 1, PER_CELL):
-            if flags_at(field, head, other) & (HARD | GHOST):
+            if flags_at(field.tiles, head, other) & (HARD | GHOST):
                 return True
     return False

@@ -69,8 +69,8 @@ def weigh(field: Field, band: int, zone: int) -> None:
         stand_up(field, band, zone)
     if seen >> STUCK & seen >> RISING & 1:
         push_up(field, band, zone)
-        for column in (column_of(field, zone - 1), column_of(field, zone + 1)):
-            if flags_at(field, band - LARGE_BANDS, zone) & (HARD | BRICK):
+        for column in (column_of(field.tiles, zone - 1), column_of(field.tiles, zone + 1)):
+            if flags_at(field.tiles, band - LARGE_BANDS, zone) & (HARD | BRICK):
                 _bump(field, ((band - LARGE_BANDS) >> 2) - 1, column, True)
     for body in range(TRACED + Kind.SPIKY if news & (SPRITES | 1 << PLAYER) else 0):
         if news >> body & 1 and body > TRACED:
@@ -84,7 +84,7 @@ def _meet_tiles(field: Field, body: int, band: int, zone: int) -> None:
     _land(field, body, band, zone)
     large = field.progress.large
     tall = LARGE_BANDS if body == PLAYER and large else widen(HEIGHT[body]) // ZONE
-    for column in (column_of(field, zone - 1), column_of(field, zone + 1)):
+    for column in (column_of(field.tiles, zone - 1), column_of(field.tiles, zone + 1)):
         for row in range(max((band - tall) >> 2, 0), (band >> 2) + 1):
             if field.tiles[row, column] & GHOST * side(body):
                 _leave_tile(field, body, row, column)
@@ -104,7 +104,7 @@ def _meet_tiles(field: Field, body: int, band: int, zone: int) -> None:
                 if field.tiles[row + 1, column] & BUMPED:
                     _leave_tile(field, body, row, column)  # it may be jolted
     if body == SHELL:
-        for column in (column_of(field, zone - 2), column_of(field, zone + 2)):
+        for column in (column_of(field.tiles, zone - 2), column_of(field.tiles, zone + 2)):
             for row in (max((band - SMALL_BANDS) >> 2, 0), band >> 2):
                 _bump(field, row, column, True)
 
@@ -121,7 +121,7 @@ def _stray(field: Field, body: int, band: int, zone: int) -> None:
     if not is_near_change(field, band, zone):
         return
     embed(field, body, band, zone, widen(HEIGHT[body]) // ZONE)
-    for column in range(column_of(field, zone - 2), column_of(field, zone + 2) + 1):
+    for column in range(column_of(field.tiles, zone - 2), column_of(field.tiles, zone + 2) + 1):
         for row in range(max((band - LARGE_BANDS - 1) >> 2, 0), min(((band + 1) >> 2) + 1, len(field.tiles))):
             if field.tiles[row, column] & ALTERED:
                 _leave_tile(field, body, row, column)

@@ -153,7 +153,7 @@ def stomp(field: Field, band: int, zone: int) -> None:
 @inlined
 def _has_ceiling(field: Field, band: int, zone: int) -> bool:
     """Whether a tile just above may stop the rise of the player, or the fall of a shell."""
-    for column in range(column_of(field, zone - 3 * PER_CELL), column_of(field, zone + 3 * PER_CELL) + 1):
+    for column in range(column_of(field.tiles, zone - 3 * PER_CELL), column_of(field.tiles, zone + 3 * PER_CELL) + 1):
         for row in range(max(band // PER_CELL - 4, 0), min(band // PER_CELL + 1, len(field.tiles) - 1)):
             flags = field.tiles[row, column]
             if flags & PLATFORM or (flags & FLOOR and not flags & field.tiles[row + 1, column] & HARD):

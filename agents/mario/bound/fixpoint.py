@@ -7,17 +7,29 @@ from numpy.typing import ArrayLike, NDArray
 
 from playbench.agents.mario.bound.arrivals import admit, last_column_in_window
 from playbench.agents.mario.bound.consequences import weigh
-from playbench.agents.mario.bound.flights import ZONE, rounding_a_tick, tables
+from playbench.agents.mario.bound.flights import ZONE, rounding_a_tick
 from playbench.agents.mario.bound.glitches import embed
-from playbench.agents.mario.bound.launches import FROM_AIR, LAUNCHES, OPENING, PLAYER, follow, want
+from playbench.agents.mario.bound.launches import (
+    BOUNCES,
+    FROM_AIR,
+    LAUNCHES,
+    OPENING,
+    PLAYER,
+    Air,
+    follow,
+    longest_flight,
+    new_air,
+    want,
+)
 from playbench.agents.mario.bound.zones import (
     BLOCKED,
+    BOUNCY,
     CHANGED,
     CHUNK,
     DOUBTFUL,
+    NEARBY,
     PER_CELL,
     PIT_ROWS,
-    PROGRESS,
     SKY_ROWS,
     STALE,
     Field,
@@ -29,12 +41,12 @@ from playbench.envs.mario.batch import start_games
 from playbench.envs.mario.codes import SCREEN, Mode
 from playbench.envs.mario.player import LARGE_HEIGHT, SMALL_HEIGHT
 from playbench.envs.mario.spawning import BOTTOM_MARGIN
-from playbench.envs.mario.sprites import SHELL_SPEED
 from playbench.envs.mario.state import Records, Words, World, open_world
-from playbench.kernels import Bare, kernel, subkernel
+from playbench.kernels import Bare, inlined, kernel, subkernel, unnamed, widen
 
 MAX_ZONES = 12_000_000  # 17 bytes each
 _ROWS_BEFORE_A_SHOT = 64  # the player falls further than this before the first cannon fires
+_CHUNKS_AWAITED = 4
 _PASSES_A_CALL = 200  # so that Ctrl-C is heard
 _PASSES_A_CHUNK = 1000  # on average, after which the bound is given up
 
@@ -64,21 +76,17 @@ def bound(symbols: NDArray[np.uint8], mode: int = 0, camera_width: int = SCREEN,
     if bands * PER_CELL * width > MAX_ZONES:
         return None
     states, cells = batch = start_games(symbols[np.newaxis], mode, 0, camera_width)
-    ticks = tables(bands)
-    progress = np.zeros(1, PROGRESS)
-    progress["goal"] = goal = PER_CELL * batch.headers["exit_column"][0]
-    progress["bottom"] = PER_CELL * (SKY_ROWS + height) + BOTTOM_MARGIN // ZONE
-    progress["influence"] = ticks[1].max() * SHELL_SPEED / ZONE // CHUNK + 1
-    progress["rounding"], progress["footing_zone"] = rounding_a_tick(width), -1
-    if whole:
-        progress["goal"] = PER_CELL * width + 1
-    parts = new_field(cells[0]["tile"].reshape(width, height).T, progress, ticks)
-    field = Field(progress[0], *parts[1:])
+    field, air = new_field(cells[0]["tile"].reshape(width, height).T), new_air(bands, PER_CELL * width)
+    found, goal = field.progress[0], PER_CELL * batch.headers["exit_column"][0]
+    found.goal = PER_CELL * width + 1 if whole else goal
+    found.bottom = PER_CELL * (SKY_ROWS + height) + BOTTOM_MARGIN // ZONE
+    found.rounding, found.footing_zone = rounding_a_tick(width), -1
+    # A trace heeds changed tiles until the player can be at it. By then it has gone under an eighth of the camera.
+    found.influence = max(longest_flight(air, found.rounding), camera_width / 8) // ZONE + NEARBY
 
     for call in range(len(field.dirty) * _PASSES_A_CHUNK // _PASSES_A_CALL):
-        if _advance(parts, states[0], cells[0], call == 0):
+        if _advance(*unnamed(field, air), states[0], cells[0], call == 0):
             break
-    found = field.progress
     if field.dirty.any() or found.unbounded or found.furthest >= found.goal:
         return None
     footing = int(found.footing_zone - 1) // PER_CELL, int(found.footing_band) // PER_CELL - SKY_ROWS
@@ -89,15 +97,15 @@ def bound(symbols: NDArray[np.uint8], mode: int = 0, camera_width: int = SCREEN,
 
 def _meets_wall(field: Field) -> bool:
     """Whether a tile is what stops the player at the height of his last footing."""
-    band = field.progress.footing_band
-    beyond = np.flatnonzero(field.seen[band] >> PLAYER & 1).max(initial=field.progress.footing_zone) + 1
+    band, zone = field.progress[0][["footing_band", "footing_zone"]].tolist()
+    beyond = np.flatnonzero(field.seen[band] >> PLAYER & 1).max(initial=zone) + 1
     return bool(beyond < field.zones.shape[1] and field.zones[band, beyond] & BLOCKED)
 
 
 @kernel
-def _advance(parts: Bare, state: Words, cells: Records, first_call: bool) -> bool:
-    """Work on the leftmost dirty chunks for a while, and say whether the answer is known."""
-    field, world = Field(parts[0][0], *parts[1:]), open_world(state, cells)
+def _advance(field_parts: Bare, air_parts: Bare, state: Words, cells: Records, first_call: bool) -> bool:
+    """Work on the dirty chunks for a while, and say whether the answer is known."""
+    field, air, world = Field(field_parts[0][0], *field_parts[1:]), Air(*air_parts), open_world(state, cells)
     progress, game = field.progress, world.game
     if first_call:
         survey(field, 0, len(field.zones), 0, field.zones.shape[1])
@@ -107,59 +115,68 @@ def _advance(parts: Bare, state: Words, cells: Records, first_call: bool) -> boo
         want(field, OPENING if game.height < _ROWS_BEFORE_A_SHOT else FROM_AIR[PLAYER], band, zone, zone)
         stir(field, 0, PER_CELL * last_column_in_window(field, game), CHANGED)
     for _ in range(_PASSES_A_CALL):
-        if progress.furthest >= progress.goal or progress.unbounded or not (_find_news(field) or _refresh(field)):
+        chunk = _next_chunk(field)
+        if progress.furthest >= progress.goal or progress.unbounded or chunk < 0:
             return True
-        before = progress.furthest
-        _work_on(field, world, progress.next_chunk)
-        if progress.furthest > before:
-            # Marks ahead enter the window, and those behind may leave it and come back facing right.
-            stir(
-                field,
-                before - game.camera_width // (2 * ZONE) - 3 * PER_CELL,
-                PER_CELL * last_column_in_window(field, game),
-                CHANGED,
-            )
+        furthest, last_launch, horizon = progress.furthest, progress.last_launch, progress.horizon
+        _work_on(field, air, world, chunk)
+        if progress.furthest > furthest or progress.last_launch > last_launch or progress.horizon > horizon:
+            # Marks ahead enter the window or last longer, and those behind may leave it and come back facing right.
+            behind = min(furthest - game.camera_width // (2 * ZONE) - 3 * PER_CELL, int(last_launch / ZONE))
+            stir(field, behind, PER_CELL * last_column_in_window(field, game), CHANGED)
     return False
 
 
 @subkernel
-def _find_news(field: Field) -> bool:
+def _next_chunk(field: Field) -> int:
+    """The rightmost dirty chunk, or -1. So a bound that takes in the exit gets there with most of its work undone.
+
+    Stale flights and bounces, which are most of the work, wait for the news near them, so that one round serves much.
+    """
     progress = field.progress
-    while progress.next_chunk < len(field.dirty) and not field.dirty[progress.next_chunk] & ~STALE:
-        progress.next_chunk += 1
-    return bool(progress.next_chunk < len(field.dirty))
+    while progress.last_chunk >= 0 and not field.dirty[progress.last_chunk]:
+        progress.last_chunk -= 1
+    for chunk in range(progress.last_chunk, max(progress.last_chunk - _CHUNKS_AWAITED, -1), -1):
+        if field.dirty[chunk] & (CHANGED | DOUBTFUL):
+            return chunk
+    return int(progress.last_chunk)
 
 
 @subkernel
-def _refresh(field: Field) -> bool:
-    """Have the stale flights followed again. This waits until all else is done, so that one round serves many tiles."""
-    for chunk in range(len(field.dirty)):
-        if field.dirty[chunk]:
-            field.dirty[chunk] = 0
-            field.launched[:, chunk * CHUNK : (chunk + 1) * CHUNK] = 0
-            stir(field, chunk * CHUNK, chunk * CHUNK, CHANGED)
-    return _find_news(field)
-
-
-@subkernel
-def _work_on(field: Field, world: World, chunk: int) -> None:
-    first, end = chunk * CHUNK, min((chunk + 1) * CHUNK, field.zones.shape[1])
-    if field.dirty[chunk] & DOUBTFUL:
-        field.weighed[:, first:end] = 0
-    field.dirty[chunk] &= STALE
+def _work_on(field: Field, air: Air, world: World, chunk: int) -> None:
+    first, end, dirt = chunk * CHUNK, min((chunk + 1) * CHUNK, field.zones.shape[1]), field.dirty[chunk]
+    refreshing, waiting = dirt & ~BOUNCY == STALE, 0 if dirt == BOUNCY else BOUNCES
+    field.dirty[chunk] = 0 if refreshing else dirt & STALE
+    for band in range(len(field.zones) if refreshing or dirt & DOUBTFUL else 0):
+        forgotten = field.launched[band] if refreshing else field.weighed[band]
+        for zone in range(first, end):
+            forgotten[zone] = 0
     for column in range(first // PER_CELL, min(end // PER_CELL, last_column_in_window(field, world.game) + 1)):
         admit(field, world, column)
     for band in range(len(field.zones)):
-        for zone in range(first, end):
-            if field.seen[band, zone] != field.weighed[band, zone]:
-                weigh(field, band, zone)
+        seen, weighed = field.seen[band, first:end], field.weighed[band, first:end]
+        for zone in range(len(seen) if _unmatched(seen, weighed) else 0):
+            if seen[zone] != weighed[zone]:
+                weigh(field, band, first + zone)
     for band in range(len(field.zones)):
-        wanted, launched = field.wanted[band], field.launched[band]
-        for zone in range(first, end):
-            for launch in range(LAUNCHES if wanted[zone] & ~launched[zone] else 0):
+        wanted, launched = field.wanted[band, first:end], field.launched[band, first:end]
+        due = _unmatched(wanted, launched)
+        if due & waiting:
+            stir(field, first, first, BOUNCY)
+        for launch in range(LAUNCHES if due & ~waiting else 0):
+            for zone in range(len(wanted) if (due & ~waiting) >> launch & 1 else 0):
                 last = zone
-                while last < end and (wanted[last] & ~launched[last]) >> launch & 1:
+                while last < len(wanted) and (wanted[last] & ~launched[last]) >> launch & 1:
                     launched[last] |= 1 << launch
                     last += 1
                 if last > zone:
-                    follow(field, launch, band, zone, last - 1)
+                    follow(field, air, launch, band, first + zone, first + last - 1)
+
+
+@inlined
+def _unmatched(bits: NDArray[np.int32], others: NDArray[np.int32]) -> int:
+    """The bits that any zone has in the one and not in the other."""
+    found = np.int32(0)
+    for zone in range(len(bits)):
+        found = np.int32(found | bits[zone] & ~others[zone])
+    return widen(found)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from playbench.agents.mario.bound.flights import MAX_RISE, SPANS, ZONE, Flight, Ticks
+from playbench.agents.mario.bound.flights import MAX_RISE, SPANS, ZONE, Flight, Ticks, tables
 from playbench.agents.mario.bound.zones import BLOCKED, CHANGED, CHUNK, ON_PLATFORM, Field, side, stir
 from playbench.envs.mario.codes import CELL, Kind
 from playbench.envs.mario.player import TOP_SPEED
@@ -90,59 +90,86 @@ class _Run(NamedTuple):
     blocked: int
 
 
+class Air(NamedTuple):
+    """The tables of flights, and scratch for following one."""
+
+    rising: Ticks
+    falling: Ticks
+    sinking: Ticks
+    risen: Small  # [band of the rise, zone]
+    apex: Small  # by zone
+    travel: Floats
+
+
+def new_air(bands: int, zones: int) -> Air:
+    rising, falling, sinking = tables(bands)
+    risen = np.zeros((rising.shape[1], zones), np.int8)
+    return Air(rising, falling, sinking, risen, np.zeros(zones, np.int8), np.zeros(zones, np.float32))
+
+
+def longest_flight(air: Air, rounding: float) -> float:
+    """The most pixels that any body can cover."""
+    return float(np.max(air.falling.max(axis=(1, 2))[_FLIGHT] * (_SPEED[_BODY] + rounding) + _HEAD_START[_BODY]))
+
+
 @subkernel
-def follow(field: Field, launch: int, band: int, first: int, last: int) -> None:
+def follow(field: Field, air: Air, launch: int, band: int, first: int, last: int) -> None:
     """Mark every zone that a flight from the zones `first` to `last` of this band can pass."""
     body, flight, start = _BODY[launch], _FLIGHT[launch], band - _ABOVE[launch]
     speed, ahead = _SPEED[body] + field.progress.rounding, _HEAD_START[body]
     top = start - MAX_RISE  # the band of the tables' first entry
     end = min(start + SPANS[flight], field.progress.bottom if body == PLAYER else len(field.zones))
-    if top < 0 and field.rising[flight, -top - 1] >= 0:
+    if top < 0 and air.rising[flight, -top - 1] >= 0:
         field.progress.unbounded = True
         return
     run, marks = _Run(first, last, speed, ahead, BLOCKED * side(body)), _MARKS[launch]
+    progress, width = field.progress, field.zones.shape[1]
+    if body == PLAYER:
+        x = ZONE * (last + 1)
+        progress.last_launch = max(progress.last_launch, x)
+        progress.horizon = max(progress.horizon, x + speed * air.falling[flight, 0, progress.bottom - top])
 
     # Upwards. A zone holds the apex that it takes to get there, which is its own band.
-    left, right = _extent(field, run, field.falling[flight, 0, len(field.zones) - 1 - top])
-    field.apex[left:right] = _UNREACHED
+    left, right = _extent(width, run, air.falling[flight, 0, len(field.zones) - 1 - top])
+    air.apex[left:right] = _UNREACHED
     highest = end
-    while highest > top and field.rising[flight, highest - 1 - top] >= 0:
+    while highest > top and air.rising[flight, highest - 1 - top] >= 0:
         highest -= 1
         entry = highest - top
-        near, far = _extent(field, run, field.rising[flight, entry])
+        near, far = _extent(width, run, air.rising[flight, entry])
         if highest >= start:
-            field.apex[first : last + 1] = 0
-        _climb(field.apex[near:far], field.zones[highest, near:far], run.blocked, min(entry, MAX_RISE))
-        field.risen[entry, left:right] = _UNREACHED
+            air.apex[first : last + 1] = 0
+        _climb(air.apex[near:far], field.zones[highest, near:far], run.blocked, min(entry, MAX_RISE))
+        air.risen[entry, left:right] = _UNREACHED
         for zone in range(np.uint64(near), np.uint64(far)):
-            field.risen[entry, zone] = field.apex[zone]
+            air.risen[entry, zone] = air.apex[zone]
         if body == PLAYER and flight != Flight.PLAYER_DROP:
-            _mark(field, marks | 1 << RISING, highest, near, far)
+            _mark(field, air.apex[near:far], marks | 1 << RISING, highest, near)
 
     # Downwards. A zone holds the highest apex from which it can be reached, as that gives the most time.
-    field.apex[left:right] = _UNREACHED
-    field.travel[left:right] = 0
+    air.apex[left:right] = _UNREACHED
+    air.travel[left:right] = 0
     for band in range(highest, len(field.zones)):
         entry, sinks = band - top, band > end
-        left, right = _extent(field, run, field.falling[flight, 0, entry])
-        apex, travel, zones = field.apex[left:right], field.travel[left:right], field.zones[band, left:right]
-        lost = np.float32((field.sinking[flight, entry - 1] - 1) * speed if sinks else 0)
+        left, right = _extent(width, run, air.falling[flight, 0, entry])
+        apex, travel, zones = air.apex[left:right], air.travel[left:right], field.zones[band, left:right]
+        lost = np.float32((air.sinking[flight, entry - 1] - 1) * speed if sinks else 0)
         _sink(apex, travel, zones, field.zones[band - 1, left:right], run.blocked, lost, sinks)
         if band < end:
-            risen = field.risen[entry, left:right]
+            risen = air.risen[entry, left:right]
             for zone in range(len(apex)):
                 apex[zone] = min(apex[zone], risen[zone])
-        if band < field.progress.bottom:
-            allowed = field.sinking[flight, entry] * speed + ahead + ZONE if sinks else np.inf
-            _glide(apex, travel, zones, run, left, field.falling[flight, :, entry], allowed)
-        if not _mark(field, marks, band, left, right) and band >= end:
+        if band < progress.bottom:
+            allowed = air.sinking[flight, entry] * speed + ahead + ZONE if sinks else np.inf
+            _glide(apex, travel, zones, run, left, air.falling[flight, :, entry], allowed)
+        if not _mark(field, apex, marks, band, left) and band >= end:
             return
 
 
 @inlined
-def _extent(field: Field, run: _Run, moves: int) -> tuple[int, int]:
+def _extent(width: int, run: _Run, moves: int) -> tuple[int, int]:
     zones = int(np.ceil((moves * run.speed + run.ahead) / ZONE))
-    return max(run.first - zones, 0), min(run.last + zones + 1, field.zones.shape[1])
+    return max(run.first - zones, 0), min(run.last + zones + 1, width)
 
 
 @inlined
@@ -190,9 +217,9 @@ def _glide(apex: Small, travel: Floats, zones: Small, run: _Run, left: int, move
 
 
 @inlined
-def _mark(field: Field, marks: int, band: int, left: int, right: int) -> bool:
-    """Note where the body may be in this band, and say whether it may be anywhere."""
-    apex, seen = field.apex[left:right], field.seen[band, left:right]
+def _mark(field: Field, apex: Small, marks: int, band: int, left: int) -> bool:
+    """Note where the body may be in this band, from the zone `left` on, and say whether it may be anywhere."""
+    seen = field.seen[band, left:]
     reached = news = np.int32(0)
     for zone in range(len(apex)):
         bits = np.int32(marks if apex[zone] != _UNREACHED else 0)
@@ -204,7 +231,7 @@ def _mark(field: Field, marks: int, band: int, left: int, right: int) -> bool:
             if marks >> PLAYER & 1:
                 field.progress.furthest = max(field.progress.furthest, left + zone)
     if news:
-        field.progress.next_chunk = min(field.progress.next_chunk, left // CHUNK)
+        field.progress.last_chunk = max(field.progress.last_chunk, (left + len(apex) - 1) // CHUNK)
     return bool(reached)
 
 

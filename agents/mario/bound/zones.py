@@ -10,11 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from playbench.agents.mario.bound.flights import ZONE, Ticks
+from playbench.agents.mario.bound.flights import ZONE
 from playbench.envs.mario.blocks import FALLING, GIVES, NOTHING, POWER_UP, SOLID, STOPS
 from playbench.envs.mario.codes import CELL, Kind, Tile
 from playbench.envs.mario.player import LARGE_HEIGHT, SMALL_HEIGHT
-from playbench.envs.mario.state import Records
 from playbench.kernels import inlined, record, subkernel
 
 Progress = Any
@@ -50,8 +49,10 @@ PROGRESS = record(
     footing_band="i8",
     goal="i8",  # the zone in which he may win
     bottom="i8",  # the first band in which bodies are removed
-    influence="i8",  # the chunks that one flight can span
-    next_chunk="i8",  # no chunk before it is CHANGED or DOUBTFUL
+    influence="i8",  # the zones to either side of a tile from which a flight or a trace may get to it
+    last_chunk="i8",  # no chunk after it is dirty
+    last_launch="f8",  # the x beyond which the player can begin no flight
+    horizon="f8",  # and that which none of his flights would pass, with nothing in its way, before he fell out
     rounding="f8",  # pixels that float32 may add to a tick's move
     large="?",
     unbounded="?",  # a body could not be followed
@@ -69,40 +70,37 @@ class Field(NamedTuple):
     wanted: NDArray[np.int32]  # a bit for each launch that may start there
     launched: NDArray[np.int32]  # and for each that has been followed over the tiles as they now are
     dirty: NDArray[np.int8]  # by chunk
-    rising: Ticks
-    falling: Ticks
-    sinking: Ticks
-    risen: NDArray[np.int8]  # scratch: [band of a flight's rise, zone]
-    apex: NDArray[np.int8]  # scratch, by zone
-    travel: NDArray[np.float32]
 
 
-# There is news in the chunk; a tile near it has changed, or the player may have grown; its flights may now go further.
-CHANGED, DOUBTFUL, STALE = 1, 2, 4
+# Of a chunk
+CHANGED = 1  # there is news in it
+DOUBTFUL = 2  # a tile near it has changed, or the player may have grown
+STALE = 4  # its flights may now go further
+BOUNCY = 8  # it has bounces that are yet to be followed
 
 
-def new_field(tiles: NDArray[np.uint8], progress: Records, tables: tuple[Ticks, ...]) -> tuple[Any, ...]:
-    """The parts of a Field for a level's tile codes, with `progress` still as an array. `survey` fills in the zones."""
+def new_field(tiles: NDArray[np.uint8]) -> Field:
+    """For a level's tile codes, with `progress` still as an array of one. `survey` fills in the zones."""
     flags = np.pad(np.ascontiguousarray(FLAGS[tiles]), ((SKY_ROWS, PIT_ROWS), (0, 0)))
     flags[TOP_ROW] = flags[SKY_ROWS]
     shape = PER_CELL * flags.shape[0], PER_CELL * flags.shape[1]
-    marks = (np.zeros(shape, kind) for kind in (np.int8, np.int32, np.int32, np.int32, np.int32))
-    scratch = np.zeros((tables[0].shape[1], shape[1]), np.int8), np.zeros(shape[1], np.int8), np.zeros(shape[1], "f4")
-    return progress, flags, *marks, np.zeros(-(-shape[1] // CHUNK), np.int8), *tables, *scratch
+    seen, weighed, wanted, launched = np.zeros((4, *shape), np.int32)
+    zones, dirty = np.zeros(shape, np.int8), np.zeros(-(-shape[1] // CHUNK), np.int8)
+    return Field(np.zeros(1, PROGRESS), flags, zones, seen, weighed, wanted, launched, dirty)
 
 
 @inlined
-def column_of(field: Field, zone: int) -> int:
+def column_of(tiles: Flags, zone: int) -> int:
     """The edge columns repeat outwards."""
-    return min(max(zone >> 2, 0), field.tiles.shape[1] - 1)
+    return min(max(zone >> 2, 0), tiles.shape[1] - 1)
 
 
 @inlined
-def flags_at(field: Field, band: int, zone: int) -> int:
+def flags_at(tiles: Flags, band: int, zone: int) -> int:
     """Those of the tiles in a band's row that a body in this zone spans."""
-    if not 0 <= band < len(field.zones):
+    if not 0 <= band >> 2 < len(tiles):
         return 0
-    return int(field.tiles[band >> 2, column_of(field, zone - 1)] | field.tiles[band >> 2, column_of(field, zone + 1)])
+    return int(tiles[band >> 2, column_of(tiles, zone - 1)] | tiles[band >> 2, column_of(tiles, zone + 1)])
 
 
 @inlined
@@ -123,7 +121,7 @@ def floor_band(field: Field, body: int, band: int, zone: int) -> int:
 @subkernel
 def is_near_change(field: Field, band: int, zone: int) -> bool:
     """Whether a walker here may meet a tile that has changed."""
-    for column in range(column_of(field, zone - PER_CELL), column_of(field, zone + PER_CELL) + 1):
+    for column in range(column_of(field.tiles, zone - PER_CELL), column_of(field.tiles, zone + PER_CELL) + 1):
         for row in range(max(band // PER_CELL - 3, 0), min(band // PER_CELL + 2, len(field.tiles))):
             if field.tiles[row, column] & ALTERED:
                 return True
@@ -134,10 +132,10 @@ def is_near_change(field: Field, band: int, zone: int) -> bool:
 def survey(field: Field, first_band: int, end_band: int, first_zone: int, end_zone: int) -> None:
     for band in range(max(first_band, 0), min(end_band, len(field.zones))):
         for zone in range(max(first_zone, 0), min(end_zone, field.zones.shape[1])):
-            feet = flags_at(field, band, zone)
-            below = flags_at(field, band + 1, zone) if band & 3 == 3 else 0
+            feet = flags_at(field.tiles, band, zone)
+            below = flags_at(field.tiles, band + 1, zone) if band & 3 == 3 else 0
             field.zones[band, zone] = (
-                (feet | flags_at(field, band - 3, zone)) & FOR_ALL * HARD
+                (feet | flags_at(field.tiles, band - 3, zone)) & FOR_ALL * HARD
                 | (STANDING if below & FLOOR else 0)
                 | (ON_PLATFORM if below & PLATFORM and band >> 2 > TOP_ROW else 0)
                 | (IN_PLATFORM if feet & PLATFORM else 0)
@@ -146,11 +144,10 @@ def survey(field: Field, first_band: int, end_band: int, first_zone: int, end_zo
 
 @subkernel
 def stir(field: Field, first_zone: int, last_zone: int, news: int) -> None:
-    first = max(first_zone // CHUNK, 0)
-    for chunk in range(first, min(last_zone // CHUNK + 1, len(field.dirty))):
+    last = min(last_zone // CHUNK, len(field.dirty) - 1)
+    for chunk in range(max(first_zone // CHUNK, 0), last + 1):
         field.dirty[chunk] |= news
-    if news != STALE:
-        field.progress.next_chunk = min(field.progress.next_chunk, first)
+    field.progress.last_chunk = max(field.progress.last_chunk, last)
 
 
 @subkernel
@@ -161,7 +158,7 @@ def open_tile(field: Field, row: int, column: int, sides: int, flags: int) -> No
         old = field.tiles[each, column]
         if old & sides * HARD or flags & ~old:
             field.tiles[each, column] = old & ~(sides * HARD) | flags
-            band, zone, reach = PER_CELL * each, PER_CELL * column, CHUNK * field.progress.influence
+            band, zone, reach = PER_CELL * each, PER_CELL * column, field.progress.influence
             survey(field, band, band + 2 * PER_CELL, zone - 1, zone + PER_CELL + 1)
             stir(field, zone - reach, zone + reach, STALE)
             stir(field, zone - NEARBY, zone + NEARBY, DOUBTFUL)
