@@ -21,6 +21,7 @@ from playbench.levels.level import Level
 Verdict = Literal["solved", "unsolvable", "unknown"]
 Reason = Literal["wall", "gap", "time"]
 
+_PATIENCE = 1_000_000  # moves at one obstacle, unless a budget is given
 _UNTIMED_SHARE = 4  # the search with no clock gets this many times fewer nodes
 _PRESSED_MS = 3000  # left on the clock at the furthest point
 
@@ -34,7 +35,8 @@ class Solution(Rollout):
         reason: For "unsolvable": "wall", "gap" or "time". For "unknown" it is "time" if there
             is a way but none was found within the timer, and else None.
         place: The column and row where the player is stopped: for "wall" and "gap" the last in which he could possibly
-            stand, and else the furthest point that was found. None if it is solved.
+            stand, for "time" the furthest point that was found, and else the last footing on the way to that point.
+            None if it is solved.
         seconds: What a winning route takes, also one that is too slow. None if there is none.
     """
 
@@ -52,9 +54,8 @@ class Solution(Rollout):
         where = "column {}, row {}".format(*self.place)
         way = f"; with no clock, a way takes {self.seconds:.1f} s" if self.seconds else ""
         if self.verdict == "unknown":
-            return (
-                f"unknown: no way was found in time{way}" if self.reason else f"unknown: no way was found past {where}"
-            )
+            lacking = f"in time{way}" if self.reason else f"past {where}, and no proof that there is none"
+            return f"unknown: no way was found {lacking}"
         causes = {
             "wall": f"a wall stops the player after {where}",
             "gap": f"nothing past {where} is within reach of a jump",
@@ -65,7 +66,7 @@ class Solution(Rollout):
 
 def solving_budget(width: int) -> int:
     """The nodes that `solve` may try on a level of so many columns."""
-    return 1_000_000 + 1_000 * width
+    return _PATIENCE + 1_000 * width
 
 
 def solve(
@@ -80,10 +81,14 @@ def solve(
 
     Args:
         mode, timer, camera_width: As for Game.
-        budget: The moves that may be tried. A larger one never gives a worse verdict.
+        budget: The moves that may be tried. A larger one never gives a worse verdict. By default they are a million
+            and 1,000 for each column, but at most a million at one obstacle.
     """
     symbols = checked_level(level).symbols
-    budget = solving_budget(level.width) if budget is None else whole_number("budget", budget, 1, MAX_BUDGET)
+    if budget is None:
+        budget, patience = solving_budget(level.width), _PATIENCE
+    else:
+        budget = patience = whole_number("budget", budget, 1, MAX_BUDGET)
     start = start_games(symbols[np.newaxis], mode, timer, camera_width)
     planner = Planner(start, budget)
     planner.hurry()
@@ -99,17 +104,18 @@ def solve(
     if not untimed.has_ended and (limit := bound(symbols, mode, camera_width)) is not None:
         return _conclude(planner, "unsolvable", "wall" if limit.walled else "gap", limit.footing)
     if not hopeless:
-        planner.persist()
+        planner.persist(patience)
     if planner.has_ended:
         return _conclude(planner, "solved")
 
     if timed and not pressed:
         untimed.hurry()
     if timed and (pressed or timer is not None):
-        untimed.persist()
+        untimed.persist(patience // _UNTIMED_SHARE + 1)
     seconds = _seconds(untimed.end)
-    reason: Reason | None = "time" if hopeless or seconds else None
-    return _conclude(planner, "unsolvable" if hopeless else "unknown", reason, None, seconds)
+    if hopeless or seconds:
+        return _conclude(planner, "unsolvable" if hopeless else "unknown", "time", None, seconds)
+    return _conclude(planner, "unknown", None, planner.last_footing())
 
 
 def _is_too_far(start: Batch) -> bool:

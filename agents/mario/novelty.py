@@ -6,13 +6,13 @@ from playbench.agents.frontier import mix, visit
 from playbench.envs.mario.codes import CELL, Kind
 from playbench.envs.mario.player import BOUNCE_COUNT
 from playbench.envs.mario.spawning import CANNON_PERIOD
-from playbench.envs.mario.state import Header, Records, World
+from playbench.envs.mario.state import Header, Records, World, f32
 from playbench.kernels import inlined, subkernel
 
 # How seldom a state is set out from again, by the view in which it is new. Views with few values are the dearest.
 _PLACE, _BOUNCE, _LATEST_TILE, _SCENE, _ALL_TILES, _MOTION, _ENCOUNTER = 2, 3, 6, 10, 24, 16, 30
 STALE = 1 << 20
-_EARLIER = 40.0  # ticks by which a state must beat another that looks the same
+_EARLIER = f32(40)  # ticks by which a state must beat another that looks the same
 _NEAR = 5 * CELL
 _SPRITES_SEEN = 12  # the youngest
 
@@ -26,7 +26,7 @@ def dullness(
     `all_tiles` is a digest of the tiles that were changed and matter, and `latest_tile` of where the last one was.
     """
     game = world.game
-    player, tick = game.player, float(game.tick)
+    player, tick = game.player, f32(game.tick)
     place, area = _where(game, CELL), _where(game, 2 * CELL)
     motion = mix(_where(game, CELL // 2), int(np.rint(game.xa / 3)) + 16 * (player.ya < 0) + 32 * game.ducking)
     found = _note(visits, mix(place, game.may_jump), tick, _PLACE, (STALE, 0))
@@ -65,7 +65,7 @@ def _with(digest: np.uint64, x: float, y: float, grain: int) -> np.uint64:
 
 
 @subkernel
-def _note(visits: Records, digest: np.uint64, tick: float, weight: int, found: tuple[int, int]) -> tuple[int, int]:
+def _note(visits: Records, digest: np.uint64, tick: f32, weight: int, found: tuple[int, int]) -> tuple[int, int]:
     if visit(visits, mix(digest, weight), tick, _EARLIER):
         return min(found[0], weight), found[1] + 1
     return found

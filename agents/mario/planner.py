@@ -45,14 +45,29 @@ class Planner:
         self._extend(self.route, GREEDY, self._budget)
         self._glance()
 
-    def persist(self) -> None:
-        """The agent "astar", whose routes are quick; then at each obstacle A* in fine steps, and the explorer."""
+    def persist(self, patience: int) -> None:
+        """The agent "astar", whose routes are quick; then at each obstacle A* in fine steps, and the explorer.
+
+        It gives up when the explorer has tried `patience` moves at one obstacle.
+        """
         self._extend(self.route[:0], CAREFUL, default_budget(self._width))
         while not self.done:
             self._extend(self._explored, _FINE, self._budget)
-            while not self.done and not self._explore(self._budget):
-                pass
+            enough = self.nodes + patience
+            while not self.done and not self._explore(enough - self.nodes):
+                if self.nodes >= enough:
+                    return
             self._glance()
+
+    def last_footing(self) -> tuple[int, int] | None:
+        """The column and row in which the player last stands on the route."""
+        game, place = self._after(self.route[:0]), None
+        player = game.headers[0].player
+        for action in self.route.tolist():
+            step_games(*game, action)
+            if player.grounded:
+                place = int(player.x // CELL), int(player.y // CELL)
+        return place
 
     def _after(self, route: NDArray[np.uint8]) -> Batch:
         states, cells = self._start.states.copy(), self._start.cells

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from playbench.agents.frontier import NOWHERE, VISIT, Keys, index_of, key_of, mix, push, replace_least, visit
 from playbench.envs.mario.codes import CELL, Button, Mode, Status
 from playbench.envs.mario.player import COASTING_TICKS, TOP_SPEED
-from playbench.envs.mario.state import Header, Records, Words, World, copy_words, live_words
+from playbench.envs.mario.state import Header, Records, Words, World, copy_words, f32, live_words
 from playbench.envs.mario.tick import is_running, step
 from playbench.kernels import inlined, record
 
@@ -108,7 +108,7 @@ def search(
     visits = space.visits[:table_size]
     for index in range(table_size):
         visits[index].place = NOWHERE
-    visit(visits, _digest(game, manner), 0.0, 0.0)
+    visit(visits, _digest(game, manner), f32(0), f32(0))
 
     root = nodes[0]
     root.parent, root.cost, root.steps, root.state = -1, 0, 0, 0

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from playbench.agents import evaluate, rollout, solve
 from playbench.agents.mario.bound import bound
 from playbench.agents.mario.planner import Planner
+from playbench.agents.solving import solving_budget
 from playbench.envs.mario import Status
 from playbench.envs.mario.batch import start_games
 from playbench.levels import Level, corpus
@@ -80,6 +81,13 @@ def test_it_names_what_stops_the_player():
         ("gap", (19, 12)),
         ("wall", (29, 12)),
     ]
+
+
+def test_an_unknown_level_is_given_up_at_the_last_footing_and_after_a_million_moves_there():
+    # Bullets can be bounced off, which rules out a proof.
+    level = on_floor("X" * 900 + "-" * 60 + "X" * 5, "-" * 890 + "B" + "-" * 74)
+    found = solve(level)
+    assert found.verdict == "unknown" and 890 <= found.place[0] <= 900 and found.nodes < solving_budget(level.width)
 
 
 def test_lack_of_time_is_a_reason_of_its_own():
