@@ -15,7 +15,7 @@ from playbench.envs.mario.batch import Batch
 from playbench.envs.mario.codes import CELL, Button
 from playbench.envs.mario.state import Records, Words, World, copy_words, live_words, open_world
 from playbench.envs.mario.tick import is_running, step
-from playbench.kernels import inlined, kernel, record
+from playbench.kernels import inlined, kernel, record, widen
 
 Bytes = NDArray[np.uint8]
 Plan = Any
@@ -118,7 +118,7 @@ def _plan_games(
                 copy_words(start, 0, state, 0, live_words(played.game))
                 copy_words(start, 0, trail, 0, live_words(played.game))
                 _drop_needless_jump(world, open_world(trail, cells[index]), route[at : plan.steps])
-            step(played, int(route[at]))
+            step(played, widen(route[at]))
     return len(states)
 
 
@@ -129,8 +129,8 @@ def _drop_needless_jump(jumping: World, staying: World, route: Bytes) -> None:
     while held < len(route) and route[held] & Button.JUMP:
         held += 1
     for at in range(len(route)):
-        step(jumping, int(route[at]))
-        step(staying, route[at] - (Button.JUMP.value if at < held else 0))
+        step(jumping, widen(route[at]))
+        step(staying, widen(route[at]) - (Button.JUMP.value if at < held else 0))
         one, other = jumping.game, staying.game
         if one.player.x != other.player.x or one.status != other.status or other.overflowed:
             return
@@ -145,7 +145,7 @@ def _follow(world: World, route: Bytes, first: int, end: int, until_x: float) ->
     for at in range(first, end):
         if world.game.player.x >= until_x:
             return at, footing
-        step(world, int(route[at]))
+        step(world, widen(route[at]))
         if world.game.may_jump:
             footing = at + 1
     return end, footing

@@ -19,7 +19,7 @@ from playbench.envs.mario.state import Records, Words, World, f32, open_world
 from playbench.envs.mario.tick import is_running, step
 from playbench.errors import InputError
 from playbench.files import PathLike, writing
-from playbench.kernels import Bare, kernel, record, subkernel
+from playbench.kernels import Bare, kernel, record, subkernel, widen
 
 Mind = Any
 
@@ -101,7 +101,7 @@ def _play_games(
                 _choose(world, mind, layers, flat_grid, signals)
             actions[index, mind.steps] = mind.action
             mind.steps += 1
-            step(world, int(mind.action))
+            step(world, widen(mind.action))
     return len(states)
 
 

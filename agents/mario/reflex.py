@@ -56,7 +56,7 @@ def _play_games(
             if mind.steps < actions.shape[1]:
                 actions[index, mind.steps] = mind.action
             mind.steps += 1
-            step(world, int(mind.action))
+            step(world, widen(mind.action))
     return end
 
 
