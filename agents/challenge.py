@@ -1,5 +1,7 @@
 """How hard a level is for players with human limits."""
 
+import itertools
+import threading
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -9,21 +11,24 @@ from numpy.typing import NDArray
 
 from playbench.agents.estimates import Interval
 from playbench.agents.mario.human.skills import SKILLS
-from playbench.agents.mario.human.windows import NO_JUMP, Ledges, Window
+from playbench.agents.mario.human.windows import NO_JUMP, WIDE_OPEN, Ledges, Window
 from playbench.agents.playing import play_often
 from playbench.agents.solving import solve
 from playbench.envs.mario.batch import start_games
 from playbench.envs.mario.codes import CELL, SCREEN, Status
 from playbench.envs.mario.game import Game, checked_level
 from playbench.envs.mario.replay import Actions, replay
-from playbench.envs.mario.state import Records
+from playbench.envs.mario.state import HEADER, Records
 from playbench.errors import InputError, checked_seed, unknown_name, whole_number
 from playbench.levels.level import Level
+from playbench.parallel import spread
+from playbench.progress import Progress, progress_bar
 
 DEFAULT_SKILLS = ("novice", "average", "expert")
 MAX_EPISODES = 100_000
 SPOT = 5  # columns
 _FORMAT = 1
+_EPISODES_A_JOB = 100
 
 
 class Place(NamedTuple):
@@ -34,6 +39,7 @@ class Place(NamedTuple):
 
     @property
     def column(self) -> int:
+        """The level's column that holds it, from 0."""
         return int(self.x // CELL)
 
 
@@ -58,12 +64,18 @@ class Attempts:
 
 @dataclass(frozen=True)
 class Difficulty:
-    """`difficulty["novice"]` is a skill's Attempts."""
+    """How players with human limits fared on a level. `found["novice"]` is a skill's Attempts.
 
-    episodes: int  # of each skill
+    Attributes:
+        episodes: Of each skill.
+        tightest_jump: None if no jump is needed, or no way to the exit was found.
+        way_found: Whether there is a way for which the tightest jump could be worked out.
+    """
+
+    episodes: int
     seed: int
     skills: Mapping[str, Attempts]
-    tightest_jump: Jump | None  # None if no jump is needed, or no way to the exit was found
+    tightest_jump: Jump | None
     way_found: bool
 
     def __getitem__(self, skill: str) -> Attempts:
@@ -90,7 +102,10 @@ class Difficulty:
             f"{name:<9}wins {it.win_rate.mean:4.0%} ({it.win_rate.low:.0%} to {it.win_rate.high:.0%})"
             for name, it in self.skills.items()
         ]
-        if jump := self.tightest_jump:
+        jump = self.tightest_jump
+        if jump and jump.window == WIDE_OPEN:
+            lines.append(f"no jump is tight: each leaves {WIDE_OPEN} ticks or more")
+        elif jump:
             lines.append(f"tightest jump: {jump.window} tick{'s' * (jump.window > 1)}, at column {jump.place.column}")
         else:
             lines.append("no jump is needed" if self.way_found else "no way to the exit was found")
@@ -107,6 +122,8 @@ def difficulty(
     timer: float | None = None,
     camera_width: int = SCREEN,
     route: Actions | None = None,
+    workers: int | None = None,
+    progress: Progress = False,
 ) -> Difficulty:
     """Let players with human limits try a level many times, and find its tightest jump. See docs/difficulty.md.
 
@@ -119,6 +136,8 @@ def difficulty(
         mode, timer, camera_width: As for Game.
         route: Actions that win with these settings, as from `solve`. They serve where runs and jumps from ledge to
             ledge do not reach the exit. By default `solve` is then asked.
+        workers: Threads; by default one a core. They change no result.
+        progress: True for a bar, or a function of the episodes played and their total.
     """
     levels, rules = checked_level(level).symbols[np.newaxis], (mode, timer, camera_width)
     names = list(skills) if isinstance(skills, Iterable) and not isinstance(skills, str) else [skills]
@@ -132,7 +151,20 @@ def difficulty(
             raise InputError("the route does not win this level with these settings; leave it out if none is known")
     window = tightest_windows(levels, *rules, None if route is None else [list(route)])[0]
     jump = Jump(window.ticks, Place(window.x, window.y)) if 0 < window.ticks < NO_JUMP else None
-    attempts = {name: _attempts(play_often(levels, name, range(episodes), seed, rules)[0]) for name in names}
+    ends = {name: np.empty(episodes, HEADER) for name in names}
+    done, lock = 0, threading.Lock()
+
+    def play_some(job: tuple[str, int]) -> None:
+        nonlocal done
+        name, first = job
+        some = range(episodes)[first:][:_EPISODES_A_JOB]
+        ends[name][first : some.stop] = play_often(levels, name, some, seed, rules)[0]
+        with lock:
+            report(done := done + len(some), len(ends) * episodes)
+
+    with progress_bar("Playing", wanted=progress) as report:
+        spread(play_some, itertools.product(ends, range(0, episodes, _EPISODES_A_JOB)), workers)
+    attempts = {name: _attempts(headers) for name, headers in ends.items()}
     return Difficulty(episodes, seed, attempts, jump, window.ticks > 0)
 
 

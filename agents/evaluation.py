@@ -209,7 +209,7 @@ def play_episodes(
 ) -> Records:
     """The (levels, episodes) headers of the games at their end."""
     if isinstance(agent, Policy):
-        return follow(levels, agent, rules, seed, episodes, batch_size, device)
+        return follow(levels, agent, rules, seed, episodes, batch_size, device, report)
     ends = np.zeros((len(levels), episodes if agent in CHANCY else 1), HEADER)
     jobs = _jobs(levels, agent, ends.shape[1], device)
     play_job, lock, done = functools.partial(_play_job, agent, rules, seed, budget, device), threading.Lock(), 0

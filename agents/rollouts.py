@@ -16,12 +16,16 @@ from playbench.levels.level import Level
 
 @dataclass(frozen=True)
 class Rollout:
-    """A playthrough. Its actions, played on a Game with the same settings, give its result."""
+    """A playthrough. Its actions, played on a Game with the same settings, give its result.
+
+    Attributes:
+        nodes: The moves that were tried by "astar" or `solve`; 0 for the other agents.
+        aims: Of the agent "layered", at each step: its sub-objective, or "emergency".
+    """
 
     result: Result
     actions: list[int]
-    nodes: int  # the moves that A* tried; 0 for the other agents
-    # Of the agent "layered", at each step: its sub-objective, or "emergency".
+    nodes: int
     aims: list[str] = field(default_factory=list, kw_only=True)
 
 

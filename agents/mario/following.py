@@ -19,6 +19,7 @@ from playbench.envs.mario.game import Game
 from playbench.envs.mario.result import Result
 from playbench.envs.mario.state import HEADER, HEADER_WORDS, Records
 from playbench.levels.level import Level
+from playbench.progress import Report
 
 BATCH_SIZE, _GPU_BATCH_SIZE = 1024, 65_536
 
@@ -31,17 +32,19 @@ def follow(
     episodes: int,
     batch_size: int | None,
     device: Device,
+    report: Report,
 ) -> Records:
     """The (levels, episodes) headers of the games at their end."""
     batch_size = batch_size or (_GPU_BATCH_SIZE if device.is_gpu else BATCH_SIZE)
-    return _Run(levels, policy, rules, seed, range(episodes), batch_size, device).ends.reshape(len(levels), episodes)
+    run = _Run(levels, policy, rules, seed, range(episodes), batch_size, device, report)
+    return run.ends.reshape(len(levels), episodes)
 
 
 def follow_once(level: Level, policy: Policy, rules: Rules, seed: int, episode: int) -> tuple[Result, list[int]]:
     """One episode, and the buttons of each of its game's steps."""
     interface, game = policy.interface, Game(level, *rules)
     steps: list[int] = []
-    route = _Run([level], policy, rules, seed, [episode], 1, CPU).route
+    route = _Run([level], policy, rules, seed, [episode], 1, CPU, lambda done, total: None).route
     for held in np.take(interface.buttons, route).tolist():
         for _ in range(interface.frame_skip):
             if game.status == Status.RUNNING:
@@ -62,12 +65,14 @@ class _Run:
         episodes: Sequence[int],
         batch_size: int,
         device: Device,
+        report: Report,
     ) -> None:
         self._levels, self._policy, self._rules, self._episodes = levels, policy, rules, len(episodes)
         self._interface, self._batch_size, self._device = policy.interface, batch_size, device
         self._seen = self._interface.observation_space()
         self._streams = episode_streams((level.symbols for level in levels), seed, episodes).ravel()
         self.ends = np.zeros(len(self._streams), HEADER)
+        self._report = report
         self.route: list[int] = []  # the actions, if there is only one episode
         with policy.brain.moved_to(device):
             play_reproducibly([policy], self._streams, self._play_games if policy.sees_game else self._play_batch)
@@ -94,6 +99,7 @@ class _Run:
                 ended = device.get(terminated | truncated)
                 done, going = slots[ended], np.flatnonzero(~ended)
                 end_words[holds[done]] = device.get(arena.rows[done, EPISODE_WORDS : EPISODE_WORDS + HEADER_WORDS])
+                self._report(episodes.stop - len(waiting) - len(going), len(self.ends))
                 slots, observations = slots[going], each(lambda part, rows=going: device.take(part, rows), observations)
             actions = actor.act(slots, observations) if len(slots) else slots
             if len(self.ends) == 1:
@@ -117,6 +123,7 @@ class _Run:
                 for _ in range(self._interface.frame_skip):
                     game.step(buttons[self.route[-1]])
             self.ends[episode] = Batch(game._states, game._cells).headers[0]
+            self._report(episode + 1, len(self.ends))
 
     def _actor(self, size: int, check: Check) -> Actor:
         return Actor(self._policy, size, self._seen, len(self._interface.buttons), check, self._device)

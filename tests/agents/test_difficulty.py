@@ -107,6 +107,10 @@ def test_episodes_do_not_depend_on_their_number_or_the_workers():
     few, many = (evaluate(gaps(6), "novice", count, workers=workers) for count, workers in ((40, 1), (70, 2)))
     assert np.array_equal(few.figures["ticks"], many.figures["ticks"][:, :40])
     assert not np.array_equal(many.figures["ticks"][0, :32], many.figures["ticks"][0, 32:64])
+    reports = []
+    found = difficulty(gap(6), "novice", 130, workers=2, progress=lambda *report: reports.append(report))
+    assert found["novice"].win_rate.mean == evaluate(gap(6), "novice", 130).figures["won"].mean()
+    assert len(reports) == 2 and reports[-1] == (130, 130)
 
 
 def test_the_places_are_where_the_trouble_is():
@@ -153,6 +157,7 @@ def test_the_window_is_that_of_the_easiest_way():
 
     assert window(landings(8)) > window(landings(3)) > window(landings(1))
     assert window(on_floor("X" * 40, "-" * 20 + "#")) == 20
+    assert "no jump is tight" in str(difficulty(on_floor("X" * 40, "-" * 20 + "#"), ()))
     assert window(on_floor("X" * 20 + "-" * 10 + "X" * 12, "-" * 22 + "%" * 6, "")) > window(gap(10)) + 5
     overhang = [row.ljust(6, "-") + "---#" for row in ("", "", "-----#", "", "", "", "----##", "", "", "")]
     assert window(on_floor("X" * 20, *overhang)) > 3

@@ -60,7 +60,7 @@ class Settings:
 
     def difficulty_of(self, level: Level, route: Actions) -> Difficulty:
         return difficulty(
-            level, DEFAULT_SKILLS, self.episodes, self.seed, mode=self.mode, timer=self.timer, route=route
+            level, DEFAULT_SKILLS, self.episodes, self.seed, mode=self.mode, timer=self.timer, route=route, workers=1
         )
 
 

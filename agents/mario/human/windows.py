@@ -15,8 +15,9 @@ from playbench.agents.mario.human.bearings import SKY, footing, has_floor, is_op
 from playbench.agents.mario.human.imagining import NEVER, imagined_cells, towards
 from playbench.envs.mario.batch import Batch
 from playbench.envs.mario.codes import CELL, Button, Status
-from playbench.envs.mario.player import TOP_SPEED
-from playbench.envs.mario.state import Records, Words, World, cell, copy_words, live_words, open_world
+from playbench.envs.mario.player import TOP_SPEED, move_player
+from playbench.envs.mario.spawning import BOTTOM_MARGIN
+from playbench.envs.mario.state import MAX_SPRITES, Records, Words, World, cell, copy_words, live_words, open_world
 from playbench.envs.mario.tick import step
 from playbench.kernels import kernel, record, subkernel, widen
 
@@ -98,6 +99,18 @@ def _empty_world(start: Words, world: World, state: Words) -> None:
 
 
 @subkernel
+def _step_alone(world: World, action: int) -> None:
+    """All that a step does to the player in a world with no sprite and no clock. He shoots nothing."""
+    game = world.game
+    if game.status != Status.RUNNING:
+        return
+    if game.player.y > CELL * game.height + BOTTOM_MARGIN:
+        game.status = Status.LOSE
+    else:
+        move_player(world, action, MAX_SPRITES)
+
+
+@subkernel
 def _ledge_of(world: World, numbers: Numbers) -> int:
     """The number of the ledge on which the player stands, or -1."""
     if world.game.status == Status.WIN:
@@ -167,7 +180,7 @@ def _run_along(
     for tick in range(CELL * game.width):
         x, y = game.player.x, game.player.y
         copy_words(scratch[0], 0, scratch[1], 0, live_words(game))
-        step(world, towards(game, way, TOP_SPEED))
+        _step_alone(world, towards(game, way, TOP_SPEED))
         copy_words(scratch[0], 0, scratch[2], 0, live_words(game))
         blocked, off = game.player.x == x, _ledge_of(world, numbers) != source
         if jumping and tick == 0:
@@ -242,7 +255,7 @@ def _fly(world: World, scratch: Words, numbers: Numbers, way: int, hold: int, tu
     copy_words(scratch[1], 0, scratch[0], 0, live_words(game))
     for tick in range(_LONGEST_FLIGHT):
         steering = towards(game, way if tick < turn else -way, TOP_SPEED) if tick >= straight else 0
-        step(world, steering + (Button.JUMP.value if tick < hold else 0))
+        _step_alone(world, steering + (Button.JUMP.value if tick < hold else 0))
         if game.player.grounded or game.status != Status.RUNNING:
             break
     return _ledge_of(world, numbers)
