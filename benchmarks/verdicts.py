@@ -28,23 +28,29 @@ def verdicts(levels, **settings):
     return f"{', '.join(parts)}, in {total:.1f} s; a proof at most {longest['unsolvable']:.2f} s"
 
 
-def long_level(columns, closed):
+def long_level(columns, pit, cannons=True):
+    """A bullet might carry the player over the pit, so a level with cannons is much harder to settle."""
     grid = np.hstack([level.grid for level in corpus.load()] * 4)[:, : columns - 30]
-    if closed:
-        grid[:, -60:] = 2  # a pit
-    return Level.from_grid(grid)
+    if pit:
+        grid[:, -60:] = 2
+    symbols = Level.from_grid(grid).symbols
+    return Level(symbols if cannons else np.where(np.isin(symbols, list(b"B*")), ord("X"), symbols))
+
+
+def timed(level):
+    start = time.perf_counter()
+    return f"{solve(level).verdict} in {1000 * (time.perf_counter() - start):,.0f} ms"
 
 
 def run():
-    solve(long_level(100, closed=True))
+    solve(long_level(100, pit=True))
     times = {
         path.stem: best_seconds(solve, Level.load(path), int(path.stem.endswith("-large")))
         for path in PUZZLES.iterdir()
     }
     report(f"The slowest of the tests' {len(times)} mazes and puzzles", f"{1000 * max(times.values()):.0f} ms")
-    for closed, job in ((False, "Solving"), (True, "Proving unsolvable")):
-        short, long = (best_seconds(solve, long_level(columns, closed), repeats=1) for columns in (1000, 10_000))
-        report(f"{job} 1,000 and 10,000 columns", f"{1000 * short:,.0f} and {1000 * long:,.0f} ms")
+    for job, *kind in (("", False), (", ending in a pit", True, False), (", with a pit and cannons", True)):
+        report(f"1,000 and 10,000 columns{job}", "; ".join(timed(long_level(size, *kind)) for size in (1000, 10_000)))
     if not SHARED.is_dir():
         return
 

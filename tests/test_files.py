@@ -1,4 +1,5 @@
 import errno
+import os
 
 import pytest
 
@@ -20,3 +21,18 @@ def test_no_file_of_a_set_appears_unless_all_are_made(tmp_path):
         first.write_text("made")
         raise KeyboardInterrupt
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_full_disk_among_several_files_names_their_folder(tmp_path):
+    with pytest.raises(OSError) as caught, writing_all(tmp_path, ["a", "b"]):
+        raise OSError(errno.ENOSPC, "No space left on device")
+    assert caught.value.filename == str(tmp_path)
+
+
+def test_a_killed_runs_scratch_files_are_cleared_but_not_a_live_ones_or_the_users(tmp_path):
+    for name in (".playbench-killed.mp4", ".playbench-live.mp4", ".mine"):
+        (tmp_path / name).touch()
+        os.utime(tmp_path / name, None if "live" in name else (0, 0))
+    with writing(tmp_path / "a") as scratch:
+        scratch.touch()
+    assert {file.name for file in tmp_path.iterdir()} == {".playbench-live.mp4", ".mine", "a"}

@@ -20,7 +20,7 @@ PAGES = {
     "agents": ["agents", "agents.general"],
     "suites": ["suites"],
     "optim": ["optim", "optim.tours"],
-    "workflows": ["workflows"],
+    "workflows": ["workflows", "workflows.serving", "workflows.best_known"],
 }
 NOTICE = "<!-- Written by tools/write_reference.py. Edit the source, and run it again. -->"
 LISTED = 50

@@ -1,14 +1,19 @@
 """Files that appear whole or not at all, and never replace a user's file unasked."""
 
+import functools
 import os
+import time
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from playbench.errors import InputError, OverwriteError
 
 PathLike = str | os.PathLike[str]
+
+_SCRATCH = ".playbench-"
+_ABANDONED = 3600  # seconds without a write, after which a scratch file is taken for a killed run's
 
 
 def check_free(path: PathLike, *, overwrite: bool) -> Path:
@@ -28,14 +33,12 @@ def writing(path: PathLike, *, overwrite: bool = False) -> Iterator[Path]:
     """Yield a scratch path with the same suffix, which becomes `path` when the block ends without an error."""
     path = check_free(path, overwrite=overwrite)
     path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{uuid.uuid4().hex[:12]}{path.suffix}")
+    _sweep(path.parent.absolute())
+    scratch = path.with_name(f"{_SCRATCH}{uuid.uuid4().hex[:12]}{path.suffix}")
     try:
-        yield scratch
-        scratch.replace(path)
-    except OSError as error:
-        if error.errno and (error.filename is None or str(error.filename) == str(scratch)):
-            error.filename = str(path)  # a full disk names no file, and the scratch file means nothing to the user
-        raise
+        with _naming(path, scratch):
+            yield scratch
+            scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
 
@@ -45,4 +48,25 @@ def writing_all(folder: PathLike, names: Iterable[str], *, overwrite: bool = Fal
     """`writing` for several files. None takes its place before all are made, so a folder never mixes two results."""
     paths = [check_free(Path(folder, name), overwrite=overwrite) for name in names]
     with ExitStack() as stack:
-        yield [stack.enter_context(writing(path, overwrite=overwrite)) for path in paths]
+        scratches = [stack.enter_context(writing(path, overwrite=overwrite)) for path in paths]
+        with _naming(folder):
+            yield scratches
+
+
+@contextmanager
+def _naming(place: PathLike, scratch: Path | None = None) -> Iterator[None]:
+    """A full disk names no file, and a scratch file means nothing to the user."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno and str(error.filename) in ("None", str(scratch)):
+            error.filename = str(place)
+        raise
+
+
+@functools.lru_cache(4096)
+def _sweep(folder: Path) -> None:
+    for scratch in folder.glob(f"{_SCRATCH}*"):
+        with suppress(OSError):
+            if scratch.stat().st_mtime < time.time() - _ABANDONED:
+                scratch.unlink()

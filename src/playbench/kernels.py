@@ -15,6 +15,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+import llvmlite.binding as llvm
 import numba
 import numpy as np
 import platformdirs
@@ -35,7 +36,7 @@ _IMPORT = re.compile(rb"^(?:from|import) playbench\.([\w.]+)", re.MULTILINE)
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL and is cached on disk."""
-    compiled = _compile(function, registry.CPUDispatcher, compiler.Compiler, nogil=True)
+    compiled = _compile(function, registry.CPUDispatcher, _WholeCompiler, nogil=True)
     if compiled is not function:
         compiled._cache = _Cache(function)  # type: ignore[attr-defined]
     return compiled
@@ -101,8 +102,30 @@ def fingerprint(module: str) -> str:
 @functools.cache
 def announce_compiling() -> None:
     logging.getLogger("playbench").warning(
-        "playbench is compiling kernels that it has not used before; they are kept for later runs."
+        "playbench is compiling kernels for this job. That takes up to half a minute, and is done only once."
     )
+
+
+class _WholeLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """A kernel with its subkernels, which nothing else can call.
+
+    Told so, LLVM drops their unused arguments. Those are most: an array is passed as seven words or more.
+    """
+
+    def _optimize_final_module(self) -> None:
+        for function in self._final_module.functions:
+            if function.linkage == llvm.Linkage.linkonce_odr:
+                function.linkage = llvm.Linkage.internal
+        # Numba would run a first round too, to prune the reference counts that kernels do not have.
+        passes, builder = self._codegen._module_pass_manager()
+        passes.run(self._final_module, builder)
+
+
+class _WholeCompiler(compiler.Compiler):  # type: ignore[misc]
+    def compile_extra(self, function: Callable[..., Any]) -> Any:
+        self.state.library = _WholeLibrary(self.state.targetctx.codegen(), function.__name__)
+        self.state.library.enable_object_caching()
+        return super().compile_extra(function)
 
 
 class _PartLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
