@@ -2,16 +2,19 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, BinaryIO
 
 import playbench
 from playbench import records
+from playbench.crew import Crew
 from playbench.errors import InputError
 from playbench.files import PathLike, check_free, writing
+from playbench.progress import Report
 
 _HEADER = b"playbench checkpoint of pieces, version 1\n"
+_PATIENCE = 0.3  # seconds; a job that is over sooner starts no process
 
 
 class Checkpoint:
@@ -43,6 +46,18 @@ class Checkpoint:
         """Recalled, or else worked out and kept."""
         if (found := self.recall(piece)) is None:
             self.keep(piece, found := work(*arguments))
+        return found
+
+    def answers(self, work: Callable[[Any], object], pieces: Sequence[Any], workers: int, report: Report) -> list[Any]:
+        """`answer` for each piece, by processes, which Ctrl-C need not wait for."""
+        found = [self.recall(piece) for piece in pieces]
+        missing = [place for place, answer in enumerate(found) if answer is None]
+        report(done := len(pieces) - len(missing), len(pieces))
+        jobs, workers = (pieces[place] for place in missing), min(workers, len(missing))
+        with Crew(work, jobs, workers, patience=_PATIENCE, finished=self.keep, weight=lambda piece: 0) as crew:
+            for place, (_, answer) in zip(missing, crew, strict=True):
+                found[place] = answer
+                report(done := done + 1, len(pieces))
         return found
 
 

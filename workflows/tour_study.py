@@ -13,7 +13,7 @@ from scipy.special import stdtrit
 from playbench.errors import InputError, checked_seed, whole_number
 from playbench.files import PathLike
 from playbench.optim.tours.search import EXACT, MAX_CITIES, TOUR_ALGORITHMS, find_tour
-from playbench.parallel import spread
+from playbench.parallel import worker_count
 from playbench.progress import Progress, progress_bar
 from playbench.workflows.checkpoints import checkpoint_at
 
@@ -103,18 +103,7 @@ def study_tours(
         if name != EXACT or cities <= EXACT_UP_TO
     ]
     with checkpoint_at(checkpoint) as kept, progress_bar("Tours", wanted=progress) as report:
-        found = {job: kept.recall(job) for job in jobs}
-        missing = [job for job in jobs if found[job] is None]
-        done = itertools.count(len(jobs) - len(missing) + 1)
-        for name in {job.algorithm for job in missing}:
-            find_tour(np.ones((3, 3)), name, iterations=1)  # loads the kernels, whose time is no search's
-
-        def work(job: _Job) -> None:
-            found[job] = _search(job)
-            kept.keep(job, found[job])
-            report(next(done), len(jobs))
-
-        spread(work, missing, workers)
+        found = dict(zip(jobs, kept.answers(_search, jobs, worker_count(workers), report), strict=True))
     groups = {
         group: np.array([found[job] for job in own])
         for group, own in itertools.groupby(jobs, lambda job: (job.cities, job.algorithm))
@@ -123,6 +112,7 @@ def study_tours(
 
 
 def _search(job: _Job) -> list[float]:
+    find_tour(np.ones((3, 3)), job.algorithm, iterations=1)  # loads the kernels, whose time is no search's
     rng = np.random.default_rng([job.seed, job.cities, job.run])
     points = rng.random((job.cities, 2))
     costs, start = np.linalg.norm(points[:, None] - points, axis=2), time.thread_time()

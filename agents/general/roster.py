@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from playbench.agents.general import stored
 from playbench.agents.general.knowledge import Knowledge
@@ -29,7 +30,8 @@ class _RandomMind:
 
 
 def load_learnt(path: PathLike) -> Knowledge | Trained:
-    return stored.load(path, "what an agent has learnt", {"knowledge": Knowledge.of, "trained": Trained.of})
+    makers: dict[str, Callable[[Any], Knowledge | Trained]] = {"knowledge": Knowledge.of, "trained": Trained.of}
+    return stored.load(path, "what an agent has learnt", makers)
 
 
 def knowledge_of(simulator: Simulator, learnt: PathLike | None = None) -> Knowledge:

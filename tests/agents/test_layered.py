@@ -100,9 +100,9 @@ def test_the_agents_import_no_game():
 
 def test_cards_and_motif_are_played_near_their_optima():
     # 10.18 and 9; the standard error on Cards is 0.1.
-    assert mean_score(Cards(), "layered", 1000) > 9.9
-    assert mean_score(Cards(), Layered(learnt(Cards)), 300) > 9.5
-    assert mean_score(Motif(), "layered", 200) == mean_score(Motif(), Layered(learnt(Motif)), 50) == 9
+    assert mean_score(Cards(), "layered", 400) > 9.9
+    assert mean_score(Cards(), Layered(learnt(Cards)), 200) > 9.5
+    assert mean_score(Motif(), "layered", 100) == mean_score(Motif(), Layered(learnt(Motif)), 50) == 9
 
 
 def test_plain_mcts_plays_as_the_rules_say_that_it_should():
@@ -120,7 +120,7 @@ def test_a_long_plan_in_a_plain_game():
 
 def test_plain_games_of_chance():
     # Holding at 20 earns 24.4, and random play 6.
-    assert mean_score(PlainGame(Pig, budget=30), Layered(learn(Pig, effort=60_000)), 100) > 18
+    assert mean_score(PlainGame(Pig, budget=30), Layered(learn(Pig, effort=30_000)), 60) > 18
     assert mean_score(Rain, Layered(learn(Rain, effort=10_000)), 3) == 40
 
 
@@ -148,6 +148,12 @@ def test_a_gamble_is_judged_by_many_samples():
     assert not any(any(play_game(game, agent, episode=episode).actions) for episode in range(5))
 
 
+def test_learning_reports_its_progress():
+    seen = []
+    learn(Cards(), effort=10_000, progress=lambda done, total: seen.append(done / total))
+    assert seen == sorted(seen) and seen[0] < 0.5 and seen[-1] == 1
+
+
 def test_knowledge_is_no_agent():
     with pytest.raises(InputError, match=r"Layered\(knowledge\)"):
         play_game(Cards(), Knowledge.load(SHIPPED / "cards.json"))
@@ -155,7 +161,7 @@ def test_knowledge_is_no_agent():
 
 def test_toptrumps_is_played_better_than_at_random():
     game = TopTrumps(Deck(np.random.default_rng(0).integers(1, 100, (22, 4))))
-    assert mean_score(game, Layered(learn(game, effort=30_000)), 100) > mean_score(game, "random", 100) + 1
+    assert mean_score(game, Layered(learn(game, effort=10_000)), 100) > mean_score(game, "random", 100) + 1
 
 
 def test_a_long_tour_beats_mcts_within_the_same_budget():

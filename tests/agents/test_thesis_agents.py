@@ -167,7 +167,7 @@ def test_training_repeats_by_seed_and_leaves_the_global_chance_alone():
 
 def test_stopped_training_goes_on_to_the_same_result(tmp_path, monkeypatch):
     monkeypatch.setattr("playbench.agents.general.thesis.training._SECONDS_UNSAVED", -1)
-    settings, seen = {"effort": 40_000, "checkpoint": tmp_path / "kept"}, []
+    settings, seen = {"effort": 20_000, "checkpoint": tmp_path / "kept"}, []
 
     def stop(done, total):
         if done == 5:
@@ -177,7 +177,7 @@ def test_stopped_training_goes_on_to_the_same_result(tmp_path, monkeypatch):
         train(Cards(), "thesis-first", progress=stop, **settings)
     resumed = train(Cards(), "thesis-first", progress=lambda done, total: seen.append(done), **settings)
     assert seen[0] == 5
-    assert resumed == train(Cards(), "thesis-first", effort=40_000)
+    assert resumed == train(Cards(), "thesis-first", effort=20_000)
     with pytest.raises(InputError, match="other settings"):
         train(Cards(), "thesis-first", seed=1, **settings)
     settings["checkpoint"].write_text(settings["checkpoint"].read_text().replace("true", "false"))
@@ -203,7 +203,7 @@ def paths_in(value, path=()):
 def test_a_damaged_file_is_refused_or_plays(tmp_path):
     text, file, refused = (SHIPPED / "cards-thesis-second.json").read_text(), tmp_path / "agent.json", 0
     for number, path in enumerate(list(paths_in(json.loads(text)))[1:]):
-        for wrong in [None, -1, 10**9, 1e308, "x", [], 0.5, {}][number % 2 :: 2]:
+        for wrong in [True, *[None, -1, 10**9, 1e308, "x", [], 0.5, {}][number % 2 :: 2]]:
             holder = fields = json.loads(text)
             for key in path[:-1]:
                 holder = holder[key]

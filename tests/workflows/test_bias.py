@@ -204,6 +204,8 @@ def test_limits():
         bias([games(1)] * 9)
     with pytest.raises(LimitError, match="201 features"):
         bias([{f"x{number}": [1, 2] for number in range(201)}] * 2)
+    with pytest.raises(LimitError, match="table 1: the table reaches row"):
+        bias([{"x": range(10**12)}] * 2)
     for make in mario_table, deck_table:
         with pytest.raises(LimitError, match="limit is 250,000"):
             make(episodes=200_000)

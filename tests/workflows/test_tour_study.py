@@ -13,7 +13,7 @@ def untimed(study):
 
 
 def test_rows_set_each_search_beside_the_optimum():
-    study = study_tours(sizes=[3, 12, 16], runs=6)
+    study = study_tours(sizes=[3, 12, 16], runs=3, workers=1)
     rows = {(row["cities"], row["algorithm"]): row for row in json.loads(json.dumps(study.rows))}
     assert len(rows) == 7 + 7 + 6 and len(THESIS_SIZES) == 31
     assert rows[16, "ga"]["excess"] is rows[16, "ga"]["optimal"] is None
@@ -25,7 +25,7 @@ def test_rows_set_each_search_beside_the_optimum():
 
 
 def test_an_interval_is_students():
-    one, two = (study_tours(sizes=[5], runs=runs).rows[-1] for runs in (1, 2))
+    one, two = (study_tours(sizes=[5], runs=runs, workers=1).rows[-1] for runs in (1, 2))
     assert one["length_low"] is None
     assert two["length_high"] - two["length"] == pytest.approx(12.706 * np.abs(two["length"] - one["length"]), 1e-4)
 

@@ -15,6 +15,7 @@ from playbench.envs.mario.recording import SUFFIX, Playthrough, Recording
 from playbench.errors import InputError, LimitError
 from playbench.progress import Report
 from playbench.tables import naming
+from playbench.tables.sheet import check_size
 from playbench.workflows.agent_tables import of_evaluation, of_recording
 from playbench.workflows.biasing.headers import Choice
 from playbench.workflows.biasing.sources import FileSource, Source, Values
@@ -89,7 +90,9 @@ def _open(name: str, table: Any, workers: int, report: Report) -> Source:
     if not hasattr(table, "items"):
         kinds = "a file, a folder, a DataFrame, a dict of columns, an Evaluation or a Recording"
         raise InputError(f"{name} is a {type(table).__name__}, but a table is {kinds}")
-    return Source(name, [(header, _array(column)) for header, column in table.items()])
+    with naming(name):
+        columns = [(header, _array(column)) for header, column in table.items()]
+    return Source(name, columns)
 
 
 def _in_folder(folder: Path, workers: int, report: Report) -> Replays | list[Playthrough]:
@@ -101,5 +104,7 @@ def _in_folder(folder: Path, workers: int, report: Report) -> Replays | list[Pla
 
 
 def _array(column: object) -> Values:
+    if isinstance(column, Sequence):
+        check_size(len(column), 1)  # before a range is written out
     # NumPy would make text of a list that mixes numbers and words, and refuse one that holds lists.
     return np.array(column, object) if isinstance(column, list | tuple) else np.asarray(column)

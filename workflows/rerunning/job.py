@@ -1,10 +1,8 @@
 """`rerun_tables`."""
 
 import itertools
-import operator
 import shutil
 import tempfile
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +10,11 @@ import numpy as np
 
 from playbench.agents.general.thesis import DESIGNS
 from playbench.agents.general.thesis.training import MAX_GENERATIONS
-from playbench.crew import Crew
 from playbench.errors import InputError, checked_seed, import_extra, unknown_name, whole_number
 from playbench.files import PathLike, check_free
 from playbench.parallel import worker_count
 from playbench.progress import Progress, progress_bar
-from playbench.workflows.checkpoints import checkpoint_at
+from playbench.workflows.checkpoints import Checkpoint, checkpoint_at
 from playbench.workflows.rerunning.figures import AGENTS
 from playbench.workflows.rerunning.matches import GAMES, Lesson, Match
 from playbench.workflows.rerunning.result import Rerun, file_names
@@ -72,13 +69,14 @@ def rerun_tables(
         lessons = [
             Lesson(game, agent, generations, seed, unfinished) for agent in DESIGNS for game in GAMES if generations
         ]
-        trained = _perform("Training", lessons, workers, progress)
+        with progress_bar("Training", wanted=bool(lessons) and progress) as report:
+            trained = Checkpoint().answers(Lesson.perform, lessons, workers, report)  # each has its own checkpoint
         agents = {(each.game, each.agent): each for each in trained}
         pairs = list(itertools.product(GAMES, AGENTS))
         parts = [range(episodes)[first:][:_EPISODES_A_MATCH] for first in range(0, episodes, _EPISODES_A_MATCH)]
         matches = [Match(game, agents.get((game, agent), agent), part, seed) for game, agent in pairs for part in parts]
-        with checkpoint_at(unfinished / "games.checkpoint") as kept:
-            played = _perform("Playing", matches, workers, progress, known=kept.recall, finished=kept.keep)
+        with checkpoint_at(unfinished / "games.checkpoint") as kept, progress_bar("Playing", wanted=progress) as report:
+            played = kept.answers(Match.perform, matches, workers, report)
         outcomes = dict(zip(pairs, np.split(np.concatenate(played), len(pairs)), strict=True))
         study = None
         if (size := TOURS[tours]) is not None:
@@ -89,20 +87,3 @@ def rerun_tables(
             rerun.save(out, overwrite=overwrite)
         shutil.rmtree(unfinished, ignore_errors=True)  # another run on this folder may have done so
     return rerun
-
-
-def _perform(
-    title: str, pieces: Sequence[Match | Lesson], workers: int, progress: Progress, **keeping: Any
-) -> list[Any]:
-    """Their answers, in order."""
-    answers: list[Any] = []
-    perform, workers = operator.methodcaller("perform"), min(workers, len(pieces))
-    with (
-        progress_bar(title, wanted=bool(pieces) and progress) as report,
-        Crew(perform, pieces, workers, weight=lambda piece: 0, **keeping) as crew,
-    ):
-        report(0, len(pieces))
-        for _, answer in crew:
-            answers.append(answer)
-            report(len(answers), len(pieces))
-    return answers

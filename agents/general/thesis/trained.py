@@ -1,6 +1,7 @@
 """A trained agent of the thesis: it plays, is saved as JSON, and is told in words."""
 
 import functools
+import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -20,7 +21,6 @@ from playbench.agents.general.thesis.second import Second
 from playbench.agents.general.thesis.senses import Input, Senses, Sight
 from playbench.agents.general.thesis.tally import Tally
 from playbench.envs.general.simulator import Simulator, States, View
-from playbench.errors import whole_number
 from playbench.files import PathLike
 
 MAX_LENGTH = 100
@@ -83,11 +83,12 @@ class Trained:
         parts: dict[str, Any] = {"actions": tuple(fields["actions"]), "senses": senses, "networks": networks}
         made = cls(**fields | parts)
         design = DESIGNS[made.agent]
-        whole_number("hold", hold, 1, MAX_HOLD)
-        whole_number("length", made.length, min(design.LENGTH, 1), MAX_LENGTH * bool(design.LENGTH))
-        sizes = [tuple(whole_number("size", size, 0) for size in network[:2]) for network in networks]
+        sizes = [network[:2] for network in networks]
         is_sound = (
-            sizes == design.shapes(senses, len(made.actions), made.length)
+            all(type(number) is int for number in (hold, made.length, *itertools.chain(*sizes)))
+            and 1 <= hold <= MAX_HOLD
+            and min(design.LENGTH, 1) <= made.length <= MAX_LENGTH * bool(design.LENGTH)
+            and sizes == design.shapes(senses, len(made.actions), made.length)
             and all(network.is_sound for network in networks)
             and all(math.isfinite(each.mean) and 0 < each.spread < math.inf for each in senses.inputs)
             and all(type(goal.column) is int and 0 <= goal.column < len(inputs) for goal in senses.goals)
