@@ -12,6 +12,7 @@ Json = Annotated[bool, typer.Option("--json", help="Print the result as one JSON
 Force = Annotated[bool, typer.Option("--force", help="Replace output files that exist already.")]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
 Workers = Annotated[int | None, typer.Option(help="Cores to use. The default is all.", show_default=False)]
+NoWindow = Annotated[bool, typer.Option("--no-window", help="Let the agent play unseen, and print how it did.")]
 Device = Annotated[str, typer.Option(help="cpu, or cuda for an NVIDIA GPU; docs/gpu.md says what it needs.")]
 DIALECT_NAMES = (
     "framework (which also reads VGLC files), vglc, vglc_smb2, mariogpt, gbea, dagstuhl, pcg_benchmark or pcg_slices"

@@ -12,8 +12,7 @@ from typing import Annotated, Any
 
 import typer
 
-from playbench.cli.common import Force, Json, Workers
-from playbench.cli.play_mario import NoWindow
+from playbench.cli.common import Force, Json, NoWindow, Workers
 from playbench.errors import InputError
 
 _UNSEEN_EPISODES = {"cards": 100, "motif": 100}

@@ -9,13 +9,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from playbench.cli.common import Dialect, Force, Json, Mode, Seed, Timer, UnknownAsEmpty, Workers
+from playbench.cli.common import Dialect, Force, Json, Mode, NoWindow, Seed, Timer, UnknownAsEmpty, Workers
 from playbench.errors import InputError
 
 if TYPE_CHECKING:
     from playbench.envs.mario.recording import Playthrough
-
-NoWindow = Annotated[bool, typer.Option("--no-window", help="Let the agent play unseen, and print how it did.")]
 
 
 def mario(

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from playbench.cli.common import Json, Workers
+from playbench.cli.common import Json, NoWindow, Workers
 from playbench.cli.deck_options import ReadingOptions, RuleOptions, with_deck_options
 from playbench.errors import InputError
 
@@ -28,8 +28,9 @@ def toptrumps(
     ] = None,
     episodes: Annotated[
         int | None,
-        typer.Option(help=f"Games. The default is {_UNSEEN_EPISODES} with --json, and else until you quit."),
+        typer.Option(help=f"Games. The default is {_UNSEEN_EPISODES} unseen, and in a window, until you quit."),
     ] = None,
+    no_window: NoWindow = False,
     *,
     playing: RuleOptions,
     reading: ReadingOptions,
@@ -39,7 +40,7 @@ def toptrumps(
     workers: Workers = None,
     as_json: Json = False,
 ) -> None:
-    """Play TopTrumps in a window, or watch an agent. With --json, the agent plays unseen.
+    """Play TopTrumps in a window, or watch an agent. With --no-window or --json, the agent plays unseen.
 
     The agents are p0, which knows only each category's range; p4, which counts cards; random; lookahead, which
     tries out deals of the hidden cards; and as --agent only, layered, the general agent. Your own is FILE.py:NAME or
@@ -56,8 +57,8 @@ def toptrumps(
         raise InputError(
             "--opponent names one agent for all other seats; give it once, and their number with --players"
         )
-    if as_json and agent is None:
-        raise InputError("--json opens no window, so it needs an agent to play: add --agent, as in --agent p4")
+    if (unseen := as_json or no_window) and agent is None:
+        raise InputError("--json and --no-window need an agent to play: add --agent, as in --agent p4")
     from playbench.agents import play_deck
     from playbench.agents.estimates import Interval
 
@@ -65,7 +66,7 @@ def toptrumps(
     deck = reading.deck(deck_file)
     if agent is not None and seed is None:
         seed = 0
-    if agent is None or not as_json:
+    if agent is None or not unseen:
         from playbench.workflows.play_toptrumps import play_in_window
 
         results = play_in_window(deck, rules, agent=agent, opponent=opponent, episodes=episodes, seed=seed)
@@ -83,7 +84,10 @@ def toptrumps(
         mean, se, *ends = Interval.of(samples)
         figures |= {name: mean, f"{name}_se": se if several else None, f"{name}_interval": ends if several else None}
     won, drawn = figures["win_rate"], figures["draw_rate"]
-    print(f"Against {opponent}, {agent} won {won:.1%} of {episodes:,} games, and drew {drawn:.1%}", file=sys.stderr)
+    told = f"Against {opponent}, {agent} won {won:.1%} of {episodes:,} games, and drew {drawn:.1%}"
+    print(told, file=sys.stderr if as_json else sys.stdout)
+    if not as_json:
+        return
     settings = {"game": "toptrumps", "agent": agent, "opponent": opponent, "episodes": episodes, "seed": seed}
     content = {
         "deck": deck_file and str(deck_file),

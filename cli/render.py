@@ -63,6 +63,8 @@ def render(
     from playbench.levels import Level
     from playbench.workflows.playing.mario import Programme, in_words
 
+    if path.is_dir():
+        raise InputError(f"{path} is a folder, and render takes one file; `playbench check --out` shows many levels")
     recorded = path.suffix.lower() == SUFFIX and dialect == "framework"  # other dialects keep levels in JSON
     if episode is not None and not recorded:
         raise InputError(f"--episode is for recordings, whose names end in {SUFFIX}")

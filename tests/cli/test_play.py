@@ -213,3 +213,9 @@ def test_what_a_policy_prints_stays_out_of_the_json(run, tmp_path):
     (tmp_path / "mine.py").write_text("def chatty(observation):\n    print('thinking')\n    return 0\n")
     _, out, errors = run("toptrumps", "--agent", f"{tmp_path / 'mine.py'}:chatty", "--episodes", 2, "--json")
     assert json.loads(out)["episodes"] == 2 and "thinking" in errors
+
+
+def test_with_no_window_the_result_is_a_sentence(run):
+    status, out, _ = run("toptrumps", "--agent", "p4", "--opponent", "p0", "--episodes", 200, "--no-window")
+    rate = play_deck(Deck.example(), episodes=200).win_rate().mean
+    assert status == 0 and out.startswith(f"Against p0, p4 won {rate:.1%} of 200 games")

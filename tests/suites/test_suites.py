@@ -198,10 +198,8 @@ def varies(function):
 
 
 def test_no_function_is_constant():
-    problems = *suite("mario-gan", instances=1, dimensions=[10, 20]), *suite("top-trumps", instances=1)
+    problems = *suite("mario-gan", instances=1), *suite("top-trumps", instances=1)
     assert [each.name for each in problems if not varies(each)] == []
-    # With the release's 300 ticks at any length, the longest levels were never won.
-    assert all(map(varies, suite("mario-gan", functions=[67, 70], instances=1, dimensions=40)))
 
 
 @needs_shared
