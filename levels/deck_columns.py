@@ -1,7 +1,7 @@
 """Telling what a deck's columns are: which way a category wins, and which hold card numbers or totals."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 
 import numpy as np
@@ -12,12 +12,12 @@ _LOW = r"low(?:er|est)?|small(?:er|est)?|less|least|fewe(?:r|st)|(?:niedrig|klei
 _HIGH = r"high(?:er|est)?|(?:bigg|larg|great)e(?:r|st)|more|most|höher|größer|mehr"
 _WINS = r"wins?|better|best|gewinnt|besser|sticht"
 MARKER = re.compile(
-    r"\s*(?:(?P<opened>[(\[\uff08])|[-,;:\u2013])\s*"
+    r"\s?(?:(?P<opened>[(\[\uff08])|[-,;:\u2013])\s*"
     rf"(?:(?P<lower>{_LOW})|{_HIGH})(?: value| number| wert)?(?: is | ist | ?= ?| )(?:{_WINS})!?"
     r"\s*(?P<closed>[)\]\uff09])?$",
     re.I,
 )
-LOWER_HINT = re.compile(rf"\b(?:{_LOW})\b.*\b(?:{_WINS})\b|[↓▼]", re.I)
+LOWER_HINT = re.compile(rf"\b(?:{_LOW})\b.{{0,100}}\b(?:{_WINS})\b|[↓▼]", re.I)
 
 _BEYOND_CHANCE = 5  # so many different values follow no pattern by accident
 _COUNT = re.compile(r"([0-9]{1,18})(?:[.,]0*)?")
@@ -30,11 +30,14 @@ _FINE = 20  # a column that scatters over so many times its rounding meets a mea
 _MANY_CARDS = 16
 
 
-def counts_up(texts: Sequence[str], fewest: int = _BEYOND_CHANCE) -> bool:
+def counts_up(texts: Iterable[str], fewest: int = _BEYOND_CHANCE) -> bool:
     """Whether each cell is one more than the last. Empty ones do not count, as a summary has no number."""
-    matches = [_COUNT.fullmatch(text) for text in texts if text]
-    offsets = {int(match[1]) - row if match else None for row, match in enumerate(matches)}
-    return len(matches) >= fewest and len(offsets) == 1 and None not in offsets
+    first = count = 0
+    for count, text in enumerate(filter(None, texts), 1):
+        if not (match := _COUNT.fullmatch(text)) or (count > 1 and int(match[1]) != first + count - 1):
+            return False
+        first = int(match[1]) - count + 1
+    return count >= fewest
 
 
 def derived(titles: Sequence[str], values: Floats) -> dict[int, str]:

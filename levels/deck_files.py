@@ -13,9 +13,9 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from playbench.errors import InputError, unknown_name
+from playbench.errors import InputError, LimitError, unknown_name
 from playbench.files import PathLike, writing
-from playbench.levels.deck import Deck, Origin, check_size
+from playbench.levels.deck import MAX_CARDS, Deck, Origin, check_size
 from playbench.levels.deck_columns import LOWER_HINT, MARKER, counts_up, derived
 from playbench.levels.deck_layout import may_look_turned, why_turned
 from playbench.levels.deck_rows import (
@@ -79,6 +79,8 @@ class DeckFile:
             raise InputError(f'the cards stand in "rows" or in "columns", not in {cards_in!r}')
         with naming(path):
             table = Table(path, decimal=decimal, encoding=encoding, sheet=sheet, turned=cards_in == "columns")
+            if (rows := len(table.columns[0].rows)) > 2 * MAX_CARDS:  # too many, even if headings stand among them
+                raise LimitError(f"the table has room for {rows:,} cards, but the limit is {MAX_CARDS:,}")
             if cards_in is None and (doubt := why_turned(table)):
                 fix = "say which with --cards-in columns or --cards-in rows (in Python, cards_in=)"
                 raise InputError(f"the cards may stand in columns and not in rows, since {doubt}; {fix}")
@@ -314,7 +316,7 @@ class _Reading:
     def _holds_ids(self, column: Column) -> bool:
         if column.index in self.wins or self._headed_name(column):
             return False
-        texts = [text_of(cell) for cell in column.cells]
+        texts = map(text_of, column.cells)
         nameless = not column.header or _CARD.fullmatch(column.header)
         return bool(_ID.fullmatch(column.header)) or (counts_up(texts, fewest=2) if nameless else counts_up(texts))
 

@@ -9,7 +9,7 @@ from playbench.levels.deck_columns import MARKER
 from playbench.levels.deck_rows import is_numbered
 from playbench.tables import Column, Table
 from playbench.tables.columns import text_of
-from playbench.tables.numerals import parse, value_of
+from playbench.tables.numerals import is_number, parse, value_of
 
 _CATEGORY = re.compile(
     r"(top |max\.? )?(speed|weight|height|length|width|size|age|year|price|cost|power|strength|attack|defen[cs]e|"
@@ -35,12 +35,13 @@ def why_turned(table: Table) -> str | None:
         return f"{named[:40]!r} in {first.label} reads like a category"
     if len(labels) > 2 * len(headers) or not (numeric := [it for it in table.columns[1:] if it.numeric]):
         return None
-    sizes = np.array([_sizes(column) for column in numeric]).T
-    sizes = sizes[np.isfinite(sizes).any(axis=1)]
-    if len(numeric) <= len(sizes):
+    rows = sum(any(map(is_number, cells)) for cells in zip(*(column.cells for column in numeric), strict=True))
+    if len(numeric) <= rows:
         return None
     if len(numeric) >= _MANY:
-        return f"it has {len(numeric):,} columns of numbers, and only {len(sizes)} rows of them"
+        return f"it has {len(numeric):,} columns of numbers, and only {rows:,} rows of them"
+    sizes = np.array([_sizes(column) for column in numeric]).T
+    sizes = sizes[np.isfinite(sizes).any(axis=1)]
     if np.nanmean(sizes, axis=1).std() > max(_DECADES, _TIMES * np.nanmean(sizes, axis=0).std()):
         return "its numbers are of one size along each row, and not down each column"
     return None

@@ -91,6 +91,7 @@ def test_cards_with_a_summarys_name(load, name):
         ("Name,A,B (lower wins)\nx,1,few\ny,3,many\n", "row 2, column C .* not a number"),
         ("Name,A\nx,few\ny,many\n", "no column holds numbers"),
         ("Name,A\nx,1\n", "at least 2 cards"),
+        pytest.param("Name,A\n" + "x,1\n" * 5000, "room for 5,000 cards", id="tall"),
     ],
 )
 def test_what_is_refused(load, text, message):
