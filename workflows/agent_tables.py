@@ -52,11 +52,13 @@ def mario_table(
     play = functools.partial(evaluate, agent=agent, episodes=episodes, seed=seed, workers=workers, **settings)
     if not isinstance(source := source_of(levels), list):
         _check_rows(episodes * whole_number("count", settings.get("count") or 1, 1))
-        return of_evaluation(play(levels, progress=progress))
+        return of_evaluation(play(levels=levels, progress=progress))
     _check_rows(rows := episodes * len(source))
 
     def piece(some: list[Level], before: int) -> dict[str, list[Any]]:
-        played = play(some, progress=lambda done, total: report(before + done * len(some) * episodes // total, rows))
+        played = play(
+            levels=some, progress=lambda done, total: report(before + done * len(some) * episodes // total, rows)
+        )
         return {name: column.tolist() for name, column in of_evaluation(played).items()}
 
     stamp = checkpoint and ("mario", fingerprint(agent), episodes, seed, sorted(settings.items()))

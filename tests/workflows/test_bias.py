@@ -242,7 +242,7 @@ def test_a_stopped_table_of_levels_goes_on_to_that_of_one_evaluation(tmp_path, m
     monkeypatch.setattr(agent_tables, "_PLAYTHROUGHS_A_PIECE", 4)
     mario_table(levels[:2], **settings, checkpoint=tmp_path / "kept")
     played = []
-    monkeypatch.setattr(agent_tables, "evaluate", lambda some, *a, **k: played.append(some) or evaluate(some, *a, **k))
+    monkeypatch.setattr(agent_tables, "evaluate", lambda **given: played.append(given["levels"]) or evaluate(**given))
     resumed = mario_table(levels, **settings, checkpoint=tmp_path / "kept")
     pd.testing.assert_frame_equal(pd.DataFrame(resumed), whole, check_dtype=False)
     assert played == [levels[2:]]
