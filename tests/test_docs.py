@@ -3,6 +3,7 @@
 import doctest
 import importlib
 import re
+import runpy
 import shlex
 from pathlib import Path
 
@@ -13,12 +14,12 @@ from playbench.cli.main import main
 from playbench.suites import DECK_MEASURES, MEASURES
 from support import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), *sorted((ROOT / "docs/tutorials").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"^```(python|console)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if BLOCK.search(page.read_text())], ids=lambda page: page.name)
-def test_a_pages_examples(page, tmp_path, monkeypatch):
+def test_a_pages_examples(page, tmp_path, monkeypatch, capfd):
     monkeypatch.chdir(tmp_path)
     names = {"__name__": "example"}
     for language, code in BLOCK.findall(page.read_text()):
@@ -27,6 +28,21 @@ def test_a_pages_examples(page, tmp_path, monkeypatch):
             continue
         for command in re.findall(r"^\$ playbench (.*)", code.replace("\\\n", " "), re.MULTILINE):
             assert main(shlex.split(command, comments=True)) == 0, command
+    if page.parent.name == "tutorials":
+        printed = shape_of("".join(capfd.readouterr()))
+        quoted = "".join(re.findall(r"^```text\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)).splitlines()
+        assert [line for line in quoted if shape_of(line) not in printed] == []
+
+
+def shape_of(text):
+    """A search's figures may differ with the machine's arithmetic library."""
+    return " ".join(re.sub(r"\d[\d.]*", "0", text).split())
+
+
+def test_the_reference_is_that_of_the_source():
+    pages = runpy.run_path(ROOT / "tools/write_reference.py")["pages"]()
+    stale = [path.name for path, text in pages.items() if path.read_text() != text]
+    assert stale == [], "run python tools/write_reference.py"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
