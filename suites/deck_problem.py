@@ -68,7 +68,7 @@ class DeckProblem:
 
     def estimate(self, X: ArrayLike, seeds: Sequence[int] | None = None) -> tuple[Floats, Floats]:
         """(n, dimension) vectors -> (n, measures) values and their standard errors. `seeds` give each its deals."""
-        vectors = checked_vectors(X, self.dimension, dimensions=2)
+        vectors = checked_vectors(self.device.get(X), self.dimension, dimensions=2)
         both, left = np.empty((len(vectors), len(self._measures), 2)), self._left
         if self._there and len(vectors):
             self._estimate_on_gpu(vectors, [self.seed] if seeds is None else seeds, both)

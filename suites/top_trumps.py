@@ -60,7 +60,7 @@ class TopTrumpsProblem(Problem):
 
     def estimate(self, X: ArrayLike) -> tuple[Floats, Floats]:
         """Like `evaluate`, but gives (n, objectives) values and their standard errors."""
-        return self._counted(self._estimate, checked_vectors(X, self.dimension, dimensions=2))
+        return self._counted(self._estimate, checked_vectors(self._decks.device.get(X), self.dimension, dimensions=2))
 
     def content(self, x: ArrayLike) -> Deck:
         return self._decks.content(x)
