@@ -2,6 +2,7 @@
 
 import gc
 import itertools
+from dataclasses import replace
 
 import numpy as np
 from scipy.stats import binomtest
@@ -22,7 +23,9 @@ def played(games, agent, episodes=1):
     runs = []
     for game, episode in itertools.product(games, range(episodes)):
         gc.freeze()  # or a move would pay for searching all earlier games for garbage
-        runs.append(play_game(game, agent, episode=episode))
+        first, second = (play_game(game, agent, episode=episode) for _ in range(2))
+        # The same moves twice, so that a pause of the machine is no move's.
+        runs.append(replace(first, seconds=np.minimum(first.seconds, second.seconds)))
     return runs
 
 

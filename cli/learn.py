@@ -70,7 +70,7 @@ def learn(
     if show and (out or contents or (effort, generations, length) != (None, None, None)):
         raise InputError("--show only prints a file, and takes no options for learning")
     from playbench.agents.general.roster import load_learnt
-    from playbench.levels.training import checkpoint_beside
+    from playbench.files import checkpoint_beside
     from playbench.workflows.learning import CONTENT, games_named, learn_for
 
     if game is None:

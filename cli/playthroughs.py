@@ -147,7 +147,7 @@ def starcraft(
 
 @contextmanager
 def _checkpoint(out: Path) -> Iterator[Path]:
-    from playbench.levels.training import checkpoint_beside
+    from playbench.files import checkpoint_beside
 
     with resumable(checkpoint := checkpoint_beside(out)):
         yield checkpoint

@@ -65,7 +65,7 @@ def train(
         raise InputError("--workers needs --all: one generator is trained on one core")
     check_free(out, overwrite=force)
     from playbench import levels
-    from playbench.levels.training import checkpoint_beside
+    from playbench.files import checkpoint_beside
 
     checkpoint = checkpoint_beside(out)
     with resumable(checkpoint):

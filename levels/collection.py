@@ -7,10 +7,10 @@ from pathlib import Path
 
 from playbench.crew import Crew
 from playbench.errors import InputError, checked_seed, import_extra, whole_number
-from playbench.files import PathLike, check_free
+from playbench.files import PathLike, check_free, checkpoint_beside
 from playbench.levels import corpus
 from playbench.levels.generator import Generator
-from playbench.levels.training import WALL_ODDS, checkpoint_beside, settings_of, train
+from playbench.levels.training import WALL_ODDS, settings_of, train
 from playbench.parallel import worker_count
 from playbench.progress import Progress, progress_bar
 

@@ -106,10 +106,6 @@ def settings_of(
     } | ({"wall_odds": wall_odds} if recipe == "transport" else {})
 
 
-def checkpoint_beside(path: Path) -> Path:
-    return path.with_name(f"{path.name}.checkpoint")
-
-
 def _grid(name: str, level: Level, min_columns: int) -> Bytes:
     if level.grid.shape[1] < min_columns:
         raise InputError(f"level {name} has {level.grid.shape[1]} columns, but training needs at least {min_columns}")

@@ -1,14 +1,9 @@
-"""A result's figures in rows: as text for a terminal, and as a CSV file."""
+"""A result's figures as a CSV file."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from playbench.tables.delimited import new_file
-
-
-def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
 
 
 def versioned_csv(records: Iterable[Mapping[str, Any]], version: int) -> bytes:

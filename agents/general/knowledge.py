@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from playbench.agents.general import stored
+from playbench import stored
 from playbench.agents.general.patterns import Pattern
 from playbench.agents.general.value import Value
 from playbench.envs.general.simulator import Datum, Floats, Simulator, View

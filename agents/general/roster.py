@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from playbench.agents.general import stored
+from playbench import stored
 from playbench.agents.general.knowledge import Knowledge
 from playbench.agents.general.layered import Layered
 from playbench.agents.general.learning import Game, as_simulator, learn, learn_hold

@@ -12,7 +12,7 @@ from playbench.errors import InputError, OverwriteError
 
 PathLike = str | os.PathLike[str]
 
-_SCRATCH = ".playbench-"
+_SCRATCH = ".playbench-scratch-"
 _ABANDONED = 3600  # seconds without a write, after which a scratch file is taken for a killed run's
 
 
@@ -28,6 +28,10 @@ def check_free(path: PathLike, *, overwrite: bool) -> Path:
     return path
 
 
+def checkpoint_beside(path: Path) -> Path:
+    return path.with_name(f"{path.name}.checkpoint")
+
+
 @contextmanager
 def writing(path: PathLike, *, overwrite: bool = False) -> Iterator[Path]:
     """Yield a scratch path with the same suffix, which becomes `path` when the block ends without an error."""
@@ -38,7 +42,7 @@ def writing(path: PathLike, *, overwrite: bool = False) -> Iterator[Path]:
     try:
         with _naming(path, scratch):
             yield scratch
-            scratch.replace(path)
+            scratch.replace(check_free(path, overwrite=overwrite))  # one may have appeared in the meantime
     finally:
         scratch.unlink(missing_ok=True)
 

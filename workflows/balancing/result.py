@@ -206,7 +206,7 @@ class Balance:
         parts = [
             self.reading,
             self.findings(self.before),
-            [aligned(figures, len(figures[0]))],
+            [aligned(figures)],
             [aligned(changes, 3)] if changes else [],
             [f"After the changes: {finding[0].lower()}{finding[1:]}" for finding in remaining],
             [self.verdict, *self.advice],

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from playbench.agents.general import stored
+from playbench import stored
 from playbench.errors import InputError, checked_seed, whole_number
 from playbench.files import PathLike
 from playbench.optim import Result, minimize

@@ -20,7 +20,8 @@ from playbench.workflows.judges.losses import ROLES, Loss
 from playbench.workflows.judges.model import StandInModel
 from playbench.workflows.judges.problem import JudgedProblem
 from playbench.workflows.judges.ranks import Agreement, furthest_apart, percentiles
-from playbench.workflows.sheets import aligned, versioned_csv
+from playbench.workflows.sheets import versioned_csv
+from playbench.workflows.wording import aligned
 
 FORMAT = 1
 FILES = ("report.html", "result.json", "values.csv", "model.json")
@@ -188,7 +189,7 @@ class JudgeComparison:
             *[f"\nFurthest apart, {self.problem.judge.name} first:"] * bool(self.disagreements),
             *(apart.format(it.name, *it.values) for it in self.disagreements),
             f"\nWith the goal to {self.problem.goal} {self.problem.judge.measure}:",
-            *(f"  {line}" for line in aligned(self.loss_table())),
+            *(f"  {line}" for line in aligned(self.loss_table()).splitlines()),
             f"\nThe stand-in's error: {self.coverage or self.why_no_band}.",
         ]
         return "\n".join(lines)

@@ -9,8 +9,8 @@ from playbench.envs.general.simulator import Floats
 from playbench.envs.motif.rules import CELLS
 from playbench.workflows.rerunning.exact import CardValues
 from playbench.workflows.rerunning.matches import GAMES
-from playbench.workflows.sheets import aligned
 from playbench.workflows.tour_study import TourStudy
+from playbench.workflows.wording import aligned
 
 AGENTS = ("random", "mcts", "neat", "thesis-first", "thesis-second", "layered")
 OPTIMUM = "exact optimum"
@@ -42,7 +42,7 @@ class Table(NamedTuple):
     cells: list[list[str]]
 
     def __str__(self) -> str:
-        return "\n".join([self.title, *aligned(self.cells), self.note])
+        return "\n".join([self.title, aligned(self.cells), self.note])
 
 
 def subobjectives(seed: int) -> Table:

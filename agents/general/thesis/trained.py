@@ -9,7 +9,7 @@ from typing import Any, get_args
 
 import numpy as np
 
-from playbench.agents.general import stored
+from playbench import stored
 from playbench.agents.general.knowledge import MAX_HOLD, check_game
 from playbench.agents.general.mind import Imagination, Move
 from playbench.agents.general.patterns import Order

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from playbench.agents.general import stored
+from playbench import stored
 from playbench.agents.general.experience import Experience
 from playbench.agents.general.learning import MAX_EFFORT, MIN_EFFORT, Game, as_simulators, learn, usual_effort
 from playbench.agents.general.mind import Imagination

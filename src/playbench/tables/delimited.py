@@ -53,9 +53,7 @@ class Delimited:
         try:
             return self._encoded("".join([*pieces, self._text[done:]]))
         except UnicodeError:
-            raise InputError(
-                f'the new file cannot be written as {self._encoding}; save it as "CSV UTF-8"'
-            ) from None
+            raise InputError(f'the new file cannot be written as {self._encoding}; save it as "CSV UTF-8"') from None
 
     def _encoded(self, text: str) -> bytes:
         """Codecs that write a byte-order mark by themselves must write the one that the file had."""

@@ -1,4 +1,4 @@
-"""Files of what was learnt: a JSON object whose first field names its kind and gives its format."""
+"""Files of what was learnt or fitted: a JSON object whose first field names its kind and gives its format."""
 
 import json
 from collections.abc import Callable, Mapping
