@@ -57,7 +57,7 @@ def mix(digest: np.uint64, value: int) -> np.uint64:
 
 
 @inlined
-def visit(visits: NDArray[Any], digest: np.uint64, cost: float, margin: float) -> bool:
+def visit(visits: NDArray[Any], digest: np.uint64, cost: np.float32, margin: np.float32) -> bool:
     """Note a visit, and say whether it is the first or beats the best by `margin`. The table's length is 2 ** n."""
     place = np.int64(digest >> np.uint64(32)) | 1
     at = np.int64(digest & np.uint64(len(visits) - 1))

@@ -12,7 +12,7 @@ from playbench.envs.mario.drawing import draw_difficulty, draw_level
 from playbench.errors import InputError
 from playbench.levels import Generator, Level
 from playbench.suites import LevelProblem, Objective, measure
-from support import SHARED, level_of, levels, needs_shared, replayed
+from support import SHARED, level_of, levels, needs_shared, replayed, run_python
 
 SKILLS = ("novice", "average", "expert")
 
@@ -101,6 +101,18 @@ def test_an_episode_replays_and_is_the_same_in_any_company(level, skill, mode, s
     found = difficulty(level, skill, 3, seed, mode=mode, timer=5)[skill]
     assert found.win_rate.mean == many.figures["won"][1].mean()
     assert len(found.deaths + found.gave_up + found.timed_out) == 3 - many.figures["won"][1].sum()
+
+
+def test_the_short_cuts_of_imagining_change_nothing():
+    level = level_of("-" * 26, "-" * 26, "-------S!--------------K--", "M--------g---k-TT--r----F-", "X" * 26)
+    code = f"""
+from playbench.agents import rollout
+from playbench.agents.mario.human import imagining
+from playbench.levels import Level
+imagining._is_calm = lambda world: False
+print(rollout(Level.parse({level.to_text()!r}), "expert", mode=1).actions)
+"""
+    assert json.loads(run_python(code, NUMBA_DISABLE_JIT="1")[0]) == rollout(level, "expert", mode=1).actions
 
 
 def test_episodes_do_not_depend_on_their_number_or_the_workers():

@@ -42,7 +42,7 @@ from playbench.envs.mario.codes import SCREEN, Mode
 from playbench.envs.mario.player import LARGE_HEIGHT, SMALL_HEIGHT
 from playbench.envs.mario.spawning import BOTTOM_MARGIN
 from playbench.envs.mario.state import Records, Words, World, open_world
-from playbench.kernels import Bare, inlined, kernel, subkernel, unnamed, widen
+from playbench.kernels import Bare, inlined, kernel, subkernel, widen
 
 MAX_ZONES = 12_000_000  # 17 bytes each
 _ROWS_BEFORE_A_SHOT = 64  # the player falls further than this before the first cannon fires
@@ -85,7 +85,7 @@ def bound(symbols: NDArray[np.uint8], mode: int = 0, camera_width: int = SCREEN,
     found.influence = max(longest_flight(air, found.rounding), camera_width / 8) // ZONE + NEARBY
 
     for call in range(len(field.dirty) * _PASSES_A_CHUNK // _PASSES_A_CALL):
-        if _advance(*unnamed(field, air), states[0], cells[0], call == 0):
+        if _advance(tuple(field), tuple(air), states[0], cells[0], call == 0):
             break
     if field.dirty.any() or found.unbounded or found.furthest >= found.goal:
         return None

@@ -8,43 +8,45 @@ from numpy.typing import NDArray
 from playbench.devices import Array, Device
 from playbench.envs.mario.blocks import FALLING, SOLID, STOPS, tile_at
 from playbench.envs.mario.codes import CELL, Mode, Tile
-from playbench.envs.mario.state import HALF_WIDTH, Records, World, cell
-from playbench.kernels import inlined, record, subkernel, widen
+from playbench.envs.mario.state import HALF_WIDTH, World, cell
+from playbench.kernels import inlined, subkernel, widen
 
-BEARING = record(moves="i4", way="i1")  # to the exit, and the side to which they set out
+# By column, row and phase: twice the moves to the exit, and 1 more if they set out to the right.
+Bearings = NDArray[np.int32]
 
 # A jump is a move to a neighbouring cell in each phase: the first may rise, the next may stay level, the last falls.
 _RISING_PHASES, _FALLING_PHASE = 4, 7
 PHASES = _FALLING_PHASE + 1
 SKY = 5  # rows above the level through which a jump may pass
 _NO_WAY = 1 << 20
+_MOST_ROWS = 512  # a power of two, as the queue is quicker to decode so
 
 
 def blank_bearings(workers: int, width: int, height: int, device: Device) -> tuple[Array, Array]:
     """Each worker's room for `find_bearings`: the bearings by column, row and phase, and a queue."""
-    bearings = device.empty((workers, width, SKY + height, PHASES), BEARING)
-    return bearings, device.empty((workers, width * (SKY + height) * PHASES, 3), np.int32)
+    bearings = device.empty((workers, width, SKY + height, PHASES), np.int32)
+    return bearings, device.empty((workers, width * (SKY + height) * PHASES), np.int32)
 
 
 @subkernel
-def find_bearings(world: World, bearings: Records, queue: NDArray[np.int32]) -> None:
+def find_bearings(world: World, bearings: Bearings, queue: NDArray[np.int32]) -> None:
     """Search breadth first, backwards from the exit. Where no way is found, the way is to the right."""
     game = world.game
     count = 0
     for column in range(game.width):
         for row in range(SKY + game.height):
             for phase in range(PHASES):
-                bearing = bearings[column, row, phase]
-                bearing.moves, bearing.way = _NO_WAY + game.width - column, 1
+                bearings[column, row, phase] = 2 * (_NO_WAY + game.width - column) + 1
                 if column == game.exit_column and is_open(world, column, row - SKY):
-                    bearing.moves = 0
-                    queue[count, 0], queue[count, 1], queue[count, 2] = column, row, phase
+                    bearings[column, row, phase] = 1
+                    queue[count] = (column * _MOST_ROWS + row) * PHASES + phase
                     count += 1
     for head in range(len(queue)):
         if head == count:
             return
-        column, row, phase = widen(queue[head, 0]), widen(queue[head, 1]), widen(queue[head, 2])
-        after = bearings[column, row, phase]
+        place, phase = queue[head] // PHASES, queue[head] % PHASES
+        column, row = place // _MOST_ROWS, place % _MOST_ROWS
+        moves, onward = bearings[column, row, phase] >> 1, bearings[column, row, phase] & 1
         standing = has_floor(world, column, row - SKY)
         if (phase == 0) != standing:
             continue
@@ -63,10 +65,9 @@ def find_bearings(world: World, bearings: Records, queue: NDArray[np.int32]) -> 
                 if drop <= 0:
                     last = min(last, (_RISING_PHASES if drop < 0 else _FALLING_PHASE) - 1)
                 for earlier in range(first, last + 1):
-                    before = bearings[from_column, from_row, earlier]
-                    if before.moves > _NO_WAY:
-                        before.moves, before.way = after.moves + 1, way if way else after.way
-                        queue[count, 0], queue[count, 1], queue[count, 2] = from_column, from_row, earlier
+                    if bearings[from_column, from_row, earlier] >> 1 > _NO_WAY:
+                        bearings[from_column, from_row, earlier] = 2 * (moves + 1) + (max(way, 0) if way else onward)
+                        queue[count] = (from_column * _MOST_ROWS + from_row) * PHASES + earlier
                         count += 1
 
 
@@ -106,8 +107,9 @@ def footing(world: World) -> tuple[int, int]:
 
 
 @subkernel
-def headway(world: World, bearings: Records) -> tuple[float, int]:
+def headway(world: World, bearings: Bearings) -> tuple[float, int]:
     """The pixels from the player to the exit as a negative number, and the way to go."""
     column, row = footing(world)
     bearing = bearings[column, SKY + row, 0 if world.game.player.grounded else _FALLING_PHASE]
-    return float(bearing.way * (world.game.player.x - CELL * (column + 0.5)) - CELL * bearing.moves), widen(bearing.way)
+    moves, way = bearing >> 1, 1 if bearing & 1 else -1
+    return float(way * (world.game.player.x - CELL * (column + 0.5)) - CELL * moves), way

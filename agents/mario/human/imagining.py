@@ -6,14 +6,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from playbench.agents.mario.human.bearings import has_floor
+from playbench.agents.mario.human.bearings import Bearings, has_floor
+from playbench.chance import STRIDE
 from playbench.devices import CPU, Array, Device
 from playbench.envs.mario.codes import CELL, Button, Kind, Mode, Status, Tile
+from playbench.envs.mario.contacts import touch_player
 from playbench.envs.mario.player import TOP_SPEED, move_player
 from playbench.envs.mario.screen import DISGUISE
-from playbench.envs.mario.sprites import SHELL_SPEED, WALKING_SPEED
+from playbench.envs.mario.spawning import SIDE_MARGIN, settle_list
+from playbench.envs.mario.sprites import SHELL_SPEED, WALKING_SPEED, move_newborn
 from playbench.envs.mario.state import (
     HEADER_WORDS,
+    SPRITE_WORDS,
     Header,
     Records,
     Words,
@@ -23,7 +27,7 @@ from playbench.envs.mario.state import (
     is_walker,
     live_words,
 )
-from playbench.envs.mario.tick import step
+from playbench.envs.mario.tick import is_running, step
 from playbench.kernels import inlined, kernel, record, subkernel, widen
 from playbench.sharing import share
 
@@ -41,6 +45,8 @@ LONGEST_RUN = 40  # ticks
 _LANDED = 0  # the copy that is kept at a move's end
 NOW, SET_OUT = 1, 2  # as the delay ends, and after a move's lead; one for each tick of its run follows
 COPIES = SET_OUT + LONGEST_RUN
+_STRIDE_BITS = 9
+STRIDES = 1 << _STRIDE_BITS, 2 * SPRITE_WORDS  # the shape of their table
 
 # The tiles as they look. Nothing that is imagined brings forth a sprite.
 _IMAGINED = DISGUISE.copy()
@@ -78,8 +84,9 @@ class Mind(NamedTuple):
     state: Words
     copies: Words
     plan: NDArray[np.uint8]  # the buttons that it means to hold, by tick, in a ring
-    bearings: Records
+    bearings: Bearings
     boredom: NDArray[np.int32]  # pixels by which each cell has lost its appeal
+    strides: Words  # a hash table of enemies, each before and after a move
 
 
 class Move(NamedTuple):
@@ -126,12 +133,56 @@ def press(mind: Mind, action: int) -> None:
     mind.plan[game.tick % PLAN_TICKS] = action
     mind.thoughts.work += 1
     game.pause = 0
-    if game.sprite_count == 0 and game.mode != Mode.FIRE and game.status == Status.RUNNING:
-        # With no sprite there or to come, the player's move is all of a step.
-        game.tick += 1
-        move_player(mind.world, action, widen(0))
-    else:
+    if not _is_calm(mind.world):
         step(mind.world, action)
+        return
+    # Nothing can appear, vanish or attack, so these are all of a step.
+    game.tick += 1
+    sprites = mind.world.sprites
+    for index in range(game.listed - 1, -1, -1):
+        _move_enemy(mind, index)
+    move_player(mind.world, action, widen(0))
+    for index in range(game.listed - 1, -1, -1):
+        if not sprites[index].removed:
+            touch_player(mind.world, sprites[index])
+    for index in range(game.listed):
+        if sprites[index].removed:
+            settle_list(mind.world)
+            return
+
+
+@inlined
+def _is_calm(world: World) -> bool:
+    """Whether the player cannot shoot, and all sprites are enemies that stay in the game for this tick."""
+    game = world.game
+    kept, floor = game.camera_width // 2 + SIDE_MARGIN - 1, CELL * game.height
+    for index in range(game.sprite_count):
+        sprite = world.sprites[index]
+        inside = 0 < sprite.x < CELL * game.width and max(sprite.y, game.player.y) < floor
+        if sprite.kind > Kind.PLANT or sprite.removed or not inside or abs(sprite.x - game.player.x) > kept:
+            return False
+    return bool(game.mode != Mode.FIRE and is_running(game))
+
+
+@inlined
+def _move_enemy(mind: Mind, index: int) -> None:
+    """All moves and episodes meet the same enemies, so their strides are looked up.
+
+    A stride depends only on the enemy, unless it is a plant, a tile has changed, or the edge of what was seen is near.
+    """
+    game, sprite = mind.world.game, mind.world.sprites[index]
+    at = HEADER_WORDS + game.change_words + index * SPRITE_WORDS
+    stride = mind.strides[mind.state[np.uint64(at)] * STRIDE >> np.uint64(64 - _STRIDE_BITS)]
+    untouched = game.blocks_bumped + game.bricks_broken == 0
+    known = usual = untouched and sprite.kind != Kind.PLANT and sprite.x < CELL * (game.width - 1)
+    for word in range(SPRITE_WORDS):
+        known &= stride[word] == mind.state[np.uint64(at + word)]
+    if known:
+        copy_words(stride, SPRITE_WORDS, mind.state, at, SPRITE_WORDS)
+        return
+    copy_words(mind.state, at, stride, 0, SPRITE_WORDS * usual)
+    move_newborn(mind.world, sprite)
+    copy_words(mind.state, at, stride, SPRITE_WORDS, SPRITE_WORDS * usual)
 
 
 @inlined

@@ -12,6 +12,7 @@ from playbench.agents.mario.human.imagining import (
     NEVER,
     NOW,
     PLAN_TICKS,
+    STRIDES,
     THOUGHTS,
     Mind,
     Thoughts,
@@ -49,7 +50,7 @@ PATIENCE = 250  # ticks with no headway, after which it gives up
 _PEEK_AFTER, _PEEK = 60, 4  # ticks with no headway, and the columns beyond the screen that it is then told of
 _DRIFT = 0.93  # the correlation of the timing errors of two ticks in a row
 _BRAKING = 48  # pixels
-_BYTES_A_CELL = 164  # of bearings, their queue and boredom
+_BYTES_A_CELL = 68  # of bearings, their queue and boredom
 _WORK_A_CALL = 2_000_000  # ticks imagined, so that Ctrl-C is heard
 
 
@@ -64,7 +65,8 @@ def play_human(
     ends, steps = device.zeros((*streams.shape, HEADER_WORDS), np.uint64), device.zeros(streams.shape, np.int64)
     for game in device.get(batch.headers[:1]):
         width, height, words = int(game["width"]), int(game["height"]), batch.states.shape[1]
-        workers = device.workers(streams.size, 8 * words * (2 + COPIES) + _BYTES_A_CELL * width * (SKY + height))
+        room = 8 * (words * (2 + COPIES) + math.prod(STRIDES)) + _BYTES_A_CELL * width * (SKY + height)
+        workers = device.workers(streams.size, room)
         thoughts, slips = np.zeros(workers, THOUGHTS), expected_slips(skill.jitter)
         thoughts["delay"], thoughts["jitter"] = skill
         thoughts["pace"] = (game["camera_width"] / 2 - _BRAKING) / (skill.delay + GLANCE + 5 * skill.jitter)
@@ -75,6 +77,7 @@ def play_human(
             device.empty((workers, PLAN_TICKS), np.uint8),
             *blank_bearings(workers, width, height, device),
             device.empty((workers, width, SKY + height), np.int32),
+            device.empty((workers, *STRIDES), np.uint64),
         )
         games = (*batch, imagined_cells(batch.cells, device), device.put(np.require(streams, requirements="C")))
         device.finish(_play_episodes, workers, streams.size, games, minds, max_steps, (actions, ends, steps))
@@ -86,7 +89,7 @@ def _play_episodes(first: int, end: int, games: Bare, minds: Bare, max_steps: in
     """The episodes are numbered game by game."""
     (starts, cells, imagined, streams), (actions, ends, steps), own = games, outcome, worker()
     thoughts, scratch, plan, bearings = minds[0][own], minds[1][own], minds[2][own], minds[3][own]
-    state, image = scratch[0], scratch[1]
+    state, image, boredom, strides = scratch[0], scratch[1], minds[5][own], minds[6][own]
     thoughts.work = 0
     for number in share(first, end):
         if thoughts.work > _WORK_A_CALL:
@@ -94,10 +97,13 @@ def _play_episodes(first: int, end: int, games: Bare, minds: Bare, max_steps: in
         game, episode = divmod(number, streams.shape[1])
         copy_words(starts[game], 0, state, 0, len(state))
         copy_words(starts[game], 0, image, 0, len(image))
-        mind = Mind(thoughts, open_world(image, imagined[game]), image, scratch[2:], plan, bearings, minds[5][own])
+        mind = Mind(thoughts, open_world(image, imagined[game]), image, scratch[2:], plan, bearings, boredom, strides)
         if thoughts.studied != game:
             find_bearings(mind.world, bearings, minds[4][own])
             thoughts.studied = game
+            for entry in range(len(strides)):
+                for word in range(strides.shape[1]):
+                    strides[entry, word] = 0
         _begin(mind, streams[game, episode])
         steps[game, episode] = _play(open_world(state, cells[game]), state, mind, actions[game], max_steps)
         copy_words(state, 0, ends[game, episode], 0, HEADER_WORDS)
