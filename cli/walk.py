@@ -2,13 +2,13 @@
 
 import json
 import sys
-from contextlib import redirect_stdout
+from contextlib import nullcontext, redirect_stdout
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from playbench.cli.common import Force, Seed
+from playbench.cli.common import Force, Seed, resumable
 from playbench.errors import InputError
 from playbench.files import check_free
 
@@ -55,6 +55,8 @@ def walk(
 ) -> None:
     """Walk along each axis through one point, and measure plateaus, ruggedness and how good a stand-in is.
 
+    With --out, a command that was stopped goes on from DIR/walk.checkpoint, which is deleted at the end.
+
     \b
     Examples:
       playbench walk mario-gan --function 9 --out walk
@@ -69,6 +71,7 @@ def walk(
         raise InputError("--function goes with a suite, not with FILE.py:NAME")
     for name in FILES if out else ():
         check_free(Path(out or "", name), overwrite=force)
+    checkpoint = out and out / "walk.checkpoint"
     options: dict[str, Any] = {
         "lower": _vector("lower", lower),
         "upper": _vector("upper", upper),
@@ -86,19 +89,22 @@ def walk(
         "samples": samples,
         "seed": seed,
         "workers": workers,
+        "checkpoint": checkpoint,
         "progress": True,
     }
     # What a user's function prints must not mix with the result.
-    with redirect_stdout(sys.stderr):
+    with redirect_stdout(sys.stderr), resumable(checkpoint) if checkpoint else nullcontext():
         if function is None:
             found = walking.Survey([walking.walk(problem, **options)])
         else:
             found = walking.survey(problem, None if function == "all" else function, **options)
+        page = out and found.save(out, overwrite=force, workers=workers, progress=True)
+    if checkpoint:
+        checkpoint.unlink(missing_ok=True)
     if as_json:
         print(*(json.dumps(each.summary()) for each in found.walks), sep="\n")
     else:
         print(found if found.walks[1:] else found.walks[0])
-    page = out and found.save(out, overwrite=force, workers=workers, progress=True)
     print(f"Open {page} in a browser" if page else "For the plots, pass --out DIR", file=sys.stderr)
 
 

@@ -2,6 +2,9 @@
 
 import json
 import re
+import signal
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -13,6 +16,7 @@ from playbench.errors import PlaybenchError
 from playbench.suites import best_known, problem
 from playbench.workflows import survey, walk
 from playbench.workflows.walking.content import tour
+from support import full_disk_at
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning")
 SMALL = {"points": 11, "samples": 20, "workers": 1}
@@ -157,6 +161,60 @@ def test_the_command_writes_its_files(tmp_path, capsys):
     assert {path.name for path in tmp_path.glob("*.p??")} == {"lines.pdf", "lines.png", "sample.pdf"}
 
 
+FRAIL = """
+import os, pathlib
+def cost(x):
+    with open(pathlib.Path(__file__).with_name("calls"), "a") as calls:
+        if calls.tell() == int(os.environ.get("LAST_CALL", -1)):
+            os.kill(os.getpid(), 9)
+        calls.write(".")
+    return x[0] / 3 if x[0] < 0.8 else float("nan")
+"""
+
+
+def test_the_command_goes_on_after_a_kill_and_a_full_disk(tmp_path, capsys, monkeypatch):
+    (file := tmp_path / "frail.py").write_text(FRAIL)
+    calls, out = tmp_path / "calls", tmp_path / "out"
+    command = ["walk", f"{file}:cost", "--lower", "0", "--upper", "1", "--dimension", "1", "--points", "30"]
+    command += ["--samples", "0", "--workers", "1", "--json", "--out", str(out)]
+    with monkeypatch.context() as patch:
+        patch.setenv("LAST_CALL", "9")
+        assert subprocess.run([sys.executable, "-m", "playbench", *command]).returncode == -signal.SIGKILL
+    with full_disk_at((out / "walk.checkpoint").stat().st_size + 300):
+        assert main(command) == 2
+    assert "walk.checkpoint" in capsys.readouterr().err.splitlines()[-1]
+    assert main(command) == 0 and not (out / "walk.checkpoint").exists()
+    assert len(calls.read_text()) == 31 + 1  # one value did not fit
+    whole = walk(f"{file}:cost", [0], 1, points=30, samples=0)
+    assert json.loads(capsys.readouterr().out) == whole.summary()
+    stored = pd.read_csv(out / "values.csv", converters={"f1": lambda text: float(text or "nan")}).f1[1:]
+    np.testing.assert_array_equal(stored, whole.lines[0].values[:, 0])
+
+
+def test_a_checkpoint_recalls_nothing_stale(tmp_path):
+    file, options = tmp_path / "mine.py", {"checkpoint": tmp_path / "kept", **SMALL}
+    for factor, seed, names in ((1, 0, "fg"), (2, 0, "fg"), (2, 1, "fg"), (2, 1, "gf"), (2, 1, "gg")):
+        file.write_text(f"f = lambda x: {factor} * x[0]\ng = lambda x: -x[0]\n")
+        found = walk(f"{file}:{names[0]}", [0], 1, stand_in=f"{file}:{names[1]}", seed=seed, **options)
+        assert np.array_equal(found.sample_values, found.sample * [{"f": factor, "g": -1}[name] for name in names])
+
+
+def test_a_noisy_walk_goes_on_with_the_same_noise(tmp_path):
+    def stop(done, total):
+        if done > 4:
+            raise KeyboardInterrupt
+
+    # The point itself lies on each line.
+    options = {"function": 3, "noise_seed": 1, "variables": "0-2", "points": 3, "samples": 2}
+    options["through"] = problem("top-trumps", 3, 1).lower
+    with pytest.raises(KeyboardInterrupt):
+        walk("top-trumps", **options, checkpoint=tmp_path / "kept", progress=stop)
+    resumed, whole = walk("top-trumps", **options, checkpoint=tmp_path / "kept"), walk("top-trumps", **options)
+    assert [line.values.tolist() for line in resumed.lines] == [line.values.tolist() for line in whole.lines]
+    assert whole.lines[1].values[0] != whole.lines[2].values[0]
+    assert resumed.subject.function.evaluations < whole.subject.function.evaluations
+
+
 def test_the_command_takes_own_code_and_several_functions(tmp_path, capsys):
     (file := tmp_path / "mine.py").write_text("def up(x):\n    print('!')\n    return x[0]\ndown = lambda x: -x[0]\n")
     own = [f"{file}:up", "--lower", "-1", "--upper", "1,2", "--stand-in", f"{file}:down", "--through", "0.5"]
@@ -198,6 +256,7 @@ def test_the_commands_refusals(arguments, message, capsys):
         (sum, {"through": 0.5, "integers": True}, "whole number"),
         (sum, {"instance": 2}, "takes no instance"),
         (sum, {"lower": 0, "dimension": 50_000}, "at most 400"),
+        (sum, {"checkpoint": "unmade"}, "FILE.py:NAME"),
         (lambda x: None, {}, "instead of numbers"),
         (lambda x: 1 / 0, {}, "ZeroDivisionError"),
         (lambda x: (1, 2, 3), {}, "two objectives"),

@@ -2,20 +2,19 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from playbench.errors import InputError, LimitError, ObjectiveError, checked_seed, whole_number
+from playbench.errors import InputError, LimitError, checked_seed, whole_number
 from playbench.files import PathLike
 from playbench.optim.arrays import Floats
-from playbench.optim.evaluation import evaluate
-from playbench.optim.values import as_table
 from playbench.parallel import worker_count
-from playbench.progress import Progress, Report, progress_bar
+from playbench.progress import Progress, progress_bar
+from playbench.workflows.checkpoints import checkpoint_at
 from playbench.workflows.studies.sections import numbers
+from playbench.workflows.walking.evaluating import evaluated
 from playbench.workflows.walking.landscape import landscape, rank_correlation
 from playbench.workflows.walking.lines import Line, Point, axis_line, point_of, straight_line
 from playbench.workflows.walking.result import Survey, Walk
@@ -47,6 +46,7 @@ def walk(
     samples: int = 1000,
     seed: int = 0,
     workers: int | None = None,
+    checkpoint: PathLike | None = None,
     progress: Progress = False,
 ) -> Walk:
     """Evaluate a problem along each axis through one point, and at random vectors.
@@ -66,6 +66,8 @@ def walk(
         points: On each line.
         samples: How many uniform random vectors to evaluate.
         workers: Threads. The default is one a core for a game suite, and one for a plain function.
+        checkpoint: A file that keeps the values as they come, so that the same call goes on where it was stopped.
+            Give your own code as "FILE.py:NAME" then, so that no value outlives a change to it.
         progress: True for a bar, or a function of the evaluations done and their total.
     """
     points, samples = whole_number("points", points, 3, MAX_POINTS), whole_number("samples", samples, 0, MAX_SAMPLES)
@@ -78,6 +80,8 @@ def walk(
         options = {"function": function, "instance": instance, "generators": generators, "noise_seed": noise_seed}
         refuse("anything but a suite's name", **options)
     subject = subject_of(problem, lower, upper, dimension, integers, stand_in)
+    if checkpoint is not None and subject.identity is None:
+        raise InputError('a checkpoint must know when your code changes, so give each function as "FILE.py:NAME"')
     box = subject.box
     if max(points, samples) * len(box.lower) > MAX_CELLS:
         raise LimitError(f"with so many variables, points and samples may be at most {MAX_CELLS // len(box.lower):,}")
@@ -95,8 +99,9 @@ def walk(
     sample = box.place(unit)
 
     sizes = [1, *(len(line.positions) for line in lines), samples]
-    with progress_bar("Walking", wanted=progress) as report:
-        labels, table = _evaluated(subject, _batches(start, lines, sample), sum(sizes), threads, report)
+    with checkpoint_at(checkpoint) as kept, progress_bar("Walking", wanted=progress) as report:
+        batches = _batches(start, lines, sample)
+        labels, table = evaluated(subject, batches, sum(sizes), threads, None if checkpoint is None else kept, report)
     at_start, *on_lines, sampled = np.split(table, np.cumsum(sizes)[:-1])
     return Walk(
         subject=subject,
@@ -158,31 +163,3 @@ def _batches(start: Floats, lines: list[Line], sample: Floats) -> Iterator[Float
     for line in (*lines, None):
         vectors = line.vectors if line else sample
         yield from (vectors[first : first + _BATCH] for first in range(0, len(vectors), _BATCH))
-
-
-def _evaluated(
-    subject: Subject, batches: Iterable[Floats], total: int, workers: int, report: Report
-) -> tuple[list[str], Floats]:
-    """The curves' names, and a row of their values for each vector."""
-    functions = [function for function in (subject.function, subject.stand_in) if function is not None]
-    found: list[dict[int, Floats]] = [{} for _ in functions]
-
-    def keep(rows: dict[int, Floats], number: int, values: Floats) -> None:
-        rows[number] = values
-        report(len(found[-1]), total)
-
-    for batch in batches:
-        places = len(found[0]) + np.arange(len(batch))
-        for function, rows in zip(functions, found, strict=True):
-            evaluate(function, batch, places, workers, partial(keep, rows))
-        subject.labels(len(found[0][places[0]]))  # too many objectives are refused early
-    objectives, *others = (_table([rows[number] for number in range(total)]) for rows in found)
-    if others and others[0].shape[1] > 1:
-        raise ObjectiveError(f"a stand-in must return one number, not {others[0].shape[1]}")
-    return subject.labels(objectives.shape[1]), np.hstack([objectives, *others])
-
-
-def _table(rows: list[Floats]) -> Floats:
-    if (table := as_table(rows)) is None:
-        raise ObjectiveError("the function returned more values for some vectors than for others")
-    return table

@@ -25,6 +25,7 @@ class Subject:
     stand_in: Any
     box: Box
     record: dict[str, Any]
+    identity: list[Any] | None  # all that decides a vector's values, or None if some of the code is unknown
 
     def labels(self, objectives: int) -> list[str]:
         """The name of each curve."""
@@ -88,6 +89,7 @@ def subject_of(
 ) -> Subject:
     """What is not given is read from the function's attributes."""
     function, code = _loaded("the problem", given)
+    brings_stand_in = stand_in is None
     lower, upper, integers, stand_in = (
         getattr(function, key, None) if value is None else value
         for key, value in {"lower": lower, "upper": upper, "integers": integers, "stand_in": stand_in}.items()
@@ -104,7 +106,16 @@ def subject_of(
     else:
         record = dict.fromkeys(RECORD) | {"name": name, "suite": OWN, "dimension": len(box.lower)}
         record |= code.description if code else {}
-    return Subject(function, None if stand_in is None else _loaded("stand_in", stand_in)[0], box, record)
+    stand_in, other_code = (None, None) if stand_in is None else _loaded("stand_in", stand_in)
+    # A stand-in that the function brings is a part of its code.
+    identity = [_identity(function, code), _identity(stand_in, other_code)]
+    is_known = identity[0] and (identity[1] or brings_stand_in)
+    return Subject(function, stand_in, box, record, identity if is_known else None)
+
+
+def _identity(function: Any, code: OwnCode | None) -> dict[str, Any]:
+    numbers = {key: getattr(function, key, None) for key in RECORD if isinstance(function, Problem | CocoProblem)}
+    return numbers | (code.description if code else {})
 
 
 def _loaded(key: str, given: Any) -> tuple[Any, OwnCode | None]:
