@@ -1,6 +1,5 @@
 """The Physical Travelling Salesman Problem as an environment, and its keys."""
 
-import math
 from collections.abc import Set
 from functools import cached_property
 from types import MappingProxyType
@@ -8,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from gymnasium import spaces
-from numpy.typing import NDArray
 
 from playbench.devices import Device
 from playbench.envs.general.compiled import RUNNING
@@ -17,11 +15,11 @@ from playbench.envs.general.simulator import Floats
 from playbench.envs.general.staging import RESTART, SKIP, Rows, Scene, Staging
 from playbench.envs.ptsp.chart import Chart
 from playbench.envs.ptsp.rules import Ptsp, play, score_of, status_of
-from playbench.envs.ptsp.senses import FLAGS, RAYS_SHAPE, clearances, sense
+from playbench.envs.ptsp.senses import FLAGS, Ranges, blank_ranges, sense
 from playbench.files import PathLike
 from playbench.kernels import kernel
 from playbench.levels.ptsp_map import PtspMap
-from playbench.sharing import share, worker
+from playbench.sharing import share
 
 _LEFT, _RIGHT, _THRUST = 1, 2, 3
 
@@ -34,10 +32,9 @@ def _turn(
     hold: int,
     start: Floats,
     chart: Chart,
-    clear: NDArray[np.uint8],
+    ranges: Ranges,
     waypoints: Floats,
     timer: int,
-    rays: NDArray[np.int64],
 ) -> None:
     states, _, commands, seen, scores, over = rows
     for row in share(first, end):
@@ -48,7 +45,7 @@ def _turn(
         if command != SKIP:
             play(state, command, hold, chart, waypoints, timer)
             scores[row], over[row] = score_of(state), status_of(state, waypoints) != RUNNING
-            sense(state, clear, waypoints, timer, rays[worker()], seen[row])
+            sense(state, chart, ranges, waypoints, timer, seen[row])
 
 
 class PtspStaging(Staging):
@@ -59,7 +56,7 @@ class PtspStaging(Staging):
         {"left": _LEFT, "a": _LEFT, "right": _RIGHT, "d": _RIGHT, "up": _THRUST, "w": _THRUST, "space": _THRUST}
     )
     controls = "Left, right: turn  ·  Up or space: thrust"
-    turn, scratch_bytes = _turn, 8 * math.prod(RAYS_SHAPE)
+    turn = _turn
     game: Ptsp
 
     def __init__(self, map: PtspMap | PathLike | None = None) -> None:
@@ -67,8 +64,8 @@ class PtspStaging(Staging):
         self.observation_space = spaces.Box(-1, 1, (FLAGS + len(self.game.waypoints),), np.float32)
 
     def content(self, device: Device, workers: int) -> tuple[Any, ...]:
-        game, rays = self.game, device.empty((workers, *RAYS_SHAPE), np.int64)
-        return *device.put((game.first[0], game.chart, self._clearances, game.waypoints)), game.timer, rays
+        game = self.game
+        return *device.put((game.first[0], game.chart, self._ranges, game.waypoints)), game.timer
 
     def scene(self) -> Scene:
         from playbench.envs.ptsp.drawing import PtspScene
@@ -80,8 +77,8 @@ class PtspStaging(Staging):
         return sum(held - {_LEFT, _RIGHT} if held >= {_LEFT, _RIGHT} else held)
 
     @cached_property
-    def _clearances(self) -> NDArray[np.uint8]:
-        return clearances(self.game.chart)
+    def _ranges(self) -> Ranges:
+        return blank_ranges(self.game.chart)
 
 
 class PtspEnv(SingleEnv, stage=PtspStaging):

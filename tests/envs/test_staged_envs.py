@@ -1,4 +1,5 @@
 import copy
+import itertools
 import math
 import pickle
 
@@ -11,6 +12,7 @@ from gymnasium.vector import AutoresetMode
 from playbench.envs.general import environments
 from playbench.envs.pictures import pygame
 from playbench.envs.ptsp.senses import FLAGS, NEAREST, SIGHT, WALLS
+from playbench.envs.ptsp.staging import PtspStaging
 from playbench.errors import InputError
 from playbench.levels import PtspMap
 from support import run_python
@@ -89,12 +91,29 @@ def test_the_ships_sensors():
         seen, heading = env.step(2)[0], turns * math.pi / 60  # clockwise from up
         for ray, degrees in enumerate([0, 30, 75, 135, 180, -135, -75, -30]):
             east, north = math.sin(heading + math.radians(degrees)), math.cos(heading + math.radians(degrees))
-            run = min(49.5 / max(east, 1e-9), 39.5 / max(north, 1e-9), SIGHT)
+            run = min(49.5 / max(east, 1e-9), 38.5 / max(north, 1e-9), SIGHT)  # from (150, 159)
             assert (1 - seen[WALLS + ray]) * SIGHT == pytest.approx(run + 0.5, abs=0.51)
         bearing = math.atan2(30, -40) - heading
         assert seen[NEAREST : NEAREST + 3] == pytest.approx([math.cos(bearing), math.sin(bearing), 2 / 3], abs=1e-6)
     assert seen[FLAGS:].tolist() == [0, 1, 0]
     assert env.step(3)[0][:2] == pytest.approx([0.01, 0], abs=1e-6)
+
+
+def test_wall_sensors_read_the_same_in_a_new_environment_as_after_many_games():
+    envs, rng = gym.make_vec("playbench/PTSP-v0", 40, map="pillars", frame_skip=7), np.random.default_rng(0)
+    envs.reset()
+    for _ in range(60):
+        seen = envs.step(rng.choice([3, 3, 4, 5], 40))[0]
+    assert np.array_equal(seen, PtspStaging("pillars").observe(envs.states))
+    walls, steps = np.pad(envs.game.map.walls, SIGHT + 3, constant_values=True), np.arange(SIGHT)
+    for (x, y, _, _, dx, dy, *_), own in zip(envs.states, seen, strict=True):
+        for ray, angle in enumerate(math.atan2(dy, dx) + np.radians([0, 30, 75, 135, 180, -135, -75, -30])):
+            runs = []
+            for nudge in itertools.product((-1e-4, 1e-4), repeat=2):  # a step may end on a pixel's very edge
+                start = 3 * np.rint([x / 3, y / 3]) + SIGHT + 3.5 + nudge
+                columns, rows = (start + np.outer(steps, [math.cos(angle), math.sin(angle)])).astype(int).T
+                runs.append(np.append(walls[rows, columns], True).argmax())
+            assert round((1 - own[WALLS + ray]) * SIGHT) in runs
 
 
 def test_text():
