@@ -72,8 +72,9 @@ class CMA(Base):
         if ranked[0] == ranked[-1] or math.isnan(ranked[0]):
             # A flat generation shows no direction, so look further afield for the edge of the plateau.
             gaussian.widen(min(WIDENING, LARGEST_STEP / steps.min()))
+            steps = gaussian.steps
         # What pycma's option `maxstd` does, without its loop over the variables.
-        gaussian.scale(np.minimum(1, LARGEST_STEP / gaussian.steps))
+        gaussian.scale(np.minimum(1, LARGEST_STEP / steps))
         if lattice:
             self._keep_moving(lattice)
 
