@@ -17,7 +17,7 @@ from playbench.workflows.folders import OutputFolder
 from playbench.workflows.reporting.chapters import Chapter
 from playbench.workflows.studies.arrivals import arrivals
 from playbench.workflows.studies.cases import Case
-from playbench.workflows.studies.coco_problems import CocoProblem
+from playbench.workflows.studies.coco_problems import CocoProblem, known_values
 from playbench.workflows.studies.targets import yardstick
 from support import full_disk_at, run_python
 
@@ -121,7 +121,7 @@ def test_scores_and_audits_follow_from_the_studys_own_tables(mixed):
     results = mixed.analysis.results.folder
     runs, shares = rows(results / "runs.csv", suite="bbob", algorithm="sapeo"), []
     for run in runs:
-        (optimum,) = CocoProblem("bbob", int(run["function"]), int(run["instance"]), 2).known()["ideal"]
+        (optimum,) = known_values([CocoProblem("bbob", int(run["function"]), int(run["instance"]), 2)])[0]["ideal"]
         values = [
             float(it["f1"]) for it in rows(results / "progress.csv", run=run["run"]) if int(it["evaluation"]) <= 18
         ]
@@ -175,7 +175,7 @@ sys.exit(main([str(root / "mario-gan"), "--no-interactive", "--no-svg", "--tab-o
 def test_the_indicator_for_pairs_is_that_of_cocos_observer(function, dimension, tmp_path, monkeypatch):
     cocoex = pytest.importorskip("cocoex")
     monkeypatch.chdir(tmp_path)
-    known = CocoProblem("bbob-biobj", function, 2, dimension).known()
+    known = known_values([CocoProblem("bbob-biobj", function, instance, dimension) for instance in (1, 2, 12)])[1]
     suite = cocoex.Suite("bbob-biobj", "instances:2", f"dimensions:{dimension} function_indices:{function}")
     observed = suite.get_problem(0, cocoex.Observer("bbob-biobj", "result_folder: log"))
     # From far outside the box that counts, and inwards.

@@ -72,14 +72,15 @@ def _coco_cases(entry: Section, filters: dict[str, list[int]], budgets: Section,
     for key in ("generators", "noise_seed"):
         if key in entry:
             raise InputError(f"the suite {name} takes no {key}")
-    for dimension, function, instance in itertools.product(
+    numbers = itertools.product(
         filters.get("dimensions", coco_problems.DIMENSIONS),
         filters.get("functions", coco_problems.FUNCTIONS[name]),
         filters.get("instances", coco_problems.INSTANCES),
-    ):
-        made = CocoProblem(name, function, instance, dimension)
-        measures, budget = _measures(made.objectives), _budget(budgets, dimension)
-        yield Case(made.name, name, function, instance, dimension, measures, budget, known=made.known())
+    )
+    problems = [CocoProblem(name, function, instance, dimension) for dimension, function, instance in numbers]
+    for made, known in zip(problems, coco_problems.known_values(problems), strict=True):
+        measures, budget = _measures(made.objectives), _budget(budgets, made.dimension)
+        yield Case(made.name, name, made.function, made.instance, made.dimension, measures, budget, known=known)
 
 
 def _own_task(entry: Section, budgets: Section, folder: Path, place: int) -> Task:
