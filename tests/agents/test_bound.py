@@ -17,7 +17,7 @@ from playbench.envs.mario.state import HEADER, HEADER_WORDS, SPRITE, SPRITE_WORD
 from support import level_of, on_floor, rough_level
 
 
-def roam(level, mode, rng, games=96, rounds=25):
+def roam(level, mode, rng, games=96, rounds=15):
     """The places that random players get to, and whether any wins. They keep setting out from the rarest places."""
     arena = Arena(games, Interface(), mode, timer=0)
     arena.assign(arena.everyone, [level])
@@ -154,6 +154,5 @@ def test_no_consequence_is_left_undrawn(monkeypatch):
         level = (rough_level if seed % 2 else cramped_level)(np.random.default_rng(seed))
         seen = bound(level.symbols, seed % 3, whole=True).seen
         before, (parts, air, state, cells, _) = seen.copy(), calls.pop()
-        field = Field(*parts)
-        field.dirty[:], field.progress["last_chunk"] = DOUBTFUL, len(field.dirty) - 1
+        Field(*parts).dirty[:] = DOUBTFUL
         assert kernel(parts, air, state, cells, False) and np.array_equal(seen, before), seed

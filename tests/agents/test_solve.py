@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from playbench.agents import evaluate, rollout, solve
 from playbench.agents.mario.bound import bound
+from playbench.agents.mario.explorer import explore
 from playbench.agents.mario.planner import Planner
 from playbench.agents.solving import solving_budget
 from playbench.envs.mario import Status
@@ -88,6 +89,11 @@ def test_an_unknown_level_is_given_up_at_the_last_footing_and_after_a_million_mo
     level = on_floor("X" * 900 + "-" * 60 + "X" * 5, "-" * 890 + "B" + "-" * 74)
     found = solve(level)
     assert found.verdict == "unknown" and 890 <= found.place[0] <= 900 and found.nodes < solving_budget(level.width)
+
+
+def test_the_explorer_soon_tunes_a_run_up_to_the_pixel():
+    start = start_games(gap(11).symbols[np.newaxis])
+    assert all(explore(start, np.empty(0, np.uint8), 16 * 32, 6000, seed)[0] is not None for seed in range(8))
 
 
 def test_lack_of_time_is_a_reason_of_its_own():

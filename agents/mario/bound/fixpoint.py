@@ -46,7 +46,7 @@ from playbench.kernels import Bare, inlined, kernel, subkernel, widen
 
 MAX_ZONES = 12_000_000  # 17 bytes each
 _ROWS_BEFORE_A_SHOT = 64  # the player falls further than this before the first cannon fires
-_CHUNKS_AWAITED = 4
+_CHUNKS_AT_THE_FRONT, _CHUNKS_AWAITED = 8, 4
 _PASSES_A_CALL = 200  # so that Ctrl-C is heard
 _PASSES_A_CHUNK = 1000  # on average, after which the bound is given up
 
@@ -129,17 +129,21 @@ def _advance(field_parts: Bare, air_parts: Bare, state: Words, cells: Records, f
 
 @subkernel
 def _next_chunk(field: Field) -> int:
-    """The rightmost dirty chunk, or -1. So a bound that takes in the exit gets there with most of its work undone.
+    """A dirty chunk, or -1.
 
-    Stale flights and bounces, which are most of the work, wait for the news near them, so that one round serves much.
+    Near the player's furthest point they are taken from the right, so that a bound which takes in the exit gets there
+    with most of its work undone. The rest are taken from the left, from where bodies are brought along. Stale flights
+    and bounces, which are most of the work, wait for the news near them, so that one round serves much.
     """
-    progress = field.progress
-    while progress.last_chunk >= 0 and not field.dirty[progress.last_chunk]:
-        progress.last_chunk -= 1
-    for chunk in range(progress.last_chunk, max(progress.last_chunk - _CHUNKS_AWAITED, -1), -1):
-        if field.dirty[chunk] & (CHANGED | DOUBTFUL):
-            return chunk
-    return int(progress.last_chunk)
+    dirty, front = field.dirty, max(field.progress.furthest // CHUNK - _CHUNKS_AT_THE_FRONT, 0)
+    for first, end, way in ((len(dirty) - 1, front - 1, -1), (0, len(dirty), 1)):
+        for chunk in range(first, end, way):
+            if dirty[chunk]:
+                for near in range(chunk, min(max(chunk + way * _CHUNKS_AWAITED, -1), len(dirty)), way):
+                    if dirty[near] & (CHANGED | DOUBTFUL):
+                        return near
+                return chunk
+    return -1
 
 
 @subkernel

@@ -230,8 +230,6 @@ def _mark(field: Field, apex: Small, marks: int, band: int, left: int) -> bool:
             field.dirty[(left + zone) // CHUNK] |= CHANGED
             if marks >> PLAYER & 1:
                 field.progress.furthest = max(field.progress.furthest, left + zone)
-    if news:
-        field.progress.last_chunk = max(field.progress.last_chunk, (left + len(apex) - 1) // CHUNK)
     return bool(reached)
 
 

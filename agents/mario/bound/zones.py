@@ -50,7 +50,6 @@ PROGRESS = record(
     goal="i8",  # the zone in which he may win
     bottom="i8",  # the first band in which bodies are removed
     influence="i8",  # the zones to either side of a tile from which a flight or a trace may get to it
-    last_chunk="i8",  # no chunk after it is dirty
     last_launch="f8",  # the x beyond which the player can begin no flight
     horizon="f8",  # and that which none of his flights would pass, with nothing in its way, before he fell out
     rounding="f8",  # pixels that float32 may add to a tick's move
@@ -144,10 +143,8 @@ def survey(field: Field, first_band: int, end_band: int, first_zone: int, end_zo
 
 @subkernel
 def stir(field: Field, first_zone: int, last_zone: int, news: int) -> None:
-    last = min(last_zone // CHUNK, len(field.dirty) - 1)
-    for chunk in range(max(first_zone // CHUNK, 0), last + 1):
+    for chunk in range(max(first_zone // CHUNK, 0), min(last_zone // CHUNK + 1, len(field.dirty))):
         field.dirty[chunk] |= news
-    field.progress.last_chunk = max(field.progress.last_chunk, last)
 
 
 @subkernel
