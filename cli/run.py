@@ -55,7 +55,7 @@ def run(
     from playbench.workflows.reporting.job import FOLDER, PAGE
     from playbench.workflows.studies import Study, run_study
     from playbench.workflows.studies.running import check_folder
-    from playbench.workflows.studies.study import find_study
+    from playbench.workflows.studies.study import find_study, text_of
     from playbench.workflows.studies.tables import TABLES
     from playbench.workflows.wording import counted
 
@@ -63,7 +63,7 @@ def run(
     if batch is not None and not part:
         raise InputError(f"--batch takes a part and the number of parts, such as 3/10, not {batch!r}")
     if show:
-        sys.stdout.write(find_study(study).read_text("utf-8-sig", "replace"))
+        sys.stdout.write(text_of(find_study(study), "replace"))
         return
     loaded = Study.load(study)
     plan = loaded.plan

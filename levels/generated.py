@@ -18,6 +18,7 @@ Numbers = NDArray[np.uint64]
 
 SPLITS = ("train", "test")
 MAX_SEGMENTS = 100
+MAX_COUNT = 2_000_000
 _NUMBER_BITS = 52  # so that a level's number survives a float
 _SEGMENTS_A_CHUNK = 32
 
@@ -58,7 +59,7 @@ class GeneratedLevels:
         return Level(self.symbols(np.array([number], np.uint64))[0])
 
     def first_numbers(self, count: int, seed: int) -> Numbers:
-        strides = np.arange(1, whole_number("count", count, 1) + 1, dtype=np.uint64) * STRIDE
+        strides = np.arange(1, whole_number("count", count, 1, MAX_COUNT) + 1, dtype=np.uint64) * STRIDE
         return self.numbers(strides + np.uint64(stream_of(seed)))
 
     def numbers(self, streams: Numbers) -> Numbers:

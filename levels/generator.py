@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import hashlib
 from collections.abc import Mapping, Sequence
+from operator import length_hint
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +16,11 @@ from playbench.devices import CPU, Array, Device, find_device
 from playbench.errors import InputError, whole_number
 from playbench.files import PathLike, writing
 from playbench.levels.decoder import Decoder, Floats, Layer
+from playbench.levels.dialects import GBEA
 from playbench.levels.generator_files import read, write
 from playbench.levels.grid import HEIGHT, SEGMENT_WIDTH
 from playbench.levels.level import Level
+from playbench.levels.reading import check_size
 from playbench.parallel import unlocked_cached_property
 
 MAX_MAGNITUDE = 1e12  # normalisation squares its inputs, and the squares must fit in float32
@@ -85,6 +88,7 @@ class Generator:
 
     def level(self, x: ArrayLike) -> Level:
         """The playable level for one vector of k x latent_size numbers."""
+        check_size(*GBEA.size((HEIGHT, length_hint(x) // self.latent_size * SEGMENT_WIDTH)))
         return Level.from_grid(self.decode(self._checked(x, dimensions=1)[np.newaxis])[0])
 
     def _checked(self, values: ArrayLike, dimensions: int) -> Floats:

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from playbench.errors import InputError
 from playbench.files import PathLike, writing
 from playbench.levels.dialects import GBEA, Dialect, dialect_named
-from playbench.levels.grid import checked, from_level, playable
+from playbench.levels.grid import HEIGHT, checked, from_level, playable
 from playbench.levels.reading import Content, check_size, content_of_file, content_of_text, is_list, numbers_of
 from playbench.levels.writing import LossWarning, file_bytes, losses
 from playbench.parallel import unlocked_cached_property
@@ -83,6 +83,8 @@ class Level:
     @classmethod
     def from_grid(cls, grid: ArrayLike) -> Level:
         """The playable level for a (14, width) grid of tile numbers, with a runway at either end."""
+        if isinstance(grid, np.ndarray) and grid.ndim == 2:
+            check_size(*GBEA.size((HEIGHT, grid.shape[1])))  # before anything passes over the tiles
         tiles = checked(grid)
         check_size(*GBEA.size(tiles.shape))
         level = cls(playable(tiles[np.newaxis])[0])

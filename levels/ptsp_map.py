@@ -6,6 +6,7 @@ import gzip
 import os
 import re
 import zlib
+from operator import length_hint
 from pathlib import Path
 
 import numpy as np
@@ -38,15 +39,18 @@ class PtspMap:
     """
 
     def __init__(self, walls: ArrayLike, start: ArrayLike, waypoints: ArrayLike) -> None:
+        if (count := length_hint(waypoints)) > MAX_WAYPOINTS:
+            raise _wrong_count(count)
         try:
-            self.walls, places = np.array(walls, np.bool_), np.array([start, *waypoints])  # type: ignore[misc]
+            given, places = np.asarray(walls), np.array([start, *waypoints])  # type: ignore[misc]
         except (TypeError, ValueError):
             raise InputError("a map needs an array of walls, a start (x, y) and a list of waypoints (x, y)") from None
-        if self.walls.ndim != 2 or places.shape[1:] != (2,) or places.dtype.kind not in "iu":
+        if given.ndim != 2 or places.shape[1:] != (2,) or places.dtype.kind not in "iu":
             raise InputError("a map's walls have two axes, and each of its places is two whole numbers")
-        _check_size(*self.walls.shape)
+        _check_size(*given.shape)
+        self.walls = given.astype(np.bool_)
         if not 1 <= len(places) - 1 <= MAX_WAYPOINTS:
-            raise LimitError(f"a map has from 1 to {MAX_WAYPOINTS} waypoints (C), not {len(places) - 1:,}")
+            raise _wrong_count(len(places) - 1)
         for x, y in places.tolist():
             if not (0 <= x < self.width and 0 <= y < self.height) or self.walls[y, x]:
                 raise InputError(f"the place ({x}, {y}) lies in a wall or off the map")
@@ -71,6 +75,8 @@ class PtspMap:
         """Read a map in the competition's format. Line ends and white space around it make no difference."""
         if not isinstance(text, str):
             raise InputError(f"expected text, not {type(text).__name__}; use PtspMap.load for a file")
+        if (count := max(map(text.strip().count, "\r\n")) + 1) > 2 * MAX_SIDE:  # too many to be worth splitting
+            raise LimitError(f"a map's sides are from 1 to {MAX_SIDE:,} pixels, but this has {count:,} lines")
         lines = [line.rstrip() for line in text.removeprefix("\ufeff").rstrip().splitlines()]
         first = next((index for index, line in enumerate(lines) if line), 0)
         sizes: list[int] = []
@@ -163,6 +169,10 @@ class PtspMap:
 
     def __repr__(self) -> str:
         return f"<PtspMap of {self.width} x {self.height} pixels with {len(self.waypoints)} waypoints>"
+
+
+def _wrong_count(waypoints: int) -> LimitError:
+    return LimitError(f"a map has from 1 to {MAX_WAYPOINTS} waypoints (C), not {waypoints:,}")
 
 
 def _check_size(height: int, width: int) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from playbench.errors import InputError, LimitError, error_text
+from playbench.files import read_limited
 from playbench.levels.dialects import ARRAY_SUFFIXES, DIALECTS, UNKNOWN, Dialect
 from playbench.levels.grid import Bytes
 
@@ -17,7 +18,11 @@ MAX_CELLS = 2_000_000
 MAX_TEXT_BYTES = 4 * MAX_CELLS
 MAX_JSON_BYTES = 200_000_000
 MAX_JSON_LEVELS = 1_000_000
-_USUAL_BYTES = 1 << 16  # asking for the limit at once would allocate it for every file
+
+_MARKS = ",:[{"  # JSON has one before each value
+_MOST_MARKS = MAX_CELLS * 5 // 4  # of one level, with room for what pcg_benchmark saves beside it
+_STRIDE = 1 << 16  # characters
+_TOO_LARGE = f"a level in this JSON is past the limit of {MAX_CELLS:,} cells"
 
 _SPACE = r"[ \t\r\n]*+"
 _OPENING, _COMMA, _CLOSING = (re.compile(_SPACE + mark + _SPACE) for mark in (r"\[", ",", r"\]"))
@@ -32,13 +37,27 @@ class _JsonLevels:
     def __init__(self, text: str) -> None:
         self._text, end = text, 0
         self._starts: list[int] = []
+        self._offset, self._piece = -1, ""
         while mark := (_COMMA if self._starts else _OPENING).match(text, end):
             if len(self._starts) == MAX_JSON_LEVELS:
                 raise LimitError(f"a JSON file may hold at most {MAX_JSON_LEVELS:,} levels; .npy has no limit")
             self._starts.append(mark.end())
-            end = _DECODER.raw_decode(text, mark.end())[1]
+            end = self._end_of_level(mark.end())
         if not _CLOSING.fullmatch(text, end):
             raise json.JSONDecodeError("Expecting ',' or the end of the list and of the file", text, end)
+
+    def _end_of_level(self, start: int) -> int:
+        """The parser cannot be stopped, so it sees only a piece of the text. That moves on when a level outruns it."""
+        try:
+            return self._offset + _DECODER.raw_decode(self._piece, start - self._offset)[1]
+        except json.JSONDecodeError as error:
+            ran_out = error.pos >= len(self._piece) or error.msg.startswith("Unterminated")
+            if not ran_out or self._offset + len(self._piece) == len(self._text):
+                raise json.JSONDecodeError(error.msg, self._text, self._offset + error.pos) from None
+        if start == self._offset:
+            raise LimitError(_TOO_LARGE)
+        self._offset, self._piece = start, self._text[start : _reach(self._text, start)]
+        return self._end_of_level(start)
 
     def __len__(self) -> int:
         return len(self._starts)
@@ -47,16 +66,21 @@ class _JsonLevels:
         return _DECODER.raw_decode(self._text, self._starts[index])[0]
 
 
+def _reach(text: str, start: int) -> int:
+    """Where the largest level that begins at `start` must have ended: after a mark, or at the end of the text."""
+    marks = 0
+    for end in range(start + _STRIDE, len(text), _STRIDE):
+        marks += sum(text.count(mark, end - _STRIDE, end) for mark in _MARKS)
+        if marks > _MOST_MARKS:
+            return max(text.rfind(mark, end - _STRIDE, end) for mark in _MARKS) + 1
+    return len(text)
+
+
 def content_of_file(path: str, dialect: Dialect) -> Content:
     if dialect.has_arrays and path.lower().endswith(".npy"):
         return _stored_array(path)
     limit = MAX_JSON_BYTES if dialect.has_arrays else MAX_TEXT_BYTES
-    with open(path, "rb", buffering=_USUAL_BYTES) as file:  # noqa: PTH123 (a Path costs as much as parsing)
-        data = file.read(_USUAL_BYTES)
-        if len(data) == _USUAL_BYTES:
-            data += file.read(limit)
-    if len(data) > limit:
-        raise LimitError(f"a file in the {dialect.name!r} dialect may have at most {limit:,} bytes")
+    data = read_limited(path, limit, f"a file in the {dialect.name!r} dialect")
     if not dialect.has_arrays and path.lower().endswith(ARRAY_SUFFIXES) and b"," in data:
         names = ", ".join(name for name, other in DIALECTS.items() if other.has_arrays)
         raise InputError(f"the {dialect.name!r} dialect is text; for a file of numbers, name one of {names}")
@@ -75,6 +99,8 @@ def content_of_text(text: str, dialect: Dialect) -> Content:
         return text
     try:
         listed = re.match(rf"{_OPENING.pattern}(\{{|({_OPENING.pattern}){{{dialect.dimensions}}})", text)
+        if not listed and _reach(text, 0) < len(text):
+            raise LimitError(_TOO_LARGE)
         return _JsonLevels(text) if listed else json.loads(text)
     except LimitError:
         raise

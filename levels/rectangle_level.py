@@ -5,13 +5,15 @@ from __future__ import annotations
 import math
 import os
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from playbench.errors import InputError, LimitError, whole_number
-from playbench.files import PathLike
+from playbench.files import PathLike, read_limited
 
 WIDTH, HEIGHT, BORDER = 1280, 800, 40  # pixels
 DEFAULT_SECONDS = 100.0
@@ -44,14 +46,11 @@ class RectangleLevel:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "start", _numbers("the start", self.start, 2))
-        object.__setattr__(self, "diamonds", tuple(_numbers("a diamond", place, 2) for place in self.diamonds))
-        object.__setattr__(self, "walls", tuple(_numbers("a wall", wall, 4) for wall in self.walls))
+        object.__setattr__(self, "diamonds", _rows("diamond", self.diamonds, 2, MAX_DIAMONDS))
+        object.__setattr__(self, "walls", _rows("wall", self.walls, 4, MAX_WALLS))
         object.__setattr__(self, "time_limit", _numbers("the time limit", [self.time_limit], 1)[0])
         if not self.diamonds:
             raise InputError("a level needs at least one diamond")
-        for what, count, most in ("diamonds", len(self.diamonds), MAX_DIAMONDS), ("walls", len(self.walls), MAX_WALLS):
-            if count > most:
-                raise LimitError(f"a level may have {most} {what}, not {count}")
         if not 0.01 <= self.time_limit <= MAX_SECONDS:
             raise LimitError(f"the time limit must be from 0.01 to {MAX_SECONDS} seconds, not {self.time_limit:g}")
         for what, (x, y) in [("the rectangle starts", self.start), *(("a diamond lies", at) for at in self.diamonds)]:
@@ -87,6 +86,13 @@ class RectangleLevel:
         return cls.load(parts[1], int(parts[2])) if parts[1] else cls.builtin(int(parts[2]))
 
 
+def _rows(what: str, given: Iterable[object], width: int, most: int) -> tuple[tuple[float, ...], ...]:
+    rows = tuple(_numbers(f"a {what}", row, width) for row in islice(given, most + 1))
+    if len(rows) > most:
+        raise LimitError(f"a level may have {most} {what}s, and this has more")
+    return rows
+
+
 def _numbers(what: str, values: object, count: int) -> tuple[float, ...]:
     try:
         numbers = tuple(map(float, values))  # type: ignore[call-overload]
@@ -107,12 +113,9 @@ class _WithoutDoctype(ElementTree.TreeBuilder):
 
 def _level_elements(path: PathLike) -> list[Element]:
     try:
-        with Path(path).open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
+        content = read_limited(path, MAX_BYTES, f"{path}: a file of rectangle levels")
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
-    if len(content) > MAX_BYTES:
-        raise LimitError(f"{path} is larger than {MAX_BYTES // 10**6} MB, the limit for a file of rectangle levels")
     try:
         root = ElementTree.fromstring(content, ElementTree.XMLParser(target=_WithoutDoctype()))
     except (ElementTree.ParseError, LookupError, ValueError) as error:

@@ -1,5 +1,7 @@
 """The user's bounds, and the map onto them from the unit cube in which every algorithm searches."""
 
+from operator import length_hint
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -28,8 +30,6 @@ class Box:
         if low.ndim and high.ndim and len(low) != len(high):
             raise InputError(f"lower has {len(low)} values but upper has {len(high)}")
         size = max(low.size, high.size)
-        if size > MAX_VARIABLES:
-            raise LimitError(f"a search takes at most {MAX_VARIABLES:,} variables, not {size:,}")
         self.lower, self.upper = np.full(size, low), np.full(size, high)
         if (crossed := np.flatnonzero(self.lower > self.upper)).size:
             i = crossed[0]
@@ -91,6 +91,8 @@ def sized_box(lower: ArrayLike, upper: ArrayLike, dimension: int | None, integer
 
 
 def _bound(name: str, given: ArrayLike) -> Floats:
+    if (size := length_hint(given)) > MAX_VARIABLES:
+        raise LimitError(f"a search takes at most {MAX_VARIABLES:,} variables, not {size:,}")
     bound = as_floats(given)
     if bound is None or bound.ndim > 1 or bound.size == 0:
         raise InputError(f"{name} must be a number or a flat list of numbers, not {describe(given)}")

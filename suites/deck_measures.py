@@ -125,7 +125,11 @@ class DeckFitness:
         deck = self.deck
         cards, categories = deck.values.shape
         if not has_hypervolume(deck):
-            raise LimitError(f"{cards} cards in {categories} categories are past the limit for an exact hypervolume")
+            most = _HYPERVOLUME_CARDS.get(categories)
+            limit = f"{most:,} cards" if most else f"{max(_HYPERVOLUME_CARDS)} categories"
+            raise LimitError(
+                f"{cards:,} cards in {categories} categories are past the limit for an exact hypervolume, of {limit}"
+            )
         from_best = np.where(deck.lower_wins, deck.values - deck.lower, deck.upper - deck.values)
         return 1 - float(moocore.hypervolume(from_best / (deck.upper - deck.lower + 1), ref=np.ones(categories)))
 

@@ -8,10 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from playbench.agents.general.mind import Agent, Imagination, Move
-from playbench.envs.general.simulator import Simulator, States, Status, View
+from playbench.envs.general.simulator import MAX_BUDGET, Simulator, States, Status, View
 from playbench.errors import ObjectiveError, checked_seed, whole_number
 
-MAX_BUDGET = 10**9
 _FIRST = np.zeros(1, np.int64)
 
 

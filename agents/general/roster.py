@@ -14,8 +14,8 @@ from playbench.agents.general.mind import Agent, Imagination, Move, any_legal
 from playbench.agents.general.playing import Playthrough, play_out
 from playbench.agents.general.thesis import DESIGNS, Trained, train
 from playbench.envs.general import Simulator
-from playbench.envs.general.simulator import States
-from playbench.errors import InputError, unknown_name
+from playbench.envs.general.simulator import MAX_BUDGET, States
+from playbench.errors import InputError, unknown_name, whole_number
 from playbench.files import PathLike
 
 SHIPPED = Path(__file__).with_name("learnt")
@@ -102,5 +102,7 @@ def play_game(
         seed, episode: They decide the game's chance, which is the same for every agent, and the agent's own.
         budget: The steps that the agent may simulate for each move. The default is the game's own number.
     """
+    if budget is not None:
+        whole_number("budget", budget, 1, MAX_BUDGET)  # before the agent learns the game
     simulator = as_simulator(game)
     return play_out(simulator, general_agent(agent, simulator), seed=seed, episode=episode, budget=budget)

@@ -8,12 +8,13 @@ import random
 import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from playbench.envs.general.honesty import check_copies
-from playbench.envs.general.simulator import Datum, Numbers, Seeds, Simulator, Sort, States, Status, View
+from playbench.envs.general.simulator import MAX_BUDGET, Datum, Numbers, Seeds, Simulator, Sort, States, Status, View
 from playbench.errors import InputError, LimitError, ObjectiveError, PlaybenchError, one_line, whole_number
 
 MAX_DATA = 2000
@@ -60,15 +61,18 @@ class PlainGame(Simulator):
         if not callable(make):
             raise InputError(f"expected a game's class, or a function that starts a game, not {make!r:.60}")
         self._make, self.name = make, getattr(make, "__name__", "game")
-        self.budget, self._max_steps = whole_number("budget", budget, 1), whole_number("max_steps", max_steps, 1)
+        self.budget = whole_number("budget", budget, 1, MAX_BUDGET)
+        self._max_steps = whole_number("max_steps", max_steps, 1)
         self._columns: dict[tuple[str, int, str], int] = {}
         with self._their_code():
             first = make(_Chance(0))
             if missing := [name for name in _NEEDS if not hasattr(first, name)]:
                 raise InputError(f"the game {self.name} has no {' and no '.join(missing)}")
-            self._actions = list(first.actions)
+            self._actions = list(islice(first.actions, MAX_ACTIONS + 1))
             if not 0 < len(self._actions) <= MAX_ACTIONS:
-                raise LimitError(f"a game has from 1 to {MAX_ACTIONS:,} actions, not {len(self._actions):,}")
+                raise LimitError(
+                    f"a game has from 1 to {MAX_ACTIONS:,} actions, and this has {'more' if self._actions else 'none'}"
+                )
             self.actions = tuple(map(str, self._actions))
             self.data = self._survey()
         self._columns = {datum[:3]: column for column, datum in enumerate(self.data)}

@@ -15,6 +15,8 @@ States = NDArray[Any]
 
 Sort = Literal["number", "flag", "label"]
 
+MAX_BUDGET = 10**9  # steps that an agent may simulate for a move
+
 
 class Status(IntEnum):
     RUNNING = 0

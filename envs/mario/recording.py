@@ -7,7 +7,7 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import Path
 from typing import Any
 
@@ -92,7 +92,7 @@ class Recording(tuple[Playthrough, ...]):
     """
 
     def __new__(cls, playthroughs: Iterable[Playthrough]) -> Recording:
-        self = super().__new__(cls, playthroughs)
+        self = super().__new__(cls, islice(playthroughs, MAX_PLAYTHROUGHS + 1))
         if not self or not all(isinstance(item, Playthrough) for item in self):
             raise InputError("a recording needs one Playthrough or more; make each with Playthrough.of(level, actions)")
         check_size(len(self), sum(len(item.actions) for item in self))

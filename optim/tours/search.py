@@ -1,5 +1,6 @@
 """`find_tour`."""
 
+from operator import length_hint
 from typing import NamedTuple
 
 import numpy as np
@@ -83,11 +84,11 @@ def _tour(costs: Floats, order: Cities, iterations: int) -> Tour:
 
 
 def _checked(costs: ArrayLike) -> Floats:
+    if (cities := length_hint(costs)) > MAX_CITIES:
+        raise LimitError(f"a tour may have {MAX_CITIES:,} cities, not {cities:,}")
     matrix = as_floats(costs)
     if matrix is None or matrix.ndim != 2 or not 0 < len(matrix) == matrix.shape[1]:
         raise InputError(f"costs must be a square matrix of numbers, not {describe(costs)}")
-    if len(matrix) > MAX_CITIES:
-        raise LimitError(f"a tour may have {MAX_CITIES:,} cities, not {len(matrix):,}")
     matrix = np.array(matrix, order="C")
     np.fill_diagonal(matrix, 0)
     if not ((matrix >= 0) & (matrix <= 1e100)).all():

@@ -8,12 +8,24 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from playbench.errors import InputError, OverwriteError
+from playbench.errors import InputError, LimitError, OverwriteError
 
 PathLike = str | os.PathLike[str]
 
 _SCRATCH = ".playbench-scratch-"
 _ABANDONED = 3600  # seconds without a write, after which a scratch file is taken for a killed run's
+
+
+def read_limited(path: PathLike, most: int, what: str) -> bytes:
+    """A file's bytes. One with more than `most` is refused unread, and `what` says what kind of file it is."""
+    with open(path, "rb", buffering=4096) as file:  # noqa: PTH123 (a Path costs as much as parsing a level)
+        size = os.fstat(file.fileno()).st_size
+        data = file.read(size + 1) if size <= most else b""  # asking for `most` would allocate it for every file
+        if len(data) > size:  # a pipe does not tell its size
+            data += file.read(most - size)
+    if max(size, len(data)) > most:
+        raise LimitError(f"{what} may have at most {most:,} bytes")
+    return data
 
 
 def check_free(path: PathLike, *, overwrite: bool) -> Path:

@@ -2,11 +2,10 @@
 
 import json
 from collections.abc import Callable, Mapping
-from pathlib import Path
 from typing import Any, TypeVar
 
-from playbench.errors import InputError, LimitError
-from playbench.files import PathLike, writing
+from playbench.errors import InputError
+from playbench.files import PathLike, read_limited, writing
 
 Made = TypeVar("Made")
 
@@ -23,10 +22,7 @@ def load(
     path: PathLike, what: str, makers: Mapping[str, Callable[[dict[str, Any]], Made]], most: int = MAX_BYTES
 ) -> Made:
     """What the maker for the file's kind makes of its other fields. `what` says in words what the file should be."""
-    with Path(path).open("rb") as file:
-        data = file.read(most + 1)
-    if len(data) > most:
-        raise LimitError(f"{path}: the file of {what} has at most {most:,} bytes")
+    data = read_limited(path, most, f"{path}: the file of {what}")
     try:
         fields = json.loads(data, parse_constant=int)  # which refuses NaN and Infinity
         (kind,) = fields.keys() & makers.keys()

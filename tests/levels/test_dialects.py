@@ -144,6 +144,21 @@ def test_a_vast_array_is_refused_without_a_pass_over_it(tmp_path, shape, kind, c
         Level.load(tmp_path / "vast.npy", "gbea")
 
 
+def test_a_json_list_reads_the_same_wherever_its_pieces_end(monkeypatch, tmp_path):
+    monkeypatch.setattr("playbench.levels.reading._STRIDE", 3)
+    grids = [[[number % 10, 0, 1], [1, 1, 1]] for number in range(20)]
+    text = json.dumps([{"note": "a, [b]: {c}", "content": grid} for grid in grids])
+    (path := tmp_path / "set.json").write_text(text)
+    for marks in range(16, 50):
+        monkeypatch.setattr("playbench.levels.reading._MOST_MARKS", marks)
+        assert load_levels(path, "pcg_benchmark") == [Level.from_array(grid, "pcg_benchmark") for grid in grids]
+        with pytest.raises(InputError, match=f"column {len(text) - 3}: this is not JSON"):
+            Level.parse(text[:-4] + "?]}]", "pcg_benchmark")
+    monkeypatch.setattr("playbench.levels.reading._MOST_MARKS", 9)
+    with pytest.raises(LimitError, match="2,000,000 cells"):
+        load_levels(path, "pcg_benchmark")
+
+
 def test_json_has_limits_and_a_list_must_end_as_json_does(monkeypatch):
     monkeypatch.setattr("playbench.levels.reading.MAX_JSON_LEVELS", 2)
     one = "[[0],[0]]"

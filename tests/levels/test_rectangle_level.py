@@ -59,7 +59,7 @@ def test_mistakes_are_named(tmp_path, old, new, cause):
 
 def test_limits(tmp_path):
     (path := tmp_path / "a.xml").write_text(TEXT + " " * 4_000_000)
-    with pytest.raises(LimitError, match="4 MB"):
+    with pytest.raises(LimitError, match="4,000,000 bytes"):
         RectangleLevel.load(path)
     for more in {"diamonds": [(99, 99)] * 17}, {"walls": [(9, 9, 9, 9)] * 201}, {"time_limit": 1001}:
         with pytest.raises(LimitError):

@@ -8,8 +8,10 @@ from pathlib import Path
 
 import playbench
 from playbench.errors import InputError
-from playbench.files import PathLike, writing
+from playbench.files import PathLike, read_limited, writing
 from playbench.workflows.balancing.search import State
+
+_MAX_BYTES = 100_000_000  # far more than the state of the largest deck
 
 
 class Checkpoint:
@@ -20,7 +22,7 @@ class Checkpoint:
 
     def load(self) -> State:
         try:
-            saved = json.loads(self._path.read_bytes())
+            saved = json.loads(read_limited(self._path, _MAX_BYTES, "a checkpoint"))
             # Kernels index by these numbers unchecked.
             if saved["sha256"] != _digest(saved["state"]):
                 raise ValueError

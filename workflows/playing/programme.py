@@ -8,13 +8,14 @@ from pathlib import Path
 import numpy as np
 
 from playbench.agents.general.mind import Agent, Move
-from playbench.agents.general.playing import MAX_BUDGET, Playthrough, play_out, start_of, turns
+from playbench.agents.general.playing import Playthrough, play_out, start_of, turns
 from playbench.agents.general.roster import GENERAL_AGENTS
 from playbench.agents.policies.finding import find_agent
 from playbench.agents.policies.global_chance import play_reproducibly
 from playbench.agents.policies.policy import Policy
 from playbench.agents.rectangle import RECTANGLE_AGENTS
 from playbench.envs.general import PlainGame, Simulator
+from playbench.envs.general.simulator import MAX_BUDGET
 from playbench.envs.general.staging import Staging
 from playbench.errors import InputError, checked_seed, whole_number
 from playbench.workflows.playing import MAX_EPISODES

@@ -7,9 +7,10 @@ import selectors
 import socket
 import threading
 from collections.abc import Iterable
+from itertools import islice
 from typing import Self
 
-from playbench.errors import InputError, PlaybenchError, error_text, whole_number
+from playbench.errors import InputError, LimitError, PlaybenchError, error_text, whole_number
 from playbench.files import PathLike
 from playbench.suites.suite_problem import Settings
 from playbench.workflows.serving import protocol
@@ -48,8 +49,11 @@ class Server:
         generators: PathLike | None = None,
         max_clients: int = 128,
     ) -> None:
-        wanted = coco_ports() if ports is None else [whole_number("a port", port, 0, 65535) for port in ports]
-        whole_number("the number of ports", len(wanted), 1, len(coco_ports(MAX_BATCHES)))
+        most = len(coco_ports(MAX_BATCHES))
+        given = coco_ports() if ports is None else islice(ports, most + 1)
+        wanted = [whole_number("a port", port, 0, 65535) for port in given]
+        if not 1 <= len(wanted) <= most:
+            raise LimitError(f"the number of ports must be from 1 to {most}")
         self._max_clients = whole_number("max_clients", max_clients, 1, MAX_CLIENTS)
         self._generators = Settings(generators).checked().generators
         self._clients: set[socket.socket] = set()

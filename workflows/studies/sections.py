@@ -42,6 +42,8 @@ def section(given: object, keys: Iterable[str], required: Iterable[str] = ()) ->
 
 def listed(key: str, given: object) -> list[Any]:
     """One entry stands for a list of one."""
+    if isinstance(given, list | tuple | range) and given[MAX_NUMBERS : MAX_NUMBERS + 1]:
+        raise LimitError(f"{key} may hold at most {MAX_NUMBERS:,} entries")
     entries = list(given) if isinstance(given, list | tuple | range) else [given]
     if not entries:
         raise InputError(f"{key} is empty")

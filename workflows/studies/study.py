@@ -1,5 +1,6 @@
 """A study file, read and checked before any work starts."""
 
+import io
 import json
 import tomllib
 from collections.abc import Mapping
@@ -9,7 +10,7 @@ from typing import Any
 
 import playbench
 from playbench.errors import InputError, LimitError, checked_seed, unknown_name
-from playbench.files import PathLike
+from playbench.files import PathLike, read_limited
 from playbench.workflows.studies import sections
 from playbench.workflows.studies.cases import Task
 from playbench.workflows.studies.entrants import Entrant, entrant_of
@@ -87,11 +88,16 @@ def find_study(source: PathLike) -> Path:
     raise unknown_name("study", str(source), [*shipped_studies(), *map(str, Path().glob("*.toml"))])
 
 
+def text_of(path: Path, errors: str = "strict") -> str:
+    data = read_limited(path, MAX_BYTES, "a study file")
+    return io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", errors).read()  # which also unifies the ends of lines
+
+
 def _read(path: Path) -> dict[str, Any]:
-    if path.stat().st_size > MAX_BYTES:
-        raise LimitError(f"a study file has at most {MAX_BYTES:,} bytes")
     try:
-        return tomllib.loads(path.read_text("utf-8-sig"))
+        return tomllib.loads(text_of(path))
+    except LimitError:
+        raise
     except UnicodeDecodeError:
         raise InputError("this is not UTF-8 text, which TOML must be; save it as UTF-8") from None
     except (ValueError, RecursionError) as error:

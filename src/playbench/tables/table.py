@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from playbench.errors import InputError, LimitError
-from playbench.files import PathLike, writing
+from playbench.errors import InputError
+from playbench.files import PathLike, read_limited, writing
 from playbench.tables import delimited
 from playbench.tables.columns import Column, Numbers, read_numbers, read_with_gaps, text_of
 from playbench.tables.layout import locate
@@ -114,10 +114,7 @@ def _open(path: Path, encoding: str, sheet: str | None) -> Sheet:
     suffix = path.suffix.lower()
     if suffix in _OTHER_SPREADSHEETS:
         raise InputError(f"{suffix} files cannot be read; save it as .xlsx or .csv")
-    with path.open("rb") as file:
-        data = file.read(MAX_BYTES + 1)
-    if len(data) > MAX_BYTES:
-        raise LimitError(f"a table's file may have at most {MAX_BYTES:,} bytes")
+    data = read_limited(path, MAX_BYTES, "a table's file")
     if data.startswith(b"PK\x03\x04") or suffix in WORKBOOKS:
         from playbench.tables.workbook import Workbook  # openpyxl is slow to import
 
