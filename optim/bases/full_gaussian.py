@@ -1,7 +1,7 @@
 """CMA-ES's search distribution with a full covariance, by pycma."""
 
 import math
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
@@ -35,7 +35,8 @@ class FullGaussian:
             "verbose": -10,
         }
         self._es: Any = cma.CMAEvolutionStrategy(mean, step, options)
-        _spare_bookkeeping(self._es)
+        # `tell` warns unless it finds the clock that `ask` starts.
+        self._es.timer = cma.utilities.utils.ElapsedWCTime()
         # Decompose the covariance as seldom as pycma's own `purecma` does.
         self._es.sm.lazy_update_gap *= 5
         self.parents: int = self._es.sp.weights.mu
@@ -89,31 +90,6 @@ class FullGaussian:
     def scale(self, factors: Floats) -> None:
         """Multiply each axis's step."""
         self._es.sigma_vec *= factors
-
-
-def _spare_bookkeeping(es: Any) -> None:
-    """Switch off what `tell` does for features that we do not use. None of it bears on the distribution."""
-    # The best point, the clock, a test for stopping, and the archives of points, which only `ask` fills.
-    es.best = es.timer = es._stoptolxstagnation = es.sent_solutions = es.archive = idle = _Idle()
-    es._stds_into_limits, es._clean_injected_solutions_archive, es.gp.geno = idle.update, idle.indices, idle.geno
-
-
-class _Idle:
-    """Stands in for those parts of pycma. Unlike lambdas, it can be pickled."""
-
-    def update(self, *_: object) -> None:
-        pass
-
-    pause = pop = truncate_to = update
-
-    def set_params(self, _: object) -> Self:
-        return self
-
-    def indices(self, _: Floats) -> list[int]:
-        return []
-
-    def geno(self, point: Floats, **_: object) -> Floats:
-        return point
 
 
 class _Normal:

@@ -10,8 +10,6 @@ import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from playbench.optim import Optimizer, minimize
-from playbench.optim.bases import full_gaussian
-from playbench.optim.bases.pycma import import_cma
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -103,17 +101,6 @@ def test_blas_threads_change_nothing_and_are_given_back():
             runs.append(minimize(np.sum, [0] * 208, 1, algorithm="cma", budget=600, seed=1).points)
             assert threadpool_info() == before
     np.testing.assert_array_equal(*runs)
-
-
-@pytest.mark.parametrize("integers", [False, [0, 1]])
-def test_pycmas_bookkeeping_bears_on_no_point(integers, monkeypatch):
-    def course():
-        weights = np.geomspace(1, 1e12, 4)
-        return minimize(lambda x: x**2 @ weights, [-4] * 4, 5, integers=integers, algorithm="cma", budget=1200).points
-
-    spared, clock = course(), import_cma().utilities.utils.ElapsedWCTime
-    monkeypatch.setattr(full_gaussian, "_spare_bookkeeping", lambda es: setattr(es, "timer", clock()))
-    np.testing.assert_array_equal(spared, course())
 
 
 def test_a_search_loads_nothing_heavy_and_pycma_stays_whole():
