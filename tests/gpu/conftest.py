@@ -57,6 +57,8 @@ def driver():
     pytest.importorskip("numba_cuda")
     if torch.cuda.is_available():
         pytest.skip("there is a real card")
+    if (torch.version.cuda or "13") < "13":
+        pytest.skip("torch has loaded an older CUDA's linker")
     from playbench.gpu import card, driver
 
     fake = Driver(driver.driver.CUresult)

@@ -95,3 +95,11 @@ def test_the_kernels_under_numbas_simulator():
     pytest.importorskip("numba_cuda")
     code = "import runpy; runpy.run_path('tests/gpu/simulated.py', run_name='__main__')"
     assert int(run_python(code, ROOT, NUMBA_ENABLE_CUDASIM="1")[0]) == 18
+
+
+def test_a_torch_for_an_older_cuda_is_named(pretended, monkeypatch):
+    from playbench.gpu import driver
+
+    monkeypatch.setattr(driver.nvjitlink, "version", lambda: (12, 4))
+    with pytest.raises(DeviceError, match="install its build for CUDA 13"):
+        driver.check_card("cuda:0", (9, 0))

@@ -13,12 +13,15 @@ from playbench.gpu.compiling import Capability, Program
 def check_card(name: str, capability: Capability) -> None:
     """That torch can use a card does not mean that we can: its builds for CUDA 12 serve older drivers and cards."""
     try:
-        nvvm.version(), nvjitlink.version()
+        nvvm.version()
+        linker = nvjitlink.version()[0]
         needed, known = nvrtc.nvrtcVersion()[1], [divmod(it, 10) for it in nvrtc.nvrtcGetSupportedArchs()[1]]
     except RuntimeError as error:
         advice = "run pip install '.[cuda]' in playbench's folder"
         raise MissingExtraError(f"a GPU needs NVIDIA's compiler: {advice}") from error
     problem = f"the device {name} cannot be used"
+    if linker < needed:
+        raise DeviceError(f"{problem}: torch has loaded CUDA {linker}'s linker; install its build for CUDA {needed}")
     try:
         major, minor = divmod(_checked(driver.cuDriverGetVersion()), 1000)
     except RuntimeError as error:
