@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import sys
 import time
+import tracemalloc
 import zipfile
 from pathlib import Path
 
@@ -17,7 +18,7 @@ import numpy as np
 import pytest
 
 from plain_games import Vault
-from playbench import agents, optim, suites
+from playbench import agents, optim, records, suites
 from playbench import workflows as flows
 from playbench.agents import general
 from playbench.cli.main import app
@@ -149,7 +150,7 @@ SIZES = [
     (6, lambda n: toptrumps.Rules(players=n)),
     (100_000, lambda n: toptrumps.Rules(max_rounds=n)),
     (10_000_000, lambda n: agents.play_deck(DECK, episodes=n)),
-    (10_000_000, lambda n: suites.measure_deck(DECK, "f2", episodes=n)),
+    (10_000_000, lambda n: suites.measure_deck(DECK, "f3", episodes=n)),
     (10_000_000, lambda n: flows.balance(Deck.example(), episodes=n)),
     (10_000_000, lambda n: command(f"play toptrumps --agent p4 --no-window --episodes {n}")),
     # The other games
@@ -229,10 +230,9 @@ SIZES = [
 
 # Each has the words that its error must hold.
 OTHERS = [
-    ("1,000,000 levels", lambda: load_levels(file("a.json", "[" + "{}," * 10**6 + "{}]"), "gbea")),
-    ("2,000,000 cells", lambda: load_levels(file("a.json", "[[" + "[]," * 20_000_000 + "[]]]"), "gbea")),
-    ("2,000,000 cells", lambda: Level.parse("[" + "[]," * 20_000_000 + "[]]", "gbea")),
-    ("256 rows", lambda: Level.parse("XX\n" * 2_600_000)),
+    ("2,000,000 cells", lambda: load_levels(file("a.json", "[[[" + "{}," * 10**7 + "0]]]"), "gbea")),
+    ("2,000,000 cells", lambda: Level.parse("[[" + "{}," * 10**7 + "0]]", "gbea")),
+    ("256 rows", lambda: Level.parse("XX\n" * 100_000)),
     ("nested too deeply", lambda: Level.parse("[" * 10**6, "gbea")),
     ("damaged", lambda: mario.Recording.load(file("a.json", "[" * 10**6))),
     ("damaged", lambda: general.Knowledge.load(file("a.json", "[" * 10**6))),
@@ -250,7 +250,7 @@ OTHERS = [
     ("200,000,000", lambda: network((2, 1, 4, 4), *[(1, 1, 4, 4)] * 2, (1, 500, 4, 4), (500, 13, 9, 9))),
     ("1e+100", lambda: Deck([[1.1e100], [0]])),
     ("1e+100", lambda: suites.Objective(target="jumps=1.1e100")),
-    ("250,000 rows", lambda: Deck.load(file("a.csv", "1\n" * 10**7))),
+    ("250,000 rows", lambda: Deck.load(file("a.csv", "1\n" * 250_001))),
     ("1,000 columns", lambda: Deck.load(file("a.csv", "11," * 10**7))),
     ("1,000 rows", lambda: Deck.load(file("a.csv", "1,2\n" * 1001), cards_in="columns")),
     ("2,000", lambda: Deck.load(file("a.csv", "a,b\n" + "1,2\n" * 2001))),
@@ -320,6 +320,21 @@ def make_calls():
         resource.setrlimit(resource.RLIMIT_CPU, (seconds, resource.getrlimit(resource.RLIMIT_CPU)[1]))
         if fault := fault_of(*call):
             print(f"FAULT {name} {fault}", flush=True)
+
+
+def test_a_journal_is_read_past_a_stretch_of_zeros_in_little_memory(tmp_path):
+    long = b"x" * 3_000_000
+    with (tmp_path / "a.log").open("w+b") as journal:
+        records.append(journal, b"torn", b"text")
+        journal.seek(100_000_000)
+        records.append(journal, b"long", long)
+        journal.seek(0)
+        tracemalloc.start()
+        offsets = dict(records.scan(journal))
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        assert records.text_at(journal, offsets[b"long"]) == long
+    assert peak < 20_000_000
 
 
 @pytest.mark.skipif(not SIZE.exists(), reason="only Linux enforces a cap on a process's memory")

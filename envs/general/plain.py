@@ -70,9 +70,8 @@ class PlainGame(Simulator):
                 raise InputError(f"the game {self.name} has no {' and no '.join(missing)}")
             self._actions = list(islice(first.actions, MAX_ACTIONS + 1))
             if not 0 < len(self._actions) <= MAX_ACTIONS:
-                raise LimitError(
-                    f"a game has from 1 to {MAX_ACTIONS:,} actions, and this has {'more' if self._actions else 'none'}"
-                )
+                found = "more" if self._actions else "none"
+                raise LimitError(f"a game has from 1 to {MAX_ACTIONS:,} actions, and this has {found}")
             self.actions = tuple(map(str, self._actions))
             self.data = self._survey()
         self._columns = {datum[:3]: column for column, datum in enumerate(self.data)}

@@ -4,6 +4,8 @@ import zlib
 from collections.abc import Iterator
 from typing import BinaryIO
 
+_STRIDE = 1 << 20  # bytes
+
 
 def append(writer: BinaryIO, key: bytes, text: bytes) -> None:
     """Threads may share an unbuffered `writer`, as this is one write. Key and text are one line, the key one word."""
@@ -17,7 +19,10 @@ def append(writer: BinaryIO, key: bytes, text: bytes) -> None:
 def scan(reader: BinaryIO) -> Iterator[tuple[bytes, int]]:
     """The key and the offset of each whole record."""
     offset = reader.tell()
-    for line in reader:
+    while line := reader.readline(_STRIDE):
+        # A crash can leave any number of zeros, which must not be gathered into one line.
+        if len(line) == _STRIDE and not line.endswith((b"\n", b"\0")):
+            line += reader.readline()
         checksum, _, record = line.rstrip(b"\n").partition(b" ")
         if checksum == _checksum(record):
             yield record.partition(b" ")[0], offset
