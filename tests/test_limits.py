@@ -1,5 +1,6 @@
 """Input past each limit of the docs is refused by name, in a process that has little memory and time to spare."""
 
+import functools
 import gzip
 import linecache
 import os
@@ -90,6 +91,7 @@ def network(*shapes, weight=0):
     return Generator(layers, {})
 
 
+@functools.cache
 def plain(**changes):
     return PlainGame(type("Changed", (Vault,), changes))
 
@@ -194,7 +196,7 @@ SIZES = [
     (100, lambda n: general.train(plain(), length=n)),
     (20_000_000, lambda n: general.Knowledge.load(hole("a.json", n))),
     (20_000_000, lambda n: general.Trained.load(hole("a.json", n))),
-    (500_000_000, lambda n: general.train(plain(), checkpoint=hole("a.json", n))),
+    (500_000_000, lambda n: general.train(plain(), effort=10_000, checkpoint=hole("a.json", n))),
     (100_000, lambda n: flows.rerun_tables(episodes=n)),
     # Optimisers
     (100_000, lambda n: search(lower=zeros(n))),
