@@ -75,6 +75,6 @@ def run():
     report("180 more from the same generators, not tuned on", verdicts(more, timer=30))
     for path in sorted(SHARED.glob("gbea/generators/*/*.pth")):
         gan = Generator.load(path)
-        grids = gan.decode(np.random.default_rng(1).uniform(-1, 1, (1000, gan.latent_size)))
+        grids = gan.decode(np.random.default_rng(2027).uniform(-1, 1, (1000, gan.latent_size)))
         name = path.parent.name.removesuffix("-5000")
         report(f"1,000 random levels of the published {name}", verdicts(map(Level.from_grid, grids), timer=30))

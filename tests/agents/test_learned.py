@@ -96,6 +96,7 @@ def test_the_shipped_weights_are_small_and_come_from_the_scripts_defaults(script
 
 
 def test_training_learns_to_go_right_and_resumes_exactly(script, tmp_path):
+    pytest.importorskip("torch", minversion="2.9", reason="the script uses Muon")
     settings = script["Settings"](rounds=2, segments=160, updates=3, games=128, steps=16)
     assert len(list(script["train"](settings, tmp_path / "whole"))) == 2
     next(script["train"](settings, tmp_path / "broken"))

@@ -102,7 +102,7 @@ def test_the_timer_and_the_last_of_many_waypoints(waypoints, timer):
 def route_lengths(course, grain=4):
     """From each waypoint to each cell of a coarser grid, keeping off the walls."""
     free = ndimage.distance_transform_edt(~course.walls)[::grain, ::grain] > 5
-    numbers = np.arange(free.size).reshape(free.shape)
+    numbers = np.arange(free.size, dtype=np.int32).reshape(free.shape)
     graph = sparse.csr_array((free.size, free.size))
     for shift in ((0, 1), (1, 0), (1, 1), (1, -1)):
         both = free & np.roll(free, shift, (0, 1))
