@@ -61,6 +61,7 @@ def toptrumps(
         raise InputError("--json and --no-window need an agent to play: add --agent, as in --agent p4")
     from playbench.agents import play_deck
     from playbench.agents.estimates import Interval
+    from playbench.workflows.wording import counted
 
     rules = playing.rules()
     deck = reading.deck(deck_file)
@@ -84,7 +85,11 @@ def toptrumps(
         mean, se, *ends = Interval.of(samples)
         figures |= {name: mean, f"{name}_se": se if several else None, f"{name}_interval": ends if several else None}
     won, drawn = figures["win_rate"], figures["draw_rate"]
-    told = f"Against {opponent}, {agent} won {won:.1%} of {episodes:,} games, and drew {drawn:.1%}"
+    _, _, low, high = Interval.of(winners == 0)
+    told = (
+        f"Against {opponent}, {agent} won {won:.1%} of {counted(episodes, 'game')} "
+        f"(95% interval: {low:.1%} to {high:.1%}), and drew {drawn:.1%}"
+    )
     print(told, file=sys.stderr if as_json else sys.stdout)
     if not as_json:
         return

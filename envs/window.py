@@ -43,7 +43,7 @@ class Window:
         try:
             _start_display()
         except pygame.error as error:
-            raise NoDisplay(f"cannot open a window: {error}; to do without, pass --agent and --json") from error
+            raise NoDisplay(f"cannot open a window: {error}; with --no-window, an agent plays unseen") from error
         self._title = title
         self._window: pygame.Window | None = None
         self._pixel_art = pixel_art

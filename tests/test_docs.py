@@ -45,6 +45,12 @@ def test_the_reference_is_that_of_the_source():
     assert stale == [], "run python tools/write_reference.py"
 
 
+def test_the_reference_has_what_the_tutorials_call_and_get():
+    text = "".join(page.read_text() for page in (ROOT / "docs/reference").glob("*.md"))
+    assert [name for name in ("draw_level", "draw_deck", "Balance", "Run") if f"### {name}\n" not in text] == []
+    assert "`map=None`" in text
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_a_pages_links_lead_somewhere(page):
     links = re.findall(r"\]\((?!https://|#)([^)#]+)", page.read_text())

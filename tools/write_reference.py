@@ -16,7 +16,7 @@ from playbench.cli.main import app
 FOLDER = Path(__file__).parents[1] / "docs/reference"
 PAGES = {
     "levels": ["levels"],
-    "envs": ["envs.mario", "envs.toptrumps", "envs.general"],
+    "envs": ["envs.mario", "envs.mario.drawing", "envs.toptrumps", "envs.toptrumps.drawing", "envs.general"],
     "agents": ["agents", "agents.general"],
     "suites": ["suites"],
     "optim": ["optim", "optim.tours"],
@@ -105,8 +105,12 @@ def modules_page(names):
 def environments_page():
     for spec in (spec for spec in gym.registry.values() if spec.namespace == "playbench"):
         yield f"## {spec.id}"
-        for place in (spec.entry_point, spec.vector_entry_point):
-            kind = gym.envs.registration.load_env_creator(place)
+        kinds = list(map(gym.envs.registration.load_env_creator, (spec.entry_point, spec.vector_entry_point)))
+        if stage := getattr(kinds[0], "stage", None):
+            content = signature(stage)[1:-1]
+            yield markdown(inspect.getdoc(stage))
+            yield f"`**content` is `{content}`." if content else "It takes no `**content`."
+        for kind in kinds:
             yield from entry(kind.__name__, kind)
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from playbench.workflows.agent_tables import deck_table, mario_table
-    from playbench.workflows.balancing import balance
+    from playbench.workflows.balancing import Balance, Change, DeckReport, Goal, balance
     from playbench.workflows.biasing import BiasReport, bias
     from playbench.workflows.checking import CheckedLevel, CheckReport, check
     from playbench.workflows.deck_design import DeckDesign, design_deck
@@ -23,23 +23,29 @@ if TYPE_CHECKING:
     from playbench.workflows.replays import Replays, read_replays
     from playbench.workflows.reporting import Analysis, StudyReport, report_study
     from playbench.workflows.rerunning import Rerun, rerun_tables
-    from playbench.workflows.studies import Results, Study, run_study
+    from playbench.workflows.studies import Case, Results, Run, Study, run_study
     from playbench.workflows.tour_study import TourStudy, study_tours
     from playbench.workflows.walking import Walk, survey, walk
 
 __all__ = [
     "Analysis",
+    "Balance",
     "BiasReport",
+    "Case",
+    "Change",
     "CheckReport",
     "CheckedLevel",
     "DeckDesign",
+    "DeckReport",
     "ErrorBand",
+    "Goal",
     "JudgeComparison",
     "LevelDesign",
     "Playthroughs",
     "Replays",
     "Rerun",
     "Results",
+    "Run",
     "StandInModel",
     "Study",
     "StudyReport",
@@ -68,7 +74,7 @@ __all__ = [
 _HOMES = {
     "agent_tables": "deck_table mario_table",
     "biasing": "BiasReport bias",
-    "balancing": "balance",
+    "balancing": "Balance Change DeckReport Goal balance",
     "checking": "CheckedLevel CheckReport check",
     "deck_design": "DeckDesign design_deck",
     "judges": "ErrorBand JudgeComparison StandInModel compare_judges fit_stand_in judged_by",
@@ -78,7 +84,7 @@ _HOMES = {
     "replays": "Replays read_replays",
     "reporting": "Analysis StudyReport report_study",
     "rerunning": "Rerun rerun_tables",
-    "studies": "Results Study run_study",
+    "studies": "Case Results Run Study run_study",
     "tour_study": "TourStudy study_tours",
     "walking": "Walk survey walk",
 }

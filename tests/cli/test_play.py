@@ -1,4 +1,5 @@
 import json
+import re
 import sys
 
 import numpy as np
@@ -111,7 +112,8 @@ def test_no_display_gets_one_line(run, monkeypatch):
     for name in ("SDL_VIDEODRIVER", "DISPLAY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR"):
         monkeypatch.delenv(name, raising=False)
     status, _, errors = run("toptrumps")
-    assert status == 2 and "no display" in errors and "--json" in errors and errors.count("\n") == 1
+    assert status == 2 and "no display" in errors and errors.count("\n") == 1
+    assert "--no-window" in errors and "--agent" not in errors  # which may have been given
 
 
 @pytest.mark.parametrize("event", [key(pygame.K_ESCAPE), pygame.Event(pygame.QUIT)])
@@ -219,3 +221,5 @@ def test_with_no_window_the_result_is_a_sentence(run):
     status, out, _ = run("toptrumps", "--agent", "p4", "--opponent", "p0", "--episodes", 200, "--no-window")
     rate = play_deck(Deck.example(), episodes=200).win_rate().mean
     assert status == 0 and out.startswith(f"Against p0, p4 won {rate:.1%} of 200 games")
+    low, high = map(float, re.search(r"interval: ([\d.]+)% to ([\d.]+)%", out).groups())
+    assert (low, high) == pytest.approx((100 * rate - 6.7, 100 * rate + 6.7), abs=0.6)

@@ -255,3 +255,10 @@ def test_a_workbook_keeps_its_other_cells(tmp_path):
 def test_mistakes_are_named(options, message):
     with pytest.raises(InputError, match=re.escape(message)):
         balance(EXAMPLE, **options)
+
+
+def test_a_category_that_is_neglected_for_its_place_is_explained(balanced):
+    turned = balance(Deck(EXAMPLE.strengths[:, ::-1]), max_changes=0, episodes=5000)
+    shares = balanced.before.categories[0].mean, turned.before.categories[-1].mean
+    assert shares == pytest.approx((0.27, 0.14), abs=0.01)
+    assert "because it comes later" in str(balanced) and "because it comes later" not in str(turned)

@@ -299,3 +299,11 @@ def test_the_page_of_an_odd_set(levels, tmp_path):
     report = check(levels, episodes=2, out="out", axes=("expert", "width"))
     assert report[0].verdict in (tmp_path / "work/out/report.html").read_text().lower()
     assert (tmp_path / "work/out/picture.png").exists() == (len(levels) == 1) == (len(report.files) == 4)
+
+
+def test_a_histogram_of_whole_numbers_has_whole_ticks(monkeypatch):
+    from playbench.workflows.checking import plots
+
+    monkeypatch.setattr(plots, "plot_uri", lambda figure: figure.axes[0].get_xticks())
+    ticks = plots.histogram(np.array([8.0]), "ticks")
+    assert 8 in ticks and (ticks % 1 == 0).all()

@@ -279,3 +279,11 @@ def test_only_a_reports_own_files_are_replaced(tmp_path):
         write("index.html")
     write("index.html", "a/notes", overwrite=True)
     assert found()["notes"] == "new"
+
+
+def test_more_seeds_are_not_advised_where_they_are_averaged(tmp_path):
+    problems = [{"suite": "mario-gan", "functions": [1, 7, 13], "instances": [1, 2], "dimensions": 10}]
+    results = run_in(tmp_path, budget=2, algorithms=["random", "cma", "ga"], problems=problems)
+    report_study(results)
+    text = Page(results / "report/index.html").text
+    assert "Paired by problem (n = 6). That is too few for any pair to differ significantly: add instances." in text

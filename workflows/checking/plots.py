@@ -57,6 +57,8 @@ def win_rate_plot(rates: dict[str, Floats]) -> str:
 def histogram(values: Floats, label: str) -> str:
     figure, axes = new_plot(4.9, 3.2)
     axes.hist(values, _edges(values).tolist(), color=ACCENT, rwidth=0.9)
+    if (values % 1 == 0).all():
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     _label(axes, label)
     return plot_uri(figure)
 

@@ -34,7 +34,7 @@ def draw_level(
 
     Args:
         actions: If given, they are replayed and the player's path is drawn on top. A ring marks each take-off.
-            The path ends in a tick for a win, a cross for a death, and a square wherever else it stopped.
+            The path ends in a tick for a win, a cross for a death, and a pause sign wherever else it stopped.
         mode, timer, camera_width: As for `Game`. Give those with which the actions were played.
         scale: The side, in the picture, of one of the game's pixels.
 
