@@ -125,7 +125,7 @@ def test_measures_are_listed_and_taken(run):
     ("command", "cause"),
     [
         ("render missing.txt", "missing.txt: No such file"),
-        ("render . --out a.png", "Is a directory"),
+        ("render . --out a.png", "is a folder"),
         ("render gap.txt --out gap.txt --force", "must end in .png"),
         ("render gap.txt --dialect gbea", "gap.txt: line 6, column 1"),
         ("render gap.txt --agent mario", "unknown agent"),

@@ -307,3 +307,8 @@ def test_a_histogram_of_whole_numbers_has_whole_ticks(monkeypatch):
     monkeypatch.setattr(plots, "plot_uri", lambda figure: figure.axes[0].get_xticks())
     ticks = plots.histogram(np.array([8.0]), "ticks")
     assert 8 in ticks and (ticks % 1 == 0).all()
+
+
+def test_a_harmless_step_is_not_named_as_the_tightest_jump():
+    step = level_of(*["-" * 40] * 4, "M" + "-" * 19 + "#" + "-" * 18 + "F", "X" * 40)
+    assert check([step], episodes=2)[0].hardness()[-1] == "no jump is tight: each leaves 20 ticks or more"

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from playbench.agents.challenge import DEFAULT_SKILLS, SPOT
+from playbench.agents.mario.human.windows import WIDE_OPEN
 from playbench.levels.level import Level
 
 _SPOTS_SHOWN = 3
@@ -92,6 +93,8 @@ class CheckedLevel:
         if not any(self.difficulty[skill]["win_rate"] for skill in DEFAULT_SKILLS) and self._are_puzzled():
             lines.append("they solve no puzzles with hidden blocks, bricks or shells, so a person may do better")
         if jump := self.difficulty["tightest_jump"]:
+            if jump["window"] >= WIDE_OPEN:
+                return [*lines, f"no jump is tight: each leaves {WIDE_OPEN} ticks or more"]
             ticks = f"{jump['window']} tick{'s' * (jump['window'] > 1)}"
             return [*lines, f"the tightest jump has a window of {ticks}, at column {jump['column']}"]
         return [*lines, "no jump is needed"]
