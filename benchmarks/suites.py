@@ -6,6 +6,7 @@ from timing import SHARED, best_seconds, one_core, process_cost, report
 from torch.nn import functional
 
 from playbench.levels.published import checkpoint, load_published
+from playbench.levels.torch_files import read_older
 from playbench.parallel import cores
 from playbench.suites import problem, suite
 
@@ -51,7 +52,8 @@ def torch_decode(state, vectors):
 def compare_with_torch():
     key = "overworld", 10, 1
     generator = load_published(*key, PUBLISHED)
-    state = torch.load(PUBLISHED / checkpoint(*key).path, map_location="cpu", weights_only=True)
+    state = read_older((PUBLISHED / checkpoint(*key).path).read_bytes())
+    state = {name: torch.tensor(array) for name, array in state.items()}
     torch.set_num_threads(1)
     for count in (32, 256):
         vectors = np.random.default_rng(2).uniform(-1, 1, (count, generator.latent_size))

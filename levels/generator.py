@@ -53,7 +53,7 @@ class Generator:
 
     @classmethod
     def load(cls, path: PathLike) -> Generator:
-        """Read a file that `save` wrote, or a published .pth checkpoint. Only the second needs torch."""
+        """Read a file that `save` wrote, or a published .pth checkpoint. Neither needs torch."""
         try:
             return cls(*read(Path(path)))
         except InputError as error:

@@ -1,7 +1,6 @@
 """The files that hold a generator: our own .npz, and the checkpoints published with the GBEA. Neither can run code."""
 
 import json
-import warnings
 import zipfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -10,7 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from playbench.errors import InputError, LimitError, PlaybenchError, import_extra
+from playbench.errors import InputError, LimitError, PlaybenchError
+from playbench.levels import torch_files
 from playbench.levels.decoder import Floats, Layer
 
 FORMAT = "playbench-generator"
@@ -35,20 +35,20 @@ def read(path: Path) -> tuple[list[Layer], dict[str, Any]]:
     with path.open("rb") as file:
         start = file.read(len(_ZIP))
     _check_size(path.stat().st_size)
+    origin = {"converted_from": path.name}
     try:
         if start == _ZIP:
             with zipfile.ZipFile(path) as archive:
                 _check_size(sum(member.file_size for member in archive.infolist()))
-                names = archive.namelist()
-            if "header.npy" in names:
-                return _read_own(path)
-            if any(name.endswith("/data.pkl") for name in names):
-                return _read_published(path)
+                if "header.npy" in (names := archive.namelist()):
+                    return _read_own(path)
+                if description := next((name for name in names if name.endswith("/data.pkl")), None):
+                    return _published_layers(torch_files.read_zipped(archive, description)), origin
         elif start.startswith(_PICKLE):
-            return _read_published(path)
+            return _published_layers(torch_files.read_older(path.read_bytes())), origin
     except PlaybenchError:
         raise
-    except Exception as error:  # damaged bytes raise a dozen kinds of error in zipfile, NumPy and torch
+    except Exception as error:  # damaged bytes raise a dozen kinds of error in zipfile, NumPy and pickletools
         raise InputError("the file is cut short or damaged, or holds something other than weights") from error
     raise InputError(_NOT_A_GENERATOR)
 
@@ -93,14 +93,11 @@ def _read_own(path: Path) -> tuple[list[Layer], dict[str, Any]]:
     return layers, dict(header["origin"])
 
 
-def _read_published(path: Path) -> tuple[list[Layer], dict[str, Any]]:
-    torch = import_extra("torch", "train", "reading a PyTorch checkpoint")
-    with path.open("rb") as file, warnings.catch_warnings(action="ignore"):  # torch remarks on strange pickles
-        state = torch.load(file, map_location="cpu", weights_only=True)
+def _published_layers(state: object) -> list[Layer]:
     if not isinstance(state, dict):
         raise InputError(f"the checkpoint holds a {type(state).__name__}, not a generator's state_dict")
     # Newer versions of the training code write colons for the inner dots.
-    arrays = {str(key).replace(":", "."): value.detach() for key, value in state.items() if torch.is_tensor(value)}
+    arrays = {key.replace(":", "."): value for key, value in state.items() if isinstance(value, np.ndarray)}
     _check_size(sum(array.nbytes for array in arrays.values()))  # a tensor may be a vast view of a few bytes
     names = [name for name in arrays if name.endswith(".convt.weight")]
     if not names:
@@ -119,7 +116,7 @@ def _read_published(path: Path) -> tuple[list[Layer], dict[str, Any]]:
         else:
             norm = f"main.{stage}.{outputs}.batchnorm"  # its running statistics were never used
             layers.append(Layer(weight, _floats(arrays, f"{norm}.bias"), _floats(arrays, f"{norm}.weight")))
-    return layers, {"converted_from": path.name}
+    return layers
 
 
 def _depth(name: str) -> tuple[int, int]:

@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-from playbench.errors import InputError, PlaybenchError, error_text, import_extra, unknown_name, whole_number
+from playbench.errors import InputError, PlaybenchError, error_text, unknown_name, whole_number
 from playbench.files import PathLike
 from playbench.kernels import cache_folder
 from playbench.levels.generator import Generator
@@ -35,7 +35,7 @@ class Checkpoint(NamedTuple):
 def load_published(
     name: str, latent_size: int, instance: int, folder: PathLike | None = None, download: bool = False
 ) -> Generator:
-    """A published generator, checked against its SHA-256. It is converted once, so only its first use needs torch.
+    """A published generator, checked against its SHA-256. Its weights are kept in the cache.
 
     Args:
         name: The training set: "overworld", "underground" or "overworlds".
@@ -109,9 +109,8 @@ def _checkpoints() -> dict[tuple[str, int, int], Checkpoint]:
 
 
 def _convert(wanted: Checkpoint, file: Path | None, converted: Path) -> Generator:
-    import_extra("torch", "train", "the first use of a published generator")  # before a download would be wasted
     content = _download(wanted) if file is None else _read(file, wanted)
-    with tempfile.TemporaryDirectory() as scratch:  # torch reads the very bytes that were checked
+    with tempfile.TemporaryDirectory() as scratch:  # so that the very bytes that were checked are read
         copy = Path(scratch, Path(wanted.path).name)
         copy.write_bytes(content)
         generator = Generator.load(copy)

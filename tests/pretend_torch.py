@@ -189,6 +189,8 @@ def pretend_cuda():
     formats = [(0, tag, restore), *torch.serialization._package_registry]
     with (
         mock.patch.multiple(torch.cuda, **answers),
+        # Or the optimisers of a CUDA build would seek the driver.
+        mock.patch.object(torch.accelerator, "current_accelerator", lambda check_available=False: None),
         mock.patch.object(torch.version, "cuda", "13.0"),
         mock.patch.object(torch.backends.cuda, "is_built", lambda: True),
         mock.patch.object(torch.serialization, "_package_registry", formats),

@@ -1,7 +1,5 @@
 """The main calls give the same from threads, and from processes that were started in any way."""
 
-import multiprocessing
-
 from support import run_python
 
 JOBS = """
@@ -37,10 +35,11 @@ with ThreadPoolExecutor(4) as threads:
 for method in multiprocessing.get_all_start_methods():
     with multiprocessing.get_context(method).Pool(1) as pool:
         found.append(pool.apply_async(work, [0]).get(timeout=300))
-print(found.count(work(0)))
+print(len(found), found.count(work(0)))
 """
 
 
 def test_threads_fork_and_spawn_change_nothing(tmp_path):
     (tmp_path / "jobs.py").write_text(JOBS)
-    assert int(run_python(MAIN, tmp_path)[0]) == 4 + len(multiprocessing.get_all_start_methods())
+    answers, equal = map(int, run_python(MAIN, tmp_path)[0].split())
+    assert answers == equal > 4

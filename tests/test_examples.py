@@ -76,7 +76,7 @@ def test_mario_ppo(trained):
 
 def test_toptrumps_ppo(tmp_path):
     out = tmp_path / "out"
-    run("toptrumps_ppo", out=out, steps=100_000, test_episodes=3000)
+    run("toptrumps_ppo", out=out, steps=100_000, episodes=3000)
     leads = result_in(out)["against_p0"]
     assert leads["untrained"]["high"] < 0 < leads["trained"]["low"]
     assert leads["p0"]["low"] < 0 < leads["p0"]["high"]

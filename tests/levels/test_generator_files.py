@@ -11,8 +11,9 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from playbench.errors import InputError, LimitError, MissingExtraError, OverwriteError
+from playbench.errors import InputError, LimitError, OverwriteError
 from playbench.levels import Generator
+from playbench.levels.torch_files import read_older, read_zipped
 
 X = np.random.default_rng(0).uniform(-1, 1, (8, 10))
 FIRST, LAST = "main.initial.10-16.convt.weight", "main.final.4-13.convt.weight"
@@ -59,15 +60,13 @@ def test_a_checkpoint_decodes_as_in_training_mode(tmp_path, zipped, colons):
 
 
 def test_a_converted_checkpoint_is_the_same_and_needs_no_torch(checkpoint, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
     gan = Generator.load(checkpoint)
     gan.save(tmp_path / "no-suffix")
-    monkeypatch.setitem(sys.modules, "torch", None)
     again = Generator.load(tmp_path / "no-suffix")
     assert again.sha256 == gan.sha256 != Generator.builtin().sha256
     assert again.origin == {"converted_from": "netG.pth"}
     assert np.array_equal(again.decode(X), gan.decode(X))
-    with pytest.raises(MissingExtraError, match="pip install"):
-        Generator.load(checkpoint)
 
 
 def test_the_builtin_is_small_and_saving_replaces_nothing_unasked(tmp_path):
@@ -150,6 +149,38 @@ def test_a_pickle_runs_no_code(tmp_path):
     (tmp_path / "netG.pth").write_bytes(pickle.dumps(MakesAFile()))
     refused(tmp_path / "netG.pth", "something other than weights")
     assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize("zipped", [False, True])
+def test_views_parameters_and_other_widths_are_read_as_torch_saved_them(tmp_path, zipped):
+    numbers = torch.arange(60.0).reshape(3, 4, 5)
+    state = torch.nn.BatchNorm1d(2).state_dict(keep_vars=True)
+    state |= {"turned": numbers.permute(2, 0, 1), "part": numbers[1:, ::2, 3], "half": numbers.half(), "epoch": 3}
+    torch.save(state, path := tmp_path / "state.pth", _use_new_zipfile_serialization=zipped)
+    found = read_zipped(zipfile.ZipFile(path), "state/data.pkl") if zipped else read_older(path.read_bytes())
+    assert found.pop("epoch") == state.pop("epoch") and list(found) == list(state)
+    for name, tensor in state.items():
+        np.testing.assert_array_equal(found[name], tensor.detach().numpy(), strict=True)
+
+
+@pytest.mark.filterwarnings("ignore:.*invalid escape")
+def test_a_damaged_description_is_refused_or_harmless(checkpoint):
+    sound, rng, refusals = checkpoint.read_bytes(), np.random.default_rng(0), 0
+    for place, byte in zip(rng.integers(2000, size=400), rng.integers(256, size=400), strict=True):
+        checkpoint.write_bytes(sound[:place] + bytes([byte]) + sound[place + 1 :])
+        try:
+            assert Generator.load(checkpoint).latent_size >= 1
+        except InputError:
+            refusals += 1
+    assert refusals > 200
+
+
+def test_a_tensor_cannot_reach_beyond_its_storage(tmp_path):
+    torch.save({FIRST: torch.zeros(77)}, path := tmp_path / "netG.pth", _use_new_zipfile_serialization=False)
+    path.write_bytes(path.read_bytes().replace(b"KM\x85", b"KN\x85"))  # the shape (77,) becomes (78,)
+    refused(path, "damaged")
+    with pytest.raises(ValueError, match="buffer"):
+        read_older(path.read_bytes())
 
 
 def test_a_file_cut_anywhere_is_refused(checkpoint, tmp_path):

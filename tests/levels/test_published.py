@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import torch
 
-from playbench.errors import InputError, MissingExtraError
+from playbench.errors import InputError
 from playbench.levels import Generator, published
 from playbench.levels.published import Checkpoint, DownloadError, load_published
 from support import SHARED, needs_shared, run_python
@@ -122,13 +122,6 @@ def test_a_download_happens_once(file, server, tmp_path, monkeypatch):
     assert server.asked == [f"/GAN/{PATH}"] and not (tmp_path / "empty").exists()
 
 
-def test_nothing_is_downloaded_that_cannot_be_converted(content, server, monkeypatch):
-    as_a_later_run(monkeypatch)
-    with pytest.raises(MissingExtraError, match="pip install"):
-        load_published(*KEY, download=True)
-    assert not server.asked
-
-
 def slowly(seconds, times):
     for _ in range(times):
         time.sleep(seconds)
@@ -208,7 +201,7 @@ def test_the_table_is_the_published_one():
 
 
 @needs_shared
-def test_a_real_checkpoint_needs_torch_in_one_process_only():
+def test_a_real_checkpoint_needs_no_torch():
     expected = load_published(*KEY, REAL).sha256
     code = f"""import sys
 from playbench.levels.published import load_published

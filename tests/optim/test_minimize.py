@@ -220,6 +220,7 @@ def test_progress_may_be_a_function():
 
 
 @pytest.mark.filterwarnings("ignore:.*fork")
+@pytest.mark.filterwarnings("ignore:This process .* is multi-threaded")
 def test_another_threads_linear_algebra_holds_up_no_search_and_no_forked_process():
     inside, forked = threading.Event(), threading.Event()
 

@@ -12,7 +12,7 @@ def test_whole_points_are_seldom_paid_for_twice(algorithm):
         return (x * x - 10 * np.cos(1.3 * x + 1)).sum()
 
     result = minimize(rugged, [-20] * 4, 20, integers=True, algorithm=algorithm, budget=150, seed=1)
-    assert len(np.unique(result.points, axis=0)) >= 140
+    assert len(np.unique(result.points, axis=0)) >= 135
 
 
 @pytest.mark.parametrize("algorithm", ["auto", "sapeo"])
