@@ -31,7 +31,7 @@ class Estimate(NamedTuple):
         return cls(mean, np.sqrt(variance / (count - 1)) if count > 1 else variance + math.inf)
 
     @classmethod
-    def of_share(cls, count: int, total: int) -> "Estimate":
+    def of_share(cls, count: float, total: float) -> "Estimate":
         """Of `total` trials, taken as independent."""
         share = count / max(total, 1)
         return cls(share, math.sqrt(share * (1 - share) / max(total, 1)))

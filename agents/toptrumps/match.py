@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from playbench.agents.estimates import Estimate
 from playbench.envs.toptrumps.rules import Setup
-from playbench.envs.toptrumps.seats import Tally
+from playbench.envs.toptrumps.seats import ONE_PICK, Tally
 from playbench.envs.toptrumps.table import NOBODY
 from playbench.errors import InputError, whole_number
 
@@ -91,7 +91,7 @@ class Match:
 
     @property
     def category_shares(self) -> Floats:
-        """(seats, categories): the share of a seat's choices that fell on each."""
+        """(seats, categories): the share of a seat's choices that fell on each. Those that p4 finds equal share one."""
         self._check_detailed()
         picks = self._tally.picks.reshape(self._setup.players, -1)
         return np.asarray(picks / np.maximum(picks.sum(axis=1, keepdims=True), 1))
@@ -105,7 +105,7 @@ class Match:
         """One of `category_shares`, with its standard error."""
         self._check_detailed()
         picks = self._tally.picks.reshape(self._setup.players, -1)[self._seat(seat)]
-        return Estimate.of_share(int(picks[category]), int(picks.sum()))
+        return Estimate.of_share(float(picks[category] / ONE_PICK), float(picks.sum() / ONE_PICK))
 
     def _seat(self, seat: int) -> int:
         return whole_number("a seat", seat, 0, self._setup.players - 1)

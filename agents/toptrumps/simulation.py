@@ -12,7 +12,7 @@ from playbench.devices import CPU, Array, Device
 from playbench.envs.toptrumps.pack import Pack, Words
 from playbench.envs.toptrumps.players import choose_p0, choose_p4
 from playbench.envs.toptrumps.rules import Setup, is_plain, plain
-from playbench.envs.toptrumps.seats import Player, Seats, Tally, choose_at_once, count_trick
+from playbench.envs.toptrumps.seats import Player, Seats, Tally, choose_at_once, count_pick, count_trick
 from playbench.envs.toptrumps.table import Cards, Table, is_over, pile_room, play_trick, set_room, shuffle, start, u64
 from playbench.kernels import Bare, inlined, kernel, unnamed, widen
 from playbench.sharing import share
@@ -97,5 +97,7 @@ def play_each(
                 first, second = choose_p4(table, pack, setup, 0), choose_p0(table, pack, setup, 1)
                 play_trick(table, pack, setup, first ^ ((first ^ second) & -chooser))
             else:
-                play_trick(table, pack, setup, choose_at_once(table, pack, setup, seats[u64(chooser)]))
+                category = choose_at_once(table, pack, setup, seats[u64(chooser)])
+                count_pick(tally, table, pack, setup, seats[u64(chooser)], category)
+                play_trick(table, pack, setup, category)
                 count_trick(tally, table.game, setup)

@@ -8,13 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from playbench.envs.toptrumps.pack import Pack
-from playbench.envs.toptrumps.players import choose_p0, choose_p4, choose_random
+from playbench.envs.toptrumps.players import choose_p0, choose_p4, choose_random, threats
 from playbench.envs.toptrumps.rules import Setup
-from playbench.envs.toptrumps.table import NO_CARD, NOBODY, Header, Table, leader, u64
+from playbench.envs.toptrumps.table import NO_CARD, NOBODY, Header, Table, leader, top_card, u64
 from playbench.errors import unknown_name
-from playbench.kernels import inlined, widen
+from playbench.kernels import inlined, subkernel, widen
+from playbench.sharing import count_bits
 
 Seats = NDArray[np.uint8]
+
+ONE_PICK = 720_720  # which up to 16 categories can share evenly
 
 
 class Player(IntEnum):
@@ -33,7 +36,7 @@ class Tally(NamedTuple):
 
     shown: NDArray[np.int64]  # by card
     taken: NDArray[np.int64]  # by card: the tricks that it won
-    picks: NDArray[np.int64]  # by seat x categories + category
+    picks: NDArray[np.int64]  # by seat x categories + category, in parts of ONE_PICK
 
 
 def empty_tally(setup: Setup | None = None) -> Tally:
@@ -59,12 +62,34 @@ def choose_at_once(table: Table, pack: Pack, setup: Setup, player: int) -> int:
 
 
 @inlined
+def count_pick(tally: Tally, table: Table, pack: Pack, setup: Setup, player: int, category: int) -> None:
+    """Before the trick is played."""
+    if len(tally.picks):
+        seat = widen(table.game.chooser)
+        if player == Player.P4:
+            _share_pick(tally.picks[seat * setup.categories :], table, pack, setup, category)
+        else:
+            tally.picks[u64(seat * setup.categories + category)] += ONE_PICK
+
+
+@subkernel
+def _share_pick(picks: NDArray[np.int64], table: Table, pack: Pack, setup: Setup, first: int) -> None:
+    """p4 takes the first of equally good categories. They share the pick, or the order of the columns would decide."""
+    seat = widen(table.game.chooser)
+    card, tied = top_card(table, setup, seat), u64(1) << u64(first)
+    least = threats(table, pack, setup, seat, card, first)
+    for category in range(first + 1, setup.categories):
+        tied |= u64(threats(table, pack, setup, seat, card, category) == least) << u64(category)
+    for category in range(first, setup.categories):
+        picks[category] += widen(tied >> u64(category) & u64(1)) * (ONE_PICK // count_bits(tied))
+
+
+@inlined
 def count_trick(tally: Tally, game: Header, setup: Setup) -> None:
     if len(tally.picks):
         ahead = leader(game, setup)
         game.lead_changes += (ahead != game.leader) & (ahead != NOBODY) & (game.leader != NOBODY)
         game.leader = game.leader if ahead == NOBODY else ahead
-        tally.picks[u64(game.caller * setup.categories + game.category)] += 1
         for seat in range(setup.players):
             if game.shown[seat] != NO_CARD:
                 tally.shown[u64(game.shown[seat])] += 1

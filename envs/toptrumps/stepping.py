@@ -10,7 +10,7 @@ from playbench.envs.toptrumps.lookahead import choose_lookahead
 from playbench.envs.toptrumps.pack import Floats, Pack, Words
 from playbench.envs.toptrumps.players import threats
 from playbench.envs.toptrumps.rules import Setup, is_plain, plain
-from playbench.envs.toptrumps.seats import Player, Seats, Tally, choose_at_once, count_trick
+from playbench.envs.toptrumps.seats import Player, Seats, Tally, choose_at_once, count_pick, count_trick
 from playbench.envs.toptrumps.table import (
     Cards,
     Header,
@@ -138,6 +138,7 @@ def _play(
                 category = choose_lookahead(table, guess, scratch.hidden[worker()], pack, setup, chooser)
             else:
                 category = choose_at_once(table, pack, setup, seats[chooser])
+        count_pick(tally, table, pack, setup, seats[chooser], category)
         play_trick(table, pack, setup, category)
         count_trick(tally, table.game, setup)
         category = WAIT

@@ -42,7 +42,14 @@ def test_the_figures_are_those_of_the_games_one_by_one(deck_and_rules, first, de
     if detailed:
         assert match.lead_changes == estimate(overtakes)
         assert match.card_shares == pytest.approx(taken / np.maximum(shown, 1))
-        assert match.category_shares[0] == pytest.approx(picks / max(picks.sum(), 1))
+        # p4 takes the first of equal categories, and they share that pick.
+        surplus = np.cumsum(picks / max(picks.sum(), 1) - match.category_shares[0])
+        assert surplus.min() > -1e-6 and surplus[-1 if first == "p4" else slice(None)] == pytest.approx(0, abs=1e-6)
+
+
+def test_equal_categories_share_p4s_picks():
+    twins = Deck(np.arange(12.0)[:, None].repeat(3, axis=1))
+    assert play_deck(twins, episodes=50, detailed=True).category_shares.tolist() == [[1 / 3] * 3, [1, 0, 0]]
 
 
 @given(decks_and_rules(), st.integers(0, 5))

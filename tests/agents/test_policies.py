@@ -13,6 +13,7 @@ from scipy import stats
 
 from playbench.agents import Interval, Policy, evaluate, play_deck, rollout
 from playbench.envs.mario import Status
+from playbench.envs.toptrumps.seats import ONE_PICK
 from playbench.errors import PlaybenchError
 from playbench.levels import Deck, Generator
 from playbench.levels.generated import GeneratedLevels
@@ -142,7 +143,7 @@ def test_chance_at_the_card_table_is_by_game_and_counted_once():
 
     many, few = (play_deck(Deck.example(), [late, "p0"], episodes=games, detailed=True) for games in (30, 10))
     assert np.array_equal(many.scores[:10], few.scores)
-    assert many._tally.picks.sum() == 30 * many.rounds.mean
+    assert many._tally.picks.sum() / ONE_PICK == 30 * many.rounds.mean
 
 
 @pytest.mark.parametrize("agent", ["astar", "scared"])

@@ -44,7 +44,7 @@ def balanced():
 def test_the_example_is_mended_with_a_change_for_each_flawed_card(balanced):
     before = balanced.summary()["before"]
     assert "Thunder Yak" in before["too_strong"] and "Dust Bunny" in before["too_weak"]
-    assert before["neglected"] == ["Age (years)"]
+    assert before["neglected"] == []
     assert balanced.unmet == [] and len(balanced.changes) <= len(before["too_strong"] + before["too_weak"])
     assert all(change.card in str(balanced) for change in balanced.changes)
     assert "Games became less close" in str(balanced)
@@ -202,7 +202,7 @@ def test_an_interrupted_search_resumes_to_the_same_result(tmp_path):
     resumed = balance(deck, episodes=4000, workers=3, checkpoint=saved, progress=lambda *call: later.append(call))
     assert resumed.summary() == whole.summary() and later == calls[2:]
     assert calls[-1][0] == calls[-1][1]
-    other = {"episodes": 4000, "lock": "A"}
+    other = {"episodes": 4000, "lock": "C"}
     assert balance(deck, checkpoint=saved, **other).changes == balance(deck, **other).changes != whole.changes
 
 
@@ -257,8 +257,12 @@ def test_mistakes_are_named(options, message):
         balance(EXAMPLE, **options)
 
 
-def test_a_category_that_is_neglected_for_its_place_is_explained(balanced):
+def test_a_category_in_which_all_cards_are_alike_is_neglected():
+    deck = Deck(np.column_stack([np.ones(len(EXAMPLE)), EXAMPLE.strengths]), categories=list("XABCDEF"))
+    assert balance(deck, max_changes=0, episodes=2000).summary()["before"]["neglected"] == ["X"]
+
+
+def test_the_order_of_the_columns_favours_no_category(balanced):
     turned = balance(Deck(EXAMPLE.strengths[:, ::-1]), max_changes=0, episodes=5000)
-    shares = balanced.before.categories[0].mean, turned.before.categories[-1].mean
-    assert shares == pytest.approx((0.27, 0.14), abs=0.01)
-    assert "because it comes later" in str(balanced) and "because it comes later" not in str(turned)
+    shares = [share.mean for share in balanced.before.categories]
+    assert [share.mean for share in turned.before.categories[::-1]] == pytest.approx(shares, abs=0.01)

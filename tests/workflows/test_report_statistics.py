@@ -65,6 +65,7 @@ def test_holms_correction():
 
 
 def test_a_ranking_tests_the_functions_means():
+    pytest.importorskip("scipy", minversion="1.15", reason="older releases approximate the test where there are ties")
     runtimes = made_up(np.random.default_rng(1), (9, 3, 2), [1, 1.6, 0.7], spread=0.4)
     group = group_of(runtimes)
     means = (runtimes <= BUDGET).mean(axis=(1, 2, 4))

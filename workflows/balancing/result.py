@@ -94,11 +94,6 @@ class Balance:
                 f'them, add --require "lead_changes>={(old.mean + new.mean) / 2:.2f}", and expect more changes. '
                 "You may have to ask less of weakest_card for it."
             )
-        if any(offenders_in(self.before, self.goals).neglected):  # any but the first, whose index is 0
-            lines.append(
-                "Of equally good categories the skilled player picks the first, so a category may be hardly picked "
-                'only because it comes later. --require "rarest_category>=0" drops that goal.'
-            )
         missed = dict.fromkeys(goal.figure for goal in self.goals if not goal.met_by(self.after))
         if missed and self.deck.valid and not self.report_only:
             reached = (

@@ -1,5 +1,6 @@
 """`run_study`: the runs that a study's folder still lacks."""
 
+import threading
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ from playbench.errors import InputError, OverwriteError, whole_number
 from playbench.files import PathLike, check_free, writing
 from playbench.parallel import worker_count
 from playbench.progress import Progress, progress_bar
-from playbench.workflows.studies.cluster import Jobs, run_on_cluster
+from playbench.workflows.studies.cluster import Jobs, Keep, run_on_cluster
 from playbench.workflows.studies.job import Job, lost, perform
 from playbench.workflows.studies.plan import Plan
 from playbench.workflows.studies.results import PLAN_FILE, Results, new_journal
@@ -49,20 +50,19 @@ def run_study(
     wanted = plan.batch(number, batches)
     if len(undone := Results(folder).undone(wanted)):
         jobs, write, done = _jobs(study, undone), new_journal(folder, plan), len(wanted) - len(undone)
+        turn = threading.Lock()
         with progress_bar("Running", wanted=progress) as report:
 
             def keep(run: int, outcome: bytes) -> None:
                 nonlocal done
-                write(run, outcome)
-                done += 1
-                report(done, len(wanted))
+                with turn:
+                    write(run, outcome)
+                    done += 1
+                    report(done, len(wanted))
 
             report(done, len(wanted))
             if cluster is None:
-                # In processes alone, so that a crash costs one run.
-                with Crew(_perform, jobs, min(workers, len(undone)), patience=None, lost=lost) as crew:
-                    for (run, _), outcome in crew:
-                        keep(run, outcome)
+                _run_here(jobs, keep, min(workers, len(undone)))
             else:
                 run_on_cluster(jobs, keep, cluster)
     results = Results(folder)
@@ -102,6 +102,17 @@ def _jobs(study: Study, runs: Iterable[int]) -> Jobs:
     for run in map(int, runs):
         problem, seed, algorithm = plan.places(run)
         yield run, Job(study.tasks[problem], study.entrants[algorithm], plan.seeds[seed], plan.audit, plan.version)
+
+
+def _run_here(jobs: Jobs, keep: Keep, workers: int) -> None:
+    """In processes alone, so that a crash costs one run. Each is kept before its process gets another."""
+
+    def finished(numbered: tuple[int, Job], outcome: bytes) -> None:
+        keep(numbered[0], outcome)
+
+    with Crew(_perform, jobs, workers, patience=None, lost=lost, finished=finished) as crew:
+        for _ in crew:
+            pass
 
 
 def _perform(numbered: tuple[int, Job]) -> bytes:
