@@ -9,7 +9,7 @@ demo: .venv/base
 	$(BIN)/playbench optimize mario --maximize jumps --segments 2 --seed 1 --out demo --force
 
 test: lint
-	$(BIN)/pytest -q -n 2
+	$(BIN)/pytest -q -n 2 --dist worksteal
 
 lint: .venv/dev
 	$(BIN)/ruff check .

@@ -257,8 +257,8 @@ def test_mistakes_are_named(options, message):
         balance(EXAMPLE, **options)
 
 
-def test_a_category_in_which_all_cards_are_alike_is_neglected():
-    deck = Deck(np.column_stack([np.ones(len(EXAMPLE)), EXAMPLE.strengths]), categories=list("XABCDEF"))
+def test_a_category_that_is_seldom_a_cards_best_is_neglected():
+    deck = Deck([[1, card, -card] for card in range(32)], categories=list("XAB"))
     assert balance(deck, max_changes=0, episodes=2000).summary()["before"]["neglected"] == ["X"]
 
 
