@@ -18,6 +18,7 @@ from timing import process_cost, report
 COLUMNS = "Job", "Through", "Sizes", "Seconds", "MB", "Each, at ten times", "Growth", "Cores", "Beside"
 WORKLOADS = Path(__file__).with_name("workloads.py").resolve()
 RANKED = 5
+NOISE = 0.2  # seconds; less work than this would let noise pass for growth
 
 
 class Job(NamedTuple):
@@ -65,8 +66,7 @@ def run(words=()):
         small, usual, large = costs = [cost_of(job, *pair) for pair in zip(sizes, (3, 2, 1), strict=True)]
         cost = max(large.seconds - small.seconds, 0) / (sizes[2] - sizes[0])
         each.setdefault(job.name, cost)
-        # Under a fifth of a second of work, noise would pass for growth.
-        growth = cost * (sizes[1] - sizes[0]) / max(usual.seconds - small.seconds, 0.2)
+        growth = cost * (sizes[1] - sizes[0]) / max(usual.seconds - small.seconds, NOISE)
         rival, theirs = job.beside, job.seconds or each.get(job.beside)
         for gap, value in zip(gaps.values(), (small.seconds, growth, cost / theirs if theirs else 0), strict=True):
             if "peer" not in job.name:
@@ -77,7 +77,7 @@ def run(words=()):
             f"{' / '.join(f'{size:,}' for size in sizes)} {job.unit}",
             " / ".join(f"{cost.seconds:.2f}" for cost in costs),
             " / ".join(f"{cost.megabytes:.0f}" for cost in costs),
-            in_words(cost),
+            in_words(cost) if large.seconds - small.seconds > NOISE else "Too little to tell",
             f"{growth:.1f}",
             f"{large.cpu_seconds / large.seconds:.1f}",
             f"{rival.removesuffix(' (a peer)')}: {in_words(theirs)}" if theirs else "",

@@ -4,6 +4,7 @@ import math
 import multiprocessing
 import pickle
 import threading
+import warnings
 
 import numpy as np
 import pytest
@@ -220,7 +221,6 @@ def test_progress_may_be_a_function():
 
 
 @pytest.mark.filterwarnings("ignore:.*fork")
-@pytest.mark.filterwarnings("ignore:This process .* is multi-threaded")
 def test_another_threads_linear_algebra_holds_up_no_search_and_no_forked_process():
     inside, forked = threading.Event(), threading.Event()
 
@@ -232,7 +232,8 @@ def test_another_threads_linear_algebra_holds_up_no_search_and_no_forked_process
     threading.Thread(target=fitting, daemon=True).start()
     inside.wait()
     child = multiprocessing.get_context("fork").Process(target=minimize, args=(sphere, 0, 1), kwargs={"budget": 9})
-    child.start()
+    with warnings.catch_warnings(action="ignore"):  # Python 3.12 warns of a fork among threads
+        child.start()
     minimize(sphere, 0, 1, budget=9)
     forked.set()
     child.join(60)
