@@ -2,6 +2,7 @@
 
 from types import SimpleNamespace
 
+import llvmlite.binding as llvm
 import pytest
 import torch
 
@@ -59,6 +60,8 @@ def driver():
         pytest.skip("there is a real card")
     if (torch.version.cuda or "13") < "13":
         pytest.skip("torch has loaded an older CUDA's linker")
+    if llvm.llvm_version_info < (21,):
+        pytest.skip("LLVM 20 gets the emulator's minimumnum and maximumnum wrong")
     from playbench.gpu import card, driver
 
     fake = Driver(driver.driver.CUresult)
