@@ -116,9 +116,7 @@ class _WholeLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
         for function in self._final_module.functions:
             if function.linkage == llvm.Linkage.linkonce_odr:
                 function.linkage = llvm.Linkage.internal
-        # Numba would run a first round too, to prune the reference counts that kernels do not have.
-        passes, builder = self._codegen._module_pass_manager()
-        passes.run(self._final_module, builder)
+        super()._optimize_final_module()
 
 
 class _WholeCompiler(compiler.Compiler):  # type: ignore[misc]
