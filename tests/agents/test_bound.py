@@ -29,8 +29,9 @@ def roam(level, mode, rng, games=96, rounds=15):
             fresh = (rng.random((games, 5)) < [0.35, 0.55, 0.15, 0.6, 0.6]) @ (1 << np.arange(5))
             actions = np.where(rng.random(games) < 0.25, fresh, actions)
             outcome = arena.play(arena.everyone, actions)
-            # A winner is put back to the exit, which may be in a wall.
-            places.append(arena.headers["player"][["x", "y"]][~outcome.info["won"]])
+            # One who passes the exit is put back to it, which may be in a wall, and may still die in that tick.
+            players = arena.headers["player"][["x", "y"]]
+            places.append(players[~(outcome.terminated & (players["x"] == 16 * arena.headers["exit_column"]))])
             won |= outcome.info["won"].any()
         headers = arena.headers
         keys = [headers["player"]["x"] // 8, headers["player"]["y"] // 8, headers["mode"], headers["bricks_broken"]]
