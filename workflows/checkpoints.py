@@ -36,11 +36,7 @@ class Checkpoint:
 
     def keep(self, piece: object, answer: object) -> None:
         if self._files:
-            try:
-                records.append(self._files[1], _key(piece), json.dumps(answer, separators=(",", ":")).encode())
-            except OSError as error:
-                error.filename = self._files[1].name  # a full disk names no file
-                raise
+            records.append(self._files[1], _key(piece), json.dumps(answer, separators=(",", ":")).encode())
 
     def answer(self, piece: object, work: Callable[..., object], *arguments: object) -> Any:
         """Recalled, or else worked out and kept."""

@@ -12,8 +12,12 @@ def append(writer: BinaryIO, key: bytes, text: bytes) -> None:
     record = b"%b %b" % (key, text)
     # The line break comes first, to end whatever a kill has torn.
     line = b"\n%b %b" % (_checksum(record), record)
-    while line := line[writer.write(line) :]:  # a full disk takes a part, and says why only at the next write
-        pass
+    try:
+        while line := line[writer.write(line) :]:  # a full disk takes a part, and says why only at the next write
+            pass
+    except OSError as error:
+        error.filename = writer.name  # a full disk names no file
+        raise
 
 
 def scan(reader: BinaryIO) -> Iterator[tuple[bytes, int]]:

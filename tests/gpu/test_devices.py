@@ -94,7 +94,7 @@ print(*sys.modules)
 def test_the_kernels_under_numbas_simulator():
     pytest.importorskip("numba_cuda")
     code = "import runpy; runpy.run_path('tests/gpu/simulated.py', run_name='__main__')"
-    assert int(run_python(code, ROOT, NUMBA_ENABLE_CUDASIM="1")[0]) >= 16  # kernels
+    assert int(run_python(code, ROOT, NUMBA_ENABLE_CUDASIM="1")[0]) == 16  # kernels
 
 
 def test_a_torch_for_an_older_cuda_is_named(pretended, monkeypatch):

@@ -1,5 +1,4 @@
 import csv
-import errno
 import itertools
 import json
 import math
@@ -20,7 +19,7 @@ from playbench.workflows import check
 from playbench.workflows.checking import CheckReport, job
 from playbench.workflows.checking.journal import Journal
 from playbench.workflows.checking.judging import Settings
-from support import level_of, replayed
+from support import full_disk_at, level_of, replayed
 
 FLAT = level_of("M-------F", "XXXXXXXXX")
 WALLED = level_of("XXXXXXXXX", "M---X---F", "XXXXXXXXX")
@@ -246,14 +245,11 @@ def test_a_torn_or_damaged_journal_loses_only_those_records(tmp_path, monkeypatc
     assert journal.read_text() == "my notes"
 
 
-def test_a_full_disk_stops_only_a_check_that_is_to_keep_its_journal(monkeypatch):
-    def refuse(*_):
-        raise OSError(errno.ENOSPC, "No space left on device")
-
-    monkeypatch.setattr("playbench.records.append", refuse)
-    assert verdicts(FLAT).exit_status == 0
-    with pytest.raises(OSError, match=r"journal\.log"):
-        verdicts(FLAT, out="out")
+def test_a_full_disk_stops_only_a_check_that_is_to_keep_its_journal():
+    with full_disk_at(50):  # room for the journal's first line only
+        assert verdicts(FLAT).exit_status == 0
+        with pytest.raises(OSError, match=r"journal\.log"):
+            verdicts(FLAT, out="out")
 
 
 def test_it_runs_where_no_journal_can_be_kept(tmp_path):

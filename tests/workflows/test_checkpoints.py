@@ -1,13 +1,12 @@
 """The file in which `judges`, `tables`, `playthroughs` and the study of tours keep their pieces."""
 
-import errno
 import random
 
 import pytest
 
-from playbench import records
 from playbench.errors import InputError
 from playbench.workflows.checkpoints import checkpoint_at
+from support import full_disk_at
 
 
 def test_a_damaged_file_is_refused_or_recalls_only_what_is_true(tmp_path):
@@ -39,10 +38,6 @@ def test_two_runs_share_a_file_and_one_that_kept_nothing_leaves_none(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["kept"]
 
 
-def test_a_full_disk_names_the_file(tmp_path, monkeypatch):
-    def full(*_):
-        raise OSError(errno.ENOSPC, "No space left on device")
-
-    monkeypatch.setattr(records, "append", full)
-    with pytest.raises(OSError, match="kept"), checkpoint_at(tmp_path / "kept") as kept:
+def test_a_full_disk_names_the_file(tmp_path):
+    with checkpoint_at(tmp_path / "kept") as kept, pytest.raises(OSError, match="kept"), full_disk_at(50):
         kept.keep("a", 1)

@@ -54,9 +54,8 @@ class Journal:
     def _append(self, key: bytes, text: bytes) -> None:
         try:
             records.append(self._writer, key, text)
-        except OSError as error:
+        except OSError:
             if self._needed:
-                error.filename = self._writer.name
                 raise
 
     def _key(self, level: Level) -> bytes:

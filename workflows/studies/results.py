@@ -168,11 +168,7 @@ def new_journal(folder: Path, plan: Plan) -> Callable[[int, bytes], None]:
 
     def keep(run: int, outcome: bytes) -> None:
         mark = b"!" if outcome.startswith(FAILED) else b"?" if outcome.startswith(BARREN) else b"+"
-        try:
-            with path.open("ab", buffering=0) as writer:  # only now, so that an early stop leaves no empty file
-                records.append(writer, mark + plan.key(run), outcome)
-        except OSError as error:
-            error.filename = str(path)  # a full disk names no file
-            raise
+        with path.open("ab", buffering=0) as writer:  # only now, so that an early stop leaves no empty file
+            records.append(writer, mark + plan.key(run), outcome)
 
     return keep

@@ -105,7 +105,7 @@ def _jobs(study: Study, runs: Iterable[int]) -> Jobs:
 
 
 def _run_here(jobs: Jobs, keep: Keep, workers: int) -> None:
-    """In processes alone, so that a crash costs one run. Each is kept before its process gets another."""
+    """In processes alone, so that a crash costs one run. Each is kept by the thread that receives it, at once."""
 
     def finished(numbered: tuple[int, Job], outcome: bytes) -> None:
         keep(numbered[0], outcome)
